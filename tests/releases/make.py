@@ -1,4 +1,4 @@
-"""Stores this release's sample beside this file: `python -m tests.releases.make`.
+"""Stores this release's sample and its interface beside this file: `python -m tests.releases.make`.
 
 Run it once for each release, after its last migration. An earlier release's folder is never made again.
 """
@@ -36,6 +36,15 @@ def store(target: Path, scratch: Path) -> None:
     (target / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")
 
 
+def store_interface(target: Path, scratch: Path) -> None:
+    from tests.releases.interface.describing import describe_interface
+    from tests.releases.interface.record import read_record, write_record
+
+    earlier = [read_record(folder) for folder in target.parent.glob("*/interface")]
+    pages = {page for record in earlier for page in record["pages"]}
+    write_record(target / "interface", describe_interface(scratch / "interface", pages))
+
+
 if __name__ == "__main__":
     for name in [name for name in os.environ if name.startswith(("MEMORY_", "TURSO_"))]:
         del os.environ[name]
@@ -43,3 +52,4 @@ if __name__ == "__main__":
         os.environ |= {"MEMORY_DATA_DIR": folder, "MEMORY_EMBEDDING_MODEL": "off"}
         open_store()
         store(Path(__file__).parent / VERSION, Path(folder))
+        store_interface(Path(__file__).parent / VERSION, Path(folder))
