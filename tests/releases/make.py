@@ -6,12 +6,14 @@ Run it once for each release, after its last migration. An earlier release's fol
 import gzip
 import json
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
 from memory_site.startup import open_store
 from spaces.release import VERSION
+from tests.support.installation import MEMORY
 
 # Tables that a store may well have no row in. Any other that is empty means that the sample lacks something.
 MAY_BE_EMPTY = {"admin.logentry", "auth.group", "journal.callcount", "sessions.session", "spaces.quota"}
@@ -31,6 +33,7 @@ def store(target: Path, scratch: Path) -> None:
         sys.exit(f"Add to tests/support/sample.py, which makes no {', '.join(sorted(lacking))}.")
     target.mkdir(exist_ok=True)
     save_backup(target / "memory.backup")
+    subprocess.run([*MEMORY, "export", target / "export.zip"], check=True)
     connection.cursor().execute("VACUUM INTO %s", [str(compact := scratch / "compact.sqlite3")])
     (target / "memory.sqlite3.gz").write_bytes(gzip.compress(compact.read_bytes(), mtime=0))
     (target / "expected.json").write_text(json.dumps(expected, indent=1) + "\n")

@@ -1,7 +1,8 @@
-"""Every release's stored database and backup, opened by this one. `make.py` stores them."""
+"""Every release's stored database, backup and export, opened by this one. `make.py` stores them."""
 
 import gzip
 import json
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,7 @@ ASK_AGAIN = """
 import json, sys
 sys.path.insert(0, {repository!r})
 from tests.support import sample
-print(json.dumps(sample.answer_again({expected!r})))
+print(json.dumps(sample.{function}({expected!r})))
 """
 
 
@@ -29,10 +30,18 @@ def within(earlier, later):
     return later
 
 
-def assert_whole(installation, release):
+def expected_of(release):
+    return json.loads((release / "expected.json").read_text())
+
+
+def manifest_records(export):
+    with zipfile.ZipFile(export) as archive:
+        return [json.loads(line) for line in archive.read("memory-manifest.jsonl").splitlines()[1:]]
+
+
+def assert_whole(installation, expected, function="answer_again"):
     assert "agrees with every document" in installation.run("doctor")
-    expected = json.loads((release / "expected.json").read_text())
-    code = ASK_AGAIN.format(repository=str(REPOSITORY), expected=expected)
+    code = ASK_AGAIN.format(repository=str(REPOSITORY), function=function, expected=expected)
     answers = json.loads(installation.run("shell", "--no-imports", "--command", code))
     assert within(expected["answers"], answers) == expected["answers"]
 
@@ -48,10 +57,25 @@ def test_a_releases_database_opens_whole(installation, release):
     stored = gzip.decompress((release / "memory.sqlite3.gz").read_bytes())
     (installation.data_dir / "memory.sqlite3").write_bytes(stored)
     installation.run("migrate")
-    assert_whole(installation, release)
+    assert_whole(installation, expected_of(release))
 
 
 @pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 def test_a_releases_backup_restores_whole(installation, release):
     installation.run("restore-backup", release / "memory.backup")
-    assert_whole(installation, release)
+    assert_whole(installation, expected_of(release))
+
+
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_a_releases_markdown_export_imports_whole(installation, release):
+    installation.run("import", release / "export.zip")
+    # The export holds the space `default` alone, which the first token reached.
+    answers = [answer for answer in expected_of(release)["answers"] if answer["question"][0] == 0]
+    expected = {"tokens": [installation.token("reader")], "answers": answers}
+    assert_whole(installation, expected, "answer_after_import")
+
+    # A second export also shows what no question asks for, such as the deleted relation and the purge.
+    installation.run("export", again := installation.folder / "again.zip")
+    released = manifest_records(release / "export.zip")
+    assert {record["part"] for record in released} >= {"documents", "relations", "entries", "purges"}
+    assert within(released, manifest_records(again)) == released

@@ -115,6 +115,11 @@ def answer_again(stored):
     return again
 
 
+def answer_after_import(stored):
+    """An earlier release's questions, of a store that has only imported its export and has one token."""
+    return [_answer(stored["tokens"], *answer["question"]) for answer in stored["answers"]]
+
+
 def _answer(tokens, token, name, arguments):
     reply = _call(tokens[token], name, arguments)
     if name == "search":  # Scores and snippets may change with the ranking.
