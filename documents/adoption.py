@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 from django.conf import settings
 
+from base.batches import BATCH_SIZE
+from base.paths import path_key
 from documents.indexing import index_documents
 from documents.links import release_former_paths
 from documents.lookup import find_documents, visible_documents
@@ -12,8 +14,6 @@ from documents.models import Document, Version
 from documents.reversals import Revision
 from documents.revisions import set_revision
 from spaces.access import Access
-from spaces.batches import BATCH_SIZE
-from spaces.paths import path_key
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,12 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
+from base.errors import InvalidArgument
+from base.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
+from base.metadata import clean_tags
+from base.paths import drop_extension, name_of
 from documents.markdown.structure import Structure, read_structure
 from documents.reversals import Revision
-from spaces.errors import InvalidArgument
-from spaces.labels import clean_tags
-from spaces.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
-from spaces.paths import drop_extension, name_of
 
 EXCERPT_CHARACTERS = 200
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from django.db.models import Count, F, Max, Min, Q
 
+from base.batches import batches
 from documents.indexing import record_of
 from documents.lookup import visible_documents
 from documents.markdown.structure import read_structure
@@ -12,7 +13,6 @@ from search.checking import misindexed
 from search.models import Shelf
 from search.orphans import orphans
 from spaces.access import Access
-from spaces.batches import batches
 
 
 def misindexed_documents(access: Access) -> Iterator[str]:

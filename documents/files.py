@@ -6,15 +6,15 @@ from collections.abc import Callable
 from django.db.models import QuerySet
 from django.db.models.functions import Length
 
+from base.errors import Conflict, InvalidArgument, InvalidPath, NotFound
+from base.paths import clean_path, drop_extension, fold, folder_key, folder_of
 from documents import writing
 from documents.folders import folder_tree
 from documents.lookup import find_document, live_documents
 from documents.models import Document
 from documents.revisions import Saved, save_changes
 from spaces.access import Access
-from spaces.errors import Conflict, InvalidArgument, InvalidPath, NotFound
 from spaces.keys import inside
-from spaces.paths import clean_path, drop_extension, fold, folder_key, folder_of
 
 TOP = "/memories"
 

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field
 
 from django.db.models import Count, Min
 
+from base.batches import batches
+from base.paths import ROOT, folder_key, join
 from documents.kinds import TASK
 from documents.models import Document
 from search.models import Shelf
 from spaces.access import Access
-from spaces.batches import batches
 from spaces.keys import inside
-from spaces.paths import ROOT, folder_key, join
 
 
 @dataclass

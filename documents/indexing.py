@@ -5,6 +5,8 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from datetime import datetime
 
+from base.paths import name_of
+from base.times import in_utc
 from documents.graph.deriving import update_entities
 from documents.kinds import Kind
 from documents.links import update_links
@@ -14,8 +16,6 @@ from search import index
 from search.models import Shelf
 from search.records import Record, Section
 from spaces.models import Space
-from spaces.paths import name_of
-from spaces.times import in_utc
 
 HEADING_CHARACTERS = 200
 

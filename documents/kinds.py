@@ -2,7 +2,7 @@
 
 from django.db import models
 
-from spaces.paths import is_inside, path_key
+from base.paths import is_inside, path_key
 
 ENTITIES = "/entities"
 PERSONAS = "/personas"

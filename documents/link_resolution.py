@@ -5,12 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from base.batches import batches
+from base.paths import ROOT, folder_key, folder_of, join, name_of, path_key
+from base.prepared import Prepared, Slot
 from documents.markdown.mentions import Target
 from documents.models import Name
-from spaces.batches import batches
 from spaces.models import Space
-from spaces.paths import ROOT, folder_key, folder_of, join, name_of, path_key
-from spaces.prepared import Prepared, Slot
 
 _NAMES = Prepared(
     Name.objects.filter(space=Slot("space"), ending__in=Slot("endings"))

@@ -5,17 +5,17 @@ from collections.abc import Mapping, Sequence
 
 from django.db.models import Q
 
+from base import rows
+from base.batches import batches
+from base.paths import name_of, path_key
+from base.prepared import Prepared, Slot
 from documents.attributes import aliases_in
 from documents.link_resolution import Resolver, ending_of
 from documents.markdown.mentions import Target, find_mentions
 from documents.markdown.structure import Structure
 from documents.models import Document, Link, Name
-from spaces import rows
 from spaces.access import Access
-from spaces.batches import batches
 from spaces.models import Space
-from spaces.paths import name_of, path_key
-from spaces.prepared import Prepared, Slot
 
 _FOR_AIMING = ("pk", "text", "relative", "ending", "destination_id", "source__path", "source__former_paths")
 

@@ -5,15 +5,15 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 
+from base.errors import InvalidArgument
+from base.paths import folder_key
 from documents.kinds import TASK
 from documents.lookup import visible_documents
 from documents.models import Document
 from search.facets import having, metadata_order
 from search.models import Shelf
 from spaces.access import Access
-from spaces.errors import InvalidArgument
 from spaces.keys import inside
-from spaces.paths import folder_key
 
 _SORT_COLUMNS = {"path": "key", "updatedAt": "updated_at", "createdAt": "created_at"}
 

@@ -5,14 +5,14 @@ from difflib import get_close_matches
 
 from django.db.models import QuerySet
 
+from base.batches import batches
+from base.errors import NotFound
+from base.paths import name_of, path_key
+from base.prepared import Prepared, Slot
 from documents.models import Document, Name
 from search.models import Shelf
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.errors import NotFound
 from spaces.keys import inside
-from spaces.paths import name_of, path_key
-from spaces.prepared import Prepared, Slot
 
 NEIGHBOURS_COMPARED = 25
 

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from django.db.models.functions import Length
 
+from base.batches import batches
+from base.paths import ROOT, fold, folder_key, folder_of, is_inside, path_key
 from documents.folders import Folder, folder_tree
 from documents.link_resolution import Resolver, ending_of
 from documents.listing import filter_documents
@@ -13,9 +15,7 @@ from documents.lookup import live_documents, visible_documents
 from documents.markdown.mentions import Target
 from documents.models import Link, Name
 from spaces.access import Access
-from spaces.batches import batches
 from spaces.keys import inside
-from spaces.paths import ROOT, fold, folder_key, folder_of, is_inside, path_key
 
 SHOWN_IN_A_BRANCH = 60
 _WORDS_MATCHED = 8

@@ -1,5 +1,6 @@
 """Deriving everything again from what was written."""
 
+from base.batches import batches
 from documents.indexing import index_documents
 from documents.lookup import visible_documents
 from documents.models import Link, Name
@@ -9,8 +10,7 @@ from search import index
 from search.models import Shelf
 from search.orphans import drop_orphans
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.transactions import writing
+from spaces.locking import writing
 
 DOCUMENTS_AT_A_TIME = 100
 

@@ -8,6 +8,11 @@ from typing import Any
 from django.conf import settings
 from django.utils import timezone
 
+from base import rows
+from base.batches import batches
+from base.errors import TooLarge
+from base.limits import MAX_DOCUMENT_BYTES, MIB
+from base.paths import folder_key, folder_of, path_key
 from documents.attributes import Attributes, derive_attributes
 from documents.graph.following import Step, entity_name, follow_entities
 from documents.indexing import index_documents
@@ -19,12 +24,7 @@ from documents.models import Action, Document, Version
 from documents.reversals import Revision, current_revision, differing_fields, differs, make_reversal
 from search import index
 from search.models import Shelf
-from spaces import rows
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.errors import TooLarge
-from spaces.limits import MAX_DOCUMENT_BYTES, MIB
-from spaces.paths import folder_key, folder_of, path_key
 
 
 @dataclass(frozen=True)

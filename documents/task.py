@@ -7,14 +7,14 @@ from typing import Any, Literal, get_args
 
 import yaml
 
+from base.errors import Conflict, TooLarge
+from base.limits import KIB, MAX_METADATA_BYTES
 from documents.kinds import TASK
 from documents.lookup import find_document
 from documents.markdown.front_matter import read_front_matter
 from documents.revisions import Saved, save_change
 from documents.writing import plan_write
 from spaces.access import Access
-from spaces.errors import Conflict, TooLarge
-from spaces.limits import KIB, MAX_METADATA_BYTES
 
 Status = Literal["PLANNING", "IN_PROGRESS", "BLOCKED", "COMPLETED"]
 

@@ -7,6 +7,9 @@ from typing import Any
 
 from django.utils import timezone
 
+from base.errors import Conflict, InvalidArgument
+from base.limits import MAX_PATH_CHARACTERS
+from base.paths import drop_extension
 from documents.graph.following import forget_entity
 from documents.history import revision_at
 from documents.lookup import find_document, get_document
@@ -17,9 +20,6 @@ from documents.revisions import Change, Saved, save_change
 from search import index
 from search.models import Shelf
 from spaces.access import Access
-from spaces.errors import Conflict, InvalidArgument
-from spaces.limits import MAX_PATH_CHARACTERS
-from spaces.paths import drop_extension
 
 
 def write_document(

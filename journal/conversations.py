@@ -1,6 +1,6 @@
 """The turns of conversations."""
 
-from journal.budgets import estimate_tokens
+from base.text import estimate_tokens
 from journal.entries import NEWEST_FIRST, add_entry, live_entries, readable_entries, remove_entries
 from journal.models import Entry, Kind
 from spaces.access import Access

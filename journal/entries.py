@@ -7,16 +7,16 @@ from typing import Any
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from base.batches import batches
+from base.errors import NotFound, TooLarge
+from base.limits import MAX_DOCUMENT_BYTES, MIB
+from base.paths import fold
 from journal.ids import new_id
 from journal.indexing import forget_entries, index_entries
 from journal.models import LIVE, PATH_PREFIX, Entry
 from journal.text import body_of
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.errors import NotFound, TooLarge
-from spaces.limits import MAX_DOCUMENT_BYTES, MIB
 from spaces.models import Actor
-from spaces.paths import fold
 
 NEWEST_FIRST = ("-at", "-pk")
 OLDEST_FIRST = ("at", "pk")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from base.batches import batches
 from journal.models import LIVE, Consequence, Entry
 from journal.text import body_of, title_of
 from search import index
@@ -10,9 +11,8 @@ from search.models import Shelf
 from search.orphans import drop_orphans, orphans
 from search.records import Record, Section
 from spaces.access import Access
-from spaces.batches import batches
+from spaces.locking import writing
 from spaces.models import Space
-from spaces.transactions import writing
 
 
 def index_entries(space: Space, entries: Sequence[Entry]) -> None:

@@ -6,8 +6,8 @@ from django.utils import timezone
 from journal.entries import NEWEST_FIRST, destroy_entries, readable_entries, stored_entries
 from journal.models import LIVE, Entry, Kind
 from spaces.access import Access, server_access
+from spaces.locking import writing
 from spaces.models import Space
-from spaces.transactions import writing
 
 
 def list_memories(access: Access, *, session: str = "", user_id: str = "") -> QuerySet[Entry]:

@@ -1,6 +1,6 @@
 """An entry as text, for agents, people and the search index."""
 
-from journal.budgets import shorten
+from base.text import shorten
 from journal.models import Entry, Kind
 
 _TITLE_CHARACTERS = 80

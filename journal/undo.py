@@ -3,13 +3,13 @@
 from collections import defaultdict
 from datetime import datetime
 
+from base.batches import batches
+from base.errors import Conflict
+from base.undoing import Undone
 from journal.entries import remove_entries, revive_entries, rows_of, snapshot_of, stored_entries
 from journal.models import LIVE, Entry
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.errors import Conflict
 from spaces.models import Actor
-from spaces.undoing import Undone
 
 
 def undo_entries(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:

@@ -8,6 +8,7 @@ from datetime import datetime
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from base.errors import Conflict
 from journal.entries import NEWEST_FIRST, add_entry, find_entries, live_entries, task_key
 from journal.models import Entry, Kind
 from journal.sessions import derive_sessions
@@ -15,7 +16,6 @@ from search.facets import having
 from search.hits import Hit
 from search.models import Shelf
 from spaces.access import Access
-from spaces.errors import Conflict
 
 _FAILURE = re.compile(
     r"\b(?:bug(?:s|gy|fix\w*)?|\w*errors?|crash\w*|fail(?:s|ed|ing|ures?)?)\b", re.IGNORECASE

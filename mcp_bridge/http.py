@@ -7,14 +7,14 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
+from base.errors import NotFound, Unavailable
+from base.limits import MAX_REQUEST_BYTES
 from mcp_bridge.pages import ORIGIN
 from mcp_bridge.plain_calls import JSON, plain_call
 from mcp_bridge.server import Context, RunBlocking, answer_call, build_server
 from mcp_bridge.tools import error_result
 from mcp_bridge.toolsets import DEFAULT, http_toolsets, toolset_names
 from spaces.access import Access
-from spaces.errors import NotFound, Unavailable
-from spaces.limits import MAX_REQUEST_BYTES
 
 _ACCESS = "memory.access"
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
 from typing import Any
 
+from base.errors import InvalidArgument
 from mcp_bridge.clipping import (
     ROOM,
     Json,
@@ -17,7 +18,6 @@ from mcp_bridge.clipping import (
 )
 from operations.arguments import Arguments, parse_arguments
 from operations.fields import Count
-from spaces.errors import InvalidArgument
 
 Ask = Callable[[Mapping[str, Any]], Json]
 

@@ -3,12 +3,12 @@
 import re
 from urllib.parse import quote, unquote
 
+from base.errors import InvalidArgument, NotFound
 from mcp_bridge.clipping import MAX_REPLY_CHARACTERS, ROOM, Json, clip, clip_text, leading
 from mcp_bridge.definitions import Answer, Toolset
 from mcp_bridge.paging import Slices
 from mcp_bridge.tools import as_text
 from spaces.access import Access
-from spaces.errors import InvalidArgument, NotFound
 
 PAGE_SIZE = 100
 

@@ -11,12 +11,12 @@ from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
+from base.errors import Refusal, internal_error
+from base.release import VERSION
 from mcp_bridge import resources, tools
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Toolset
 from spaces.access import Access
-from spaces.errors import Refusal, internal_error
-from spaces.release import VERSION
 
 logger = logging.getLogger(__name__)
 

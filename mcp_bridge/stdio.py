@@ -12,12 +12,12 @@ from mcp.server.stdio import stdio_server
 from mcp.shared.message import SessionMessage
 from mcp_types import JSONRPCNotification, JSONRPCRequest
 
+from base.database_errors import database_errors
 from mcp_bridge.definitions import Toolset
 from mcp_bridge.server import Context, build_server
 from spaces.access import Access, local_access
 from spaces.actors import MAX_NAME_CHARACTERS, PREFIXES
 from spaces.models import Actor, Space
-from spaces.transactions import database_errors
 
 LAST_ANSWER_SECONDS = 60
 

@@ -8,13 +8,13 @@ from typing import Any, cast
 from pydantic.alias_generators import to_camel
 from pydantic_core import to_json
 
+from base.errors import NotFound, Refusal
 from mcp_bridge.clipping import Json, clip_reply, clip_text, fits
 from mcp_bridge.definitions import Answer, Tool, Toolset
 from mcp_bridge.paging import Ask
 from mcp_bridge.schemas import argument_names, input_schema, output_schema
 from operations.arguments import unknown_argument
 from spaces.access import Access
-from spaces.errors import NotFound, Refusal
 
 
 def list_tools(toolset: Toolset, access: Access) -> Json:

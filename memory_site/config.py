@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 
 import platformdirs
 
-from spaces.errors import InvalidArgument
+from base.errors import InvalidArgument
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from spaces.errors import Unavailable
+from base.errors import Unavailable
 
 
 def open_data_folder(folder: Path) -> Path:

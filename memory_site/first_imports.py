@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from django.conf import settings
 
-from spaces.errors import InvalidArgument, TooLarge
+from base.errors import InvalidArgument, TooLarge
 from spaces.models import Space
 from spaces.tenancy import DEFAULT_SPACE, get_space
 

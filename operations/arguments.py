@@ -14,8 +14,8 @@ from pydantic.alias_generators import to_camel
 from pydantic.fields import FieldInfo
 from pydantic_core import ErrorDetails
 
-from spaces.errors import InvalidArgument, InvalidPath, InvalidQuery
-from spaces.labels import check_storable
+from base.errors import InvalidArgument, InvalidPath, InvalidQuery
+from base.metadata import check_storable
 
 # Marks for `Annotated`.
 KEEP_EMPTY = "keep empty"  # An empty string is a value here, not a way to leave the argument out.

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from journal.budgets import share_out, shorten
+from base.text import share_out, shorten
 from journal.text import one_line
 
 _LEAST_USEFUL = 40  # Characters. A shorter stump of a text says nothing.

@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from django.conf import settings
 
+from base.errors import RateLimited, Unavailable, UpstreamError
+from base.limits import MAX_REQUEST_BYTES
 from journal.text import one_line
-from spaces.errors import RateLimited, Unavailable, UpstreamError
-from spaces.limits import MAX_REQUEST_BYTES
 
 if TYPE_CHECKING:
     import httpx2

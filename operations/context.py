@@ -6,10 +6,11 @@ from django.db.models.functions import Left
 from django.utils import timezone
 from pydantic import Field
 
+from base.limits import MAX_BRIEFING_TOKENS, MAX_METADATA_BYTES
+from base.text import CHARACTERS_PER_TOKEN, estimate_tokens
 from documents.kinds import TASK
 from documents.listing import filter_documents
 from documents.task import current_task
-from journal.budgets import CHARACTERS_PER_TOKEN, estimate_tokens
 from journal.conversations import list_turns
 from journal.entries import NEWEST_FIRST
 from journal.memories import memories_to_recall
@@ -24,7 +25,6 @@ from operations.findings import find_pieces
 from operations.personas import choose_persona, prose_of
 from operations.replies import Reply
 from spaces.access import Access
-from spaces.limits import MAX_BRIEFING_TOKENS, MAX_METADATA_BYTES
 
 PINNED_TAG = "pinned"
 _MOST = 50  # Of pinned documents, memories and turns.

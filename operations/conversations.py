@@ -5,9 +5,9 @@ from typing import Literal
 
 from pydantic import Field
 
+from base.text import estimate_tokens
 from documents.markdown.credentials import credential_warnings
 from journal import conversations
-from journal.budgets import estimate_tokens
 from journal.entries import sees_every_user
 from journal.models import Entry
 from operations.arguments import Arguments

@@ -7,11 +7,12 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, TypeVar, get_type_hints
 
+from base.database_errors import database_errors
+from base.errors import Refusal
 from operations.arguments import Arguments, parse_arguments
 from operations.replies import Reply
 from spaces.access import Access
-from spaces.errors import Refusal
-from spaces.transactions import database_errors, writing
+from spaces.locking import writing
 
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Reply)

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from base.errors import InvalidArgument
 from documents import writing
 from documents.history import get_version, revision_at
 from documents.links import linked_paths
@@ -25,7 +26,6 @@ from operations.fields import Count, Label, Metadata, Path, Tags, TypeName
 from operations.replies import Omittable, Reply
 from search.duplicates import duplicate_warnings
 from spaces.access import Access
-from spaces.errors import InvalidArgument
 
 EXAMPLE_PATH = "/projects/shop/decisions"
 

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from base.limits import MAX_QUERY_CHARACTERS
 from documents.graph import relations, updating
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.entities import entity_names, find_entities, whole_graph
@@ -25,7 +26,6 @@ from operations.graph_shapes import (
 )
 from operations.replies import Part, Reply
 from spaces.access import Access
-from spaces.limits import MAX_QUERY_CHARACTERS
 
 _ENTITY = {"name": "orders", "entityType": "table", "observations": ["Has one row a basket"]}
 

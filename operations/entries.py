@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from base.errors import InvalidPath
+from base.times import format_time
 from documents.lookup import find_document
 from journal.chains import follow
 from journal.entries import get_entry
@@ -9,8 +11,6 @@ from journal.ids import id_in
 from journal.models import Entry, Kind
 from journal.text import body_of, title_of
 from spaces.access import Access
-from spaces.errors import InvalidPath
-from spaces.times import format_time
 
 
 def entry_id_at(access: Access, path: str) -> str | None:

@@ -5,10 +5,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints
 
+from base.limits import MAX_ID_CHARACTERS
 from journal.entries import PLAUSIBLE_YEARS
 from journal.ids import usable_id
 from operations.fields import Time
-from spaces.limits import MAX_ID_CHARACTERS
 
 
 def _plausible(moment: datetime) -> datetime:

@@ -6,12 +6,12 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
 
+from base.errors import InvalidQuery
+from base.limits import MAX_LABEL_CHARACTERS, MAX_QUERY_CHARACTERS, MAX_TYPE_CHARACTERS
+from base.metadata import check_metadata, clean_tags
+from base.paths import clean_folder, clean_path
+from base.times import in_utc, parse_time
 from operations.arguments import COMMA_SEPARATED
-from spaces.errors import InvalidQuery
-from spaces.labels import check_metadata, clean_tags
-from spaces.limits import MAX_LABEL_CHARACTERS, MAX_QUERY_CHARACTERS, MAX_TYPE_CHARACTERS
-from spaces.paths import clean_folder, clean_path
-from spaces.times import in_utc, parse_time
 
 LARGEST_INTEGER = 2**31 - 1
 

@@ -9,8 +9,11 @@ from typing import Literal
 from django.db import DatabaseError
 from pydantic import Field
 
+from base.database_errors import database_errors
+from base.errors import Forbidden, Unavailable, UnknownAgent
+from base.limits import MAX_QUERY_CHARACTERS
+from base.text import shorten
 from documents.models import Document
-from journal.budgets import shorten
 from journal.conversations import add_turn, list_turns
 from journal.entries import check_size
 from journal.ids import new_id
@@ -25,10 +28,8 @@ from operations.replies import Part, Reply
 from search.filters import Filters
 from search.hits import Hit
 from spaces.access import Access, server_access
-from spaces.errors import Forbidden, Unavailable, UnknownAgent
-from spaces.limits import MAX_QUERY_CHARACTERS
+from spaces.locking import writing
 from spaces.tenancy import get_space
-from spaces.transactions import database_errors, writing
 
 logger = logging.getLogger(__name__)
 

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated
 
+from base.errors import NotFound
 from documents.graph import maps
 from documents.graph.entities import find_entities
 from documents.graph.facts import Edge
@@ -19,7 +20,6 @@ from operations.fields import Count, Limit, Query, at_most
 from operations.graph_shapes import Relation, shown_relations
 from operations.replies import Part, Reply
 from spaces.access import Access
-from spaces.errors import NotFound
 
 _TYPES_LISTED = 16
 _REMOVED_LISTED = 10

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from base.errors import InvalidArgument
 from documents.history import diff_of, get_version, list_changes
 from documents.lookup import get_document
 from documents.models import Version
@@ -13,7 +14,6 @@ from operations.core import operation
 from operations.fields import Count, Label, Limit, Path, Time, at_most
 from operations.replies import Omittable, Part, Reply
 from spaces.access import Access
-from spaces.errors import InvalidArgument
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)

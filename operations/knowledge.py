@@ -3,6 +3,7 @@
 import re
 from itertools import count
 
+from base.paths import clean_path, drop_extension
 from documents.lookup import find_document
 from documents.writing import write_document
 from operations.arguments import Arguments
@@ -11,7 +12,6 @@ from operations.documents import WriteReply, write_reply
 from operations.fields import Label, TypeName
 from search.duplicates import duplicate_warnings
 from spaces.access import Access
-from spaces.paths import clean_path, drop_extension
 
 FOLDER = "/knowledge"
 _NAME_CHARACTERS = 100

@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 from pydantic import Field
 from typing_extensions import TypedDict
 
+from base.errors import InvalidArgument
+from base.paths import path_key
 from documents.folders import folder_tree
 from documents.listing import filter_documents, sort_documents
 from documents.models import Document
@@ -17,8 +19,6 @@ from operations.replies import Omittable, Part, Reply
 from search.facets import count_tags
 from search.models import Shelf
 from spaces.access import Access
-from spaces.errors import InvalidArgument
-from spaces.paths import path_key
 
 INDEXED_FOLDERS_AND_TAGS = 200
 

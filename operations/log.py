@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, StringConstraints
 
+from base.limits import MAX_LABEL_CHARACTERS, MAX_LOG_COST, MAX_LOG_LINKS
 from documents.markdown.credentials import credential_warnings
 from journal.chains import follow
 from journal.entries import NEWEST_FIRST, OLDEST_FIRST, find_entries, no_such_entry
@@ -18,7 +19,6 @@ from operations.entry_fields import EntryId, Name, Session, When
 from operations.fields import Count, Label, Limit, Tags, Time, Until, at_most
 from operations.replies import Omittable, Part, Reply
 from spaces.access import Access
-from spaces.limits import MAX_LABEL_CHARACTERS, MAX_LOG_COST, MAX_LOG_LINKS
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
 Items = Annotated[list[Text], COMMA_SEPARATED, AfterValidator(lambda items: list(filter(None, items)))]

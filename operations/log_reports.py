@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
+from base.errors import InvalidArgument
 from journal.entries import NEWEST_FIRST, PLAUSIBLE_YEARS
 from journal.statistics import Statistics, log_statistics
 from journal.summaries import summary_text
@@ -15,7 +16,6 @@ from operations.entry_fields import Name
 from operations.log import FilterArguments, LogEntry, shown_entry
 from operations.replies import Part, Reply
 from spaces.access import Access
-from spaces.errors import InvalidArgument
 
 ENTRIES_IN_A_SUMMARY = 200
 TAGS_SHOWN = 100

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from base.times import parse_time, unix_time
 from documents.markdown.credentials import credential_warnings
 from journal import memories
 from journal.entries import add_entry, delete_entry, live_entries, no_such_entry
@@ -16,7 +17,6 @@ from operations.entry_fields import Content, EntryId, Name, UserId
 from operations.fields import Count, Limit, Time, at_most
 from operations.replies import Part, Reply
 from spaces.access import Access
-from spaces.times import parse_time, unix_time
 
 
 def _expiry(value: object) -> object:

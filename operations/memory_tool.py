@@ -5,13 +5,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
+from base.errors import InvalidArgument
+from base.limits import KIB, MIB
 from documents import files
 from operations.arguments import KEEP_EMPTY, Arguments
 from operations.core import Operation, operation
 from operations.replies import Reply
 from spaces.access import Access
-from spaces.errors import InvalidArgument
-from spaces.limits import KIB, MIB
 
 CONTEXT_LINES = 2
 

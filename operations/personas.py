@@ -4,6 +4,8 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
+from base.errors import InvalidPath, UnknownAgent
+from base.paths import clean_path, drop_extension, join, name_of
 from documents.kinds import PERSONAS
 from documents.listing import filter_documents
 from documents.lookup import find_document
@@ -13,8 +15,6 @@ from operations.arguments import Arguments
 from operations.core import operation
 from operations.replies import Part, Reply
 from spaces.access import Access
-from spaces.errors import InvalidPath, UnknownAgent
-from spaces.paths import clean_path, drop_extension, join, name_of
 
 DEFAULT_PERSONA = "default"
 

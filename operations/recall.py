@@ -4,7 +4,7 @@ from typing import Annotated
 
 from django.utils import timezone
 
-from journal.budgets import share_out, shorten
+from base.text import share_out, shorten
 from journal.chains import follow
 from journal.entries import NEWEST_FIRST
 from journal.models import Entry, Kind

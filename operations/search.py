@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from base.paths import ROOT
 from documents.lookup import get_document
 from operations.arguments import REST_ONLY, Arguments
 from operations.core import operation
@@ -14,7 +15,6 @@ from search.filters import Filters
 from search.hits import Mode, UsedMode
 from spaces.access import Access
 from spaces.models import Actor
-from spaces.paths import ROOT
 
 Kind = Literal["note", "entity", "persona", "task", "log", "turn", "memory"]
 

@@ -4,6 +4,9 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from base.errors import Conflict, InvalidArgument
+from base.metadata import clean_tags
+from base.paths import clean_path, fold, join, name_of
 from documents import writing
 from documents.lookup import get_document
 from documents.models import Action
@@ -14,9 +17,6 @@ from operations.entries import refuse_entry_paths
 from operations.fields import Folder, Path, Tags
 from operations.replies import Reply
 from spaces.access import Access
-from spaces.errors import Conflict, InvalidArgument
-from spaces.labels import clean_tags
-from spaces.paths import clean_path, fold, join, name_of
 
 
 class BulkArguments(Arguments):

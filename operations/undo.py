@@ -2,6 +2,7 @@
 
 from django.db import transaction
 
+from base.undoing import Undone
 from documents.graph.undo import settle_relations, undo_relations
 from documents.undo import undo_documents
 from journal.undo import undo_entries
@@ -11,7 +12,6 @@ from operations.fields import Label, Time
 from operations.replies import Part, Reply
 from spaces.access import Access
 from spaces.actors import get_actor
-from spaces.undoing import Undone
 
 _UNDOERS = [undo_relations, undo_documents, settle_relations, undo_entries]
 

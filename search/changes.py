@@ -4,9 +4,9 @@ import secrets
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from base import rows
+from base.prepared import Prepared, Slot
 from search.models import Change
-from spaces import rows
-from spaces.prepared import Prepared, Slot
 
 KEPT = 2000
 _PRUNE_ONE_IN = 100

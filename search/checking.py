@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from base.batches import batches
 from search.engines import engine
 from search.facets import facet_values
 from search.models import Facet, Item, Passage
 from search.passages import cut
 from search.records import Record
-from spaces.batches import batches
 from spaces.models import Space
 
 _COMPARED = ("path", "key", "kind", "type", "title", "user_id", "updated_at", "expires_at")

@@ -3,12 +3,12 @@
 from collections import Counter, defaultdict
 from itertools import pairwise
 
+from base.batches import batches
+from base.prepared import Prepared, Slot
 from search.engines import Lookup, Match, engine
 from search.models import Passage, Shelf
 from search.stop_words import telling_terms
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.prepared import Prepared, Slot
 
 _OPENING = Passage.objects.filter(item__shelf=int(Shelf.DOCUMENTS), position__lt=16)
 _OWN = Prepared(_OPENING.filter(item__ref=Slot("ref")).order_by("position").values_list("pk", "text"))

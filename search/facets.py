@@ -7,11 +7,11 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery
 
+from base.errors import InvalidArgument
+from base.paths import ROOT, bounded, fold
 from search.models import Facet, Shelf
 from spaces.access import Access
-from spaces.errors import InvalidArgument
 from spaces.keys import inside
-from spaces.paths import ROOT, bounded, fold
 
 MAX_CONDITIONS = 100
 

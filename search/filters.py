@@ -7,11 +7,11 @@ from typing import Any
 
 from django.db.models import Q
 
+from base.paths import ROOT
 from search import facets
 from search.models import Shelf
 from spaces.access import Access
 from spaces.keys import inside
-from spaces.paths import ROOT
 
 
 @dataclass(frozen=True, kw_only=True)

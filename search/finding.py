@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from base.batches import batches
+from base.prepared import Prepared, Slot
 from search.columns import Floats, Ints, top
 from search.embedding.errors import EmbeddingError, TextRejected
 from search.embedding.loading import loader
@@ -15,8 +17,6 @@ from search.query import Query, parse
 from search.ranking import rank
 from search.snippets import snippet
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.prepared import Prepared, Slot
 
 _UNFILTERED = Filters()
 _SHOWN = ("shelf", "ref", "path", "kind", "title", "tags", "type", "updated_at")

@@ -8,6 +8,9 @@ from typing import NamedTuple
 from django.db import transaction
 from django.db.models import F
 
+from base import rows
+from base.batches import batches
+from base.prepared import Prepared, Slot
 from search.changes import announce
 from search.dates import day_in
 from search.embedding.worker import wake_worker
@@ -17,10 +20,7 @@ from search.models import Change, Facet, Item, Passage, Shelf, Vector
 from search.passages import Cut, cut
 from search.records import Record
 from search.terms import index_terms
-from spaces import rows
-from spaces.batches import batches
 from spaces.models import Space
-from spaces.prepared import Prepared, Slot
 
 _COPIED = ("ref", "key", "type", "user_id", "updated_at", "expires_at", "path", "title")
 

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 
+from base.prepared import Prepared, Slot
 from search.columns import Floats, Ints, top
 from search.engines import Lookup, Match
 from search.keywords import Matches
@@ -11,7 +12,6 @@ from search.models import Passage
 from search.pool import Pool
 from search.query import Query
 from search.terms import analyse, fold
-from spaces.prepared import Prepared, Slot
 
 _MOST_READ = 300
 _FEW_ITEMS = 3

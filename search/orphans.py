@@ -2,9 +2,9 @@ from typing import Any
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from base.batches import batches
 from search import index
 from search.models import Item, Shelf
-from spaces.batches import batches
 from spaces.models import Space
 
 

@@ -10,12 +10,12 @@ from datetime import datetime
 import numpy as np
 from django.db.models import Q
 
+from base.batches import batches
 from search import changes
 from search.columns import Columns, Flags, Ints, OutOfOrder
 from search.layout import Layout
 from search.models import Item, Passage
 from search.vectors import Matrix, Shape, StoredVectors, open_vectors
-from spaces.batches import batches
 
 TURN = "turn"
 NOBODY = 0

@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from base.batches import batches
 from search.columns import Columns, Flags, Floats, Ints, with_room
 from search.engines import VectorEngine, engine
 from search.models import Vector
-from spaces.batches import batches
 
 _SCANNED_AT_ONCE = 1024  # As floats, these still fit the processor's cache.
 _COSINES = np.dtype([("passage", ">i8"), ("cosine", ">f4")])

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from django.conf import settings
 from django.contrib.auth.models import User
 
+from base.errors import Forbidden, NotFound, Unauthorized
+from base.paths import ROOT, is_inside
+from base.prepared import Prepared
 from spaces.actors import ENV_ACTOR, PREFIXES, claim_actor
-from spaces.errors import Forbidden, NotFound, Unauthorized
 from spaces.grants import use_access_token
 from spaces.models import Actor, Member, Space
-from spaces.paths import ROOT, is_inside
-from spaces.prepared import Prepared
 from spaces.tenancy import DEFAULT_SPACE, get_space
 from spaces.tokens import digest_of, use_token
 

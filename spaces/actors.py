@@ -2,9 +2,9 @@
 
 from django.db.models import Q
 
-from spaces.errors import Conflict, InvalidArgument, NotFound
+from base.errors import Conflict, InvalidArgument, NotFound
+from base.paths import fold
 from spaces.models import Actor, Space
-from spaces.paths import fold
 
 ENV_ACTOR = "env"
 MAX_NAME_CHARACTERS = 160

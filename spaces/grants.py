@@ -9,13 +9,13 @@ from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from base.errors import NotFound
+from base.prepared import Prepared, Slot
 from spaces.actors import PREFIXES, claim_actor, find_actor
-from spaces.errors import NotFound
+from spaces.locking import writing
 from spaces.models import Actor, Grant, GrantSecret, OAuthClient, Space
 from spaces.oauth_clients import destination_of
-from spaces.prepared import Prepared, Slot
 from spaces.tokens import digest_of, note_use
-from spaces.transactions import writing
 
 Kind = GrantSecret.Kind
 

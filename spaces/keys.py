@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 from django.db import models
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from spaces.paths import ROOT, key_range
+from base.paths import ROOT, key_range
 
 if TYPE_CHECKING:
     _TextField = models.TextField[str, str]

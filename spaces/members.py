@@ -4,12 +4,12 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 
-from spaces.errors import InvalidArgument
+from base.errors import InvalidArgument
 from spaces.grants import end_grants, list_grants
+from spaces.locking import writing
 from spaces.models import Member, Space
 from spaces.passwords import hash_password
 from spaces.tenancy import list_spaces
-from spaces.transactions import writing
 from spaces.users import create_user, find_user, get_user
 
 

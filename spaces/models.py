@@ -2,7 +2,7 @@ from django.conf import settings
 from django.db import models
 from django.utils import timezone
 
-from spaces.paths import ROOT
+from base.paths import ROOT
 
 
 class Space(models.Model):

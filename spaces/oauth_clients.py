@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 
 from django.db import transaction
 
-from spaces.errors import InvalidArgument
+from base.errors import InvalidArgument
 from spaces.models import OAuthClient
 from spaces.tokens import digest_of
 

@@ -12,8 +12,8 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.crypto import salted_hmac
 
+from base.errors import Conflict, Forbidden, InvalidArgument, RateLimited, Unauthorized
 from spaces import quotas
-from spaces.errors import Conflict, Forbidden, InvalidArgument, RateLimited, Unauthorized
 from spaces.tokens import digest_of
 from spaces.users import find_user, get_owner, user_key
 

@@ -2,7 +2,7 @@
 
 import re
 
-from spaces.errors import Conflict, InvalidArgument, NotFound
+from base.errors import Conflict, InvalidArgument, NotFound
 from spaces.models import Space
 
 DEFAULT_SPACE = "default"

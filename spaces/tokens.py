@@ -9,12 +9,12 @@ from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from base.errors import Conflict, InvalidArgument, NotFound
+from base.paths import clean_folder
+from base.prepared import Prepared, Slot
 from spaces.actors import claim_actor, find_actor
-from spaces.errors import Conflict, InvalidArgument, NotFound
+from spaces.locking import writing
 from spaces.models import Actor, Grant, Space, Token
-from spaces.paths import clean_folder
-from spaces.prepared import Prepared, Slot
-from spaces.transactions import writing
 
 PREFIX = "mem_"
 LAST_USE_PRECISION = timedelta(minutes=1)

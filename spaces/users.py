@@ -6,7 +6,7 @@ import unicodedata
 from django.contrib.auth.hashers import make_password
 from django.contrib.auth.models import User
 
-from spaces.errors import Conflict, InvalidArgument, NotFound
+from base.errors import Conflict, InvalidArgument, NotFound
 
 OWNER_NAME = "owner"
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 
 import httpx2
 
+from base.limits import MAX_DOCUMENT_BYTES
 from benchmarks.harness import install, serving, workplace
 from benchmarks.timing import print_table
-from spaces.limits import MAX_DOCUMENT_BYTES
 
 PIECES = 100_000
 PIECE_BYTES = (MAX_DOCUMENT_BYTES - 1000) // PIECES

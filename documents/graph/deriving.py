@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from django.db.models import F
 
+from base import rows
 from documents.graph.facts import name_key
 from documents.graph.observations import read_observations
 from documents.kinds import Kind
 from documents.markdown.structure import Structure
 from documents.models import Action, Document, Entity, Version
-from spaces import rows
 from spaces.models import Space
 
 _DERIVED = ("live", "name", "key", "type", "observations", "lowered")

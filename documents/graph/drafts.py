@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
+from base.paths import join, path_key
 from documents.graph.entities import find_entities, named
 from documents.graph.facts import Node, check_node, missing_from
 from documents.graph.observations import change_observations, new_content
@@ -16,7 +17,6 @@ from documents.reversals import Revision, current_revision
 from documents.revisions import Change, Saved, save_changes
 from documents.writing import plan_delete
 from spaces.access import Access
-from spaces.paths import join, path_key
 
 _SEGMENT_CHARACTERS = 80
 _NOT_IN_A_SEGMENT = re.compile(r"[/\\\x00-\x1f\x7f-\x9f]")

@@ -4,11 +4,11 @@ from collections.abc import Iterable
 
 from django.db.models import QuerySet
 
+from base.batches import batches
 from documents.graph.facts import Graph, Node, merge_nodes, name_key
 from documents.graph.relations import edges_in, live_relations
 from documents.models import Entity
 from spaces.access import Access
-from spaces.batches import batches
 
 
 def live_entities(access: Access) -> QuerySet[Entity]:

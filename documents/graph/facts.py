@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from spaces.errors import InvalidArgument
-from spaces.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
-from spaces.paths import bounded
+from base.errors import InvalidArgument
+from base.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
+from base.paths import bounded
 
 _KEY_BYTES = 200
 _NAMES_QUOTED = 10

@@ -7,11 +7,11 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from base.errors import InvalidArgument
+from base.metadata import check_storable
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.facts import Edge, Graph, Node, check_edge, check_node, merge_nodes
 from documents.graph.json_text import line_of_key, lines_of_items, parse_json, require_object
-from spaces.errors import InvalidArgument
-from spaces.labels import check_storable
 
 _LISTS = {"entities": "entity", "relations": "relation"}
 _ENTITY_KEYS = ("name", "entityType", "observations")

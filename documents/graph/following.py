@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from base.batches import batches
 from documents.graph.facts import Edge, name_key
 from documents.graph.relations import (
     continue_relations,
@@ -16,7 +17,6 @@ from documents.graph.relations import (
 from documents.kinds import Kind
 from documents.models import Action, Document, Entity, Relation
 from spaces.access import Access
-from spaces.batches import batches
 
 
 class Step(NamedTuple):

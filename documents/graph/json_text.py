@@ -5,7 +5,7 @@ import re
 from itertools import pairwise
 from typing import Any
 
-from spaces.errors import InvalidArgument
+from base.errors import InvalidArgument
 
 _CONFLICT_MARKER = re.compile(r"^(?:<{7}|={7}|>{7}|\|{7})", re.MULTILINE)
 _BETWEEN_ITEMS = re.compile(r"[\s,]*")

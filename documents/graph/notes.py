@@ -4,6 +4,8 @@ from collections.abc import Iterable
 
 from django.db.models import F, QuerySet
 
+from base.batches import batches
+from base.paths import ROOT, path_key
 from documents.graph.entities import live_entities, named
 from documents.graph.facts import Edge, Node
 from documents.kinds import Kind
@@ -12,8 +14,6 @@ from documents.lookup import live_documents
 from documents.markdown.mentions import Target
 from documents.models import Document, Link
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.paths import ROOT, path_key
 
 LINKS_TO = "links_to"
 

@@ -7,9 +7,9 @@ import re
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from base.errors import Conflict
 from documents.markdown.edits import line_break_of
 from documents.markdown.structure import LINE_BREAK, Structure, read_structure
-from spaces.errors import Conflict
 
 HEADING = "## Observations"
 

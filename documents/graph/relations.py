@@ -7,10 +7,10 @@ from collections.abc import Iterable, Sequence
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
+from base.batches import BATCH_SIZE, batches
 from documents.graph.facts import Edge, check_edge, name_key
 from documents.models import Document, Relation
 from spaces.access import Access
-from spaces.batches import BATCH_SIZE, batches
 
 
 def all_relations(access: Access) -> QuerySet[Relation]:

@@ -7,15 +7,15 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
+from base.batches import batches
+from base.undoing import Undone
 from documents.graph.facts import Edge
 from documents.graph.following import entity_name
 from documents.graph.relations import all_relations, continue_relations, edge_of, end_relations, rows_touching
 from documents.models import Relation
 from search.models import Shelf
 from spaces.access import Access
-from spaces.batches import batches
 from spaces.models import Actor
-from spaces.undoing import Undone
 
 
 class _Event(NamedTuple):

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
+from base.errors import NotFound
 from documents.graph.drafts import Draft
 from documents.graph.entities import find_entities
 from documents.graph.facts import Edge, Graph, Node, merge_nodes, quoted
@@ -15,7 +16,6 @@ from documents.graph.relations import (
 )
 from documents.revisions import Saved
 from spaces.access import Access
-from spaces.errors import NotFound
 
 Observations = tuple[str, list[str]]  # An entity's name, and some of its observations.
 

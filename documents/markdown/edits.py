@@ -2,10 +2,10 @@
 
 import re
 
+from base.errors import InvalidArgument, NotFound
+from base.paths import fold
 from documents.markdown.front_matter import read_front_matter
 from documents.markdown.structure import LINE_BREAK, Heading, Structure, read_structure
-from spaces.errors import InvalidArgument, NotFound
-from spaces.paths import fold
 
 HEADINGS_LISTED = 40
 

@@ -11,9 +11,9 @@ from typing import Any
 
 import yaml
 
-from spaces.errors import Refusal
-from spaces.labels import check_metadata
-from spaces.limits import KIB, MAX_METADATA_BYTES, MAX_METADATA_LEVELS
+from base.errors import Refusal
+from base.limits import KIB, MAX_METADATA_BYTES, MAX_METADATA_LEVELS
+from base.metadata import check_metadata
 
 _OPENING = re.compile(r"\ufeff?---[ \t]*(?=\r?\n)")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
+from base.limits import MAX_PATH_CHARACTERS
 from documents.markdown.structure import Structure
-from spaces.limits import MAX_PATH_CHARACTERS
 
 SENTENCE_REACH = 120
 

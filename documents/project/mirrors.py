@@ -6,6 +6,8 @@ from typing import Any, NamedTuple, get_args
 from django.utils import timezone
 from pydantic_core import to_json
 
+from base.errors import InvalidArgument
+from base.metadata import check_storable
 from documents.graph.entities import whole_graph
 from documents.graph.files import GraphFile, json_text, read_json
 from documents.graph.json_text import line_of_key, parse_json, require_object
@@ -13,8 +15,6 @@ from documents.graph.updating import replace_graph
 from documents.project.merging import merge_fields, merge_graphs, same_facts
 from documents.task import FIELDS, Status, current_task, task_from, update_task
 from spaces.access import Access
-from spaces.errors import InvalidArgument
-from spaces.labels import check_storable
 
 
 class Mirror(NamedTuple):

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Iterator
 
+from base.errors import Conflict, InvalidPath
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.entities import whole_graph
 from documents.graph.facts import Graph
 from documents.project.root import inside, read_file, write_file
 from documents.project.syncing import Project
-from spaces.errors import Conflict, InvalidPath
 
 _MARK = "<!-- Made from .mcp/memory.json by n2n_export_markdown, which overwrites it. -->"
 

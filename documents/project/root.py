@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
-from spaces.errors import Conflict, InvalidPath, Unavailable
+from base.errors import Conflict, InvalidPath, Unavailable
 
 FOLDER = ".mcp"
 MARKERS = (

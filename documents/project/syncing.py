@@ -12,6 +12,8 @@ from typing import TypeVar
 
 from django.db.models import Count, Max
 
+from base.database_errors import database_errors
+from base.errors import Conflict, InvalidArgument, Refusal
 from documents.graph.json_text import line_at
 from documents.graph.relations import all_relations
 from documents.models import ProjectFile, Version
@@ -27,10 +29,9 @@ from documents.project.root import (
     write_file,
 )
 from spaces.access import Access, local_access, server_access
-from spaces.errors import Conflict, InvalidArgument, Refusal
+from spaces.locking import writing
 from spaces.models import Space
 from spaces.tenancy import get_space
-from spaces.transactions import database_errors, writing
 
 T = TypeVar("T")
 

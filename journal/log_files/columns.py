@@ -7,13 +7,13 @@ from decimal import Decimal
 from functools import lru_cache, partial
 from typing import Any
 
+from base.errors import InvalidArgument
+from base.limits import MAX_ID_CHARACTERS, MAX_LOG_LINKS
+from base.metadata import clean_tags
 from journal.ids import usable_id
 from journal.log_files.values import read_cost, read_time, read_tokens, write_time
 from journal.models import Entry, Kind
 from journal.text import one_line
-from spaces.errors import InvalidArgument
-from spaces.labels import clean_tags
-from spaces.limits import MAX_ID_CHARACTERS, MAX_LOG_LINKS
 
 Cells = Mapping[str, str]
 

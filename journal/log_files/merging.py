@@ -10,6 +10,7 @@ from unicodedata import normalize
 
 from django.utils import timezone
 
+from base.errors import Conflict, InvalidArgument, Refusal
 from journal.entries import add_entries, check_size, find_entries, remove_entries
 from journal.ids import derived_id, usable_id
 from journal.log_files.columns import CREATED, UPDATED, cells_of, entry_from
@@ -21,7 +22,6 @@ from journal.sessions import derive_sessions
 from journal.text import one_line
 from journal.work_log import log_entries
 from spaces.access import Access
-from spaces.errors import Conflict, InvalidArgument, Refusal
 
 
 class Incoming(NamedTuple):

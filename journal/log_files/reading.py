@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
+from base.errors import InvalidArgument
+from base.limits import MAX_IMPORT_BYTES, MAX_METADATA_LEVELS
+from base.metadata import check_storable
 from journal.log_files.columns import FIGURES, STANDARD, clean_cell, column_named
-from spaces.errors import InvalidArgument
-from spaces.labels import check_storable
-from spaces.limits import MAX_IMPORT_BYTES, MAX_METADATA_LEVELS
 
 Refuse = Callable[[int, str], None]  # Hears of a line that cannot be read, and why.
 

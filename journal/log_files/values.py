@@ -6,10 +6,10 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from unicodedata import normalize
 
+from base.errors import InvalidArgument
+from base.limits import MAX_LOG_COST, MAX_LOG_TOKENS
+from base.times import in_utc, unix_time
 from journal.entries import PLAUSIBLE_YEARS
-from spaces.errors import InvalidArgument
-from spaces.limits import MAX_LOG_COST, MAX_LOG_TOKENS
-from spaces.times import in_utc, unix_time
 
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 _YEAR, _MONTH_NAME = r"(?P<year>\d{4}|\d\d)", rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"

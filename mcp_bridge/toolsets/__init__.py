@@ -3,8 +3,8 @@
 import pkgutil
 from importlib import import_module
 
+from base.errors import NotFound
 from mcp_bridge.definitions import Toolset
-from spaces.errors import NotFound
 
 DEFAULT = "default"
 

@@ -5,11 +5,11 @@ from typing import Any
 from django.http import HttpResponse
 from rest_framework.request import Request
 
+from base.errors import Unavailable
 from memory_site.api.responses import reply_response
 from memory_site.api.route import View
 from memory_site.server.exchange import current_exchange
 from operations.gateway import GatewayHealth, gateway_health
-from spaces.errors import Unavailable
 
 
 def _gateway_health(request: Request, given: dict[str, Any]) -> HttpResponse:

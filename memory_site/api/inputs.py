@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest
 
+from base.errors import InvalidArgument, TooLarge
+from base.limits import MAX_REQUEST_BYTES, MIB
+from base.paths import clean_folder, path_key
 from memory_site.api.route import Route
 from operations.arguments import MAX_LEVELS, Parameter
-from spaces.errors import InvalidArgument, TooLarge
-from spaces.limits import MAX_REQUEST_BYTES, MIB
-from spaces.paths import clean_folder, path_key
 
 MARKDOWN = "text/markdown"
 MAX_PARAMETERS = 1000

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, resolve
 
+from base.errors import NotFound
 from memory_site.api.responses import error_response
 from memory_site.server.exchange import current_exchange
-from spaces.errors import NotFound
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 

@@ -12,6 +12,9 @@ from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import Field
 from rest_framework.request import Request
 
+from base.database_errors import database_errors
+from base.errors import Forbidden, Refusal, Unauthorized, Unavailable
+from base.release import VERSION
 from memory_site.api.responses import error_response, reply_response
 from memory_site.api.route import View
 from memory_site.api.views import WrongMethod
@@ -23,10 +26,7 @@ from operations.health import space_health
 from operations.replies import Omittable, Part, Reply
 from search.embedding import loading
 from spaces.access import Access, is_api_key
-from spaces.errors import Forbidden, Refusal, Unauthorized, Unavailable
 from spaces.models import Space
-from spaces.release import VERSION
-from spaces.transactions import database_errors
 
 WHO_SEES_METRICS = "Metrics span spaces: send MEMORY_API_KEY as the token, or log in as the owner."
 

@@ -9,10 +9,10 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json_schema
 
+from base.errors import Refusal
+from base.release import VERSION
 from memory_site.api.inputs import MARKDOWN
 from memory_site.api.route import JSON, Route, View
-from spaces.errors import Refusal
-from spaces.release import VERSION
 
 Schema = dict[str, Any]
 References = dict[tuple[Any, JsonSchemaMode], Schema]  # By model.

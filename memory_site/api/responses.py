@@ -5,10 +5,10 @@ import logging
 
 from django.http import HttpResponse
 
+from base.errors import Refusal
 from memory_site.api.route import JSON
 from memory_site.server.exchange import current_exchange
 from operations.replies import Part
-from spaces.errors import Refusal
 
 logger = logging.getLogger(__name__)
 

@@ -9,6 +9,7 @@ from django.http.multipartparser import MultiPartParserError
 from pydantic import Field
 from rest_framework.request import Request
 
+from base.errors import InvalidArgument
 from memory_site.api.route import View
 from operations.arguments import Arguments, parse_arguments
 from operations.core import run
@@ -17,7 +18,6 @@ from operations.exporting.operation import ExportArguments, export
 from operations.fields import Folder, Label
 from operations.importing.archives import upload_source
 from operations.importing.operation import ImportReply, import_files
-from spaces.errors import InvalidArgument
 
 MULTIPART = "multipart/form-data"
 

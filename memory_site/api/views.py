@@ -13,6 +13,8 @@ from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
+from base.database_errors import database_errors
+from base.errors import InvalidArgument, Unavailable
 from memory_site.api.inputs import given_arguments
 from memory_site.api.responses import error_response, reply_response
 from memory_site.api.route import JSON, PLACEHOLDER, Route, View
@@ -20,8 +22,6 @@ from memory_site.server.admission import admit
 from memory_site.server.exchange import current_exchange
 from operations.core import run
 from spaces.access import Access
-from spaces.errors import InvalidArgument, Unavailable
-from spaces.transactions import database_errors
 
 
 class WrongMethod(InvalidArgument):

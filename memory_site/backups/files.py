@@ -12,8 +12,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from base.errors import Conflict, InvalidArgument, Refusal, Unavailable
 from memory_site.databases.schema import Migration
-from spaces.errors import Conflict, InvalidArgument, Refusal, Unavailable
 
 FORMAT = "memory-backup"
 FORMAT_VERSION = 1

@@ -15,6 +15,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.models import Model, Q
 from django.utils import timezone
 
+from base.errors import Conflict
 from memory_site.backups.files import Header, count_rows, damaged, read_header, read_tables
 from memory_site.backups.saving import LEFT_OUT, save_automatic_backup, save_backup
 from memory_site.backups.tables import insert_table
@@ -25,7 +26,6 @@ from memory_site.databases.upgrades import migrate
 from memory_site.databases.upkeep import database
 from search.engines import engine
 from search.index import refill_full_text
-from spaces.errors import Conflict
 from spaces.models import Space
 from spaces.tenancy import DEFAULT_SPACE
 

@@ -5,6 +5,8 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
+from base.errors import Conflict
+from base.release import VERSION
 from documents.models import Document
 from journal.models import Entry
 from memory_site.backups.files import Header, count_rows, is_backup, write_backup
@@ -12,8 +14,6 @@ from memory_site.backups.tables import read_table
 from memory_site.data_folder import open_data_folder
 from memory_site.databases.schema import applied_migrations, models_at
 from memory_site.databases.upkeep import database
-from spaces.errors import Conflict
-from spaces.release import VERSION
 
 # Whoever holds a backup must not be able to take over a login with it; and counts of requests are stale.
 LEFT_OUT = {"sessions.session", "spaces.quota"}

@@ -8,8 +8,8 @@ from django.db import connection, connections
 from django.db.models import BinaryField, Field, JSONField, Model, TextField
 from django.db.models.functions import Cast
 
+from base.limits import MIB
 from memory_site.backups.files import Row, Table
-from spaces.limits import MIB
 
 # A row may be a few bytes or several MiB, so batches are cut by size too.
 _BATCH_BYTES = 4 * MIB

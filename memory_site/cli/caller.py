@@ -5,10 +5,10 @@ import sys
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
+from base.limits import MAX_METADATA_LEVELS
+from base.metadata import check_storable
 from memory_site.cli.remote import Json, remote_server
 from memory_site.startup import open_store
-from spaces.labels import check_storable
-from spaces.limits import MAX_METADATA_LEVELS
 
 
 class Target(NamedTuple):
@@ -28,10 +28,10 @@ def call(target: Target, space: str, /, **arguments: Any) -> Json:
 
 def run_here(operation: str, space: str, /, **arguments: Any) -> Any:
     open_store()
+    from base.database_errors import database_errors
     from operations.core import run
     from spaces.access import local_access
     from spaces.tenancy import get_space
-    from spaces.transactions import database_errors
 
     with database_errors():
         access = local_access(get_space(space))

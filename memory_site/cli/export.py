@@ -7,11 +7,11 @@ from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
 
+from base.errors import Conflict, InvalidArgument
 from memory_site.cli.caller import run_here
 from memory_site.cli.options import add_space_option, disk_path
 from memory_site.cli.remote import remote_server
 from operations.exporting.unpacking import replace_file, require_export_folder, unpack_export
-from spaces.errors import Conflict, InvalidArgument
 
 # The table in operations/exporting/formats.py needs Django, which a remote export does without.
 FORMATS = ("markdown", "graph-json", "graph-jsonl", "log-csv", "log-jsonl")

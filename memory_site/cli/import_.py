@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import IO
 
+from base.errors import InvalidArgument
 from memory_site.cli.caller import show
 from memory_site.cli.options import add_json_option, add_space_option, disk_path
 from memory_site.cli.remote import Json
@@ -13,7 +14,6 @@ from memory_site.cli.transfer import send_source, summary
 from memory_site.cli.watching import Watch, list_source
 from operations.importing.disk import disk_source
 from operations.importing.sources import File, Source
-from spaces.errors import InvalidArgument
 
 
 def add_arguments(parser: ArgumentParser) -> None:

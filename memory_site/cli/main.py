@@ -6,7 +6,7 @@ import os
 import sys
 from importlib import import_module
 
-from spaces.errors import Refusal
+from base.errors import Refusal
 
 # Each command's module and summary. A module has `add_arguments(parser)` and `run(arguments)`.
 COMMANDS = {
@@ -69,7 +69,7 @@ def _dispatch(words: list[str]) -> int | None:
 
     arguments = parser.parse_args(words)
     if arguments.version:
-        from spaces.release import VERSION
+        from base.release import VERSION
 
         print(VERSION)
         return None

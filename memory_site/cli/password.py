@@ -2,8 +2,8 @@ import sys
 from argparse import ArgumentParser, Namespace
 from getpass import getpass
 
+from base.errors import InvalidArgument
 from memory_site.startup import open_store
-from spaces.errors import InvalidArgument
 
 
 def add_arguments(parser: ArgumentParser) -> None:

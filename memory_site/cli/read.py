@@ -1,8 +1,8 @@
 from argparse import ArgumentParser, Namespace
 
+from base.paths import clean_path
 from memory_site.cli.caller import Target, call, show
 from memory_site.cli.options import add_json_option, add_space_option
-from spaces.paths import clean_path
 
 READ = Target("operations.documents:read", "GET /api/documents/{path}")
 

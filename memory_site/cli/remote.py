@@ -12,8 +12,8 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import quote, urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
+from base.errors import InvalidArgument, Refusal, Unauthorized, Unavailable, UpstreamError
 from memory_site.config import read_config
-from spaces.errors import InvalidArgument, Refusal, Unauthorized, Unavailable, UpstreamError
 
 CALL_SECONDS = 120
 TRANSFER_SECONDS = 3600  # The server is silent for as long as it imports or exports.

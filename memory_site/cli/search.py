@@ -2,12 +2,12 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
+from base.errors import Unavailable
 from memory_site.cli.caller import Target, call, show
 from memory_site.cli.options import add_json_option, add_space_option
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
 from operations.importing.report import printable
-from spaces.errors import Unavailable
 
 SEARCH = Target("operations.search:search", "GET /api/search")
 CATCH_UP_SECONDS = 1
@@ -50,8 +50,8 @@ def run(arguments: Namespace) -> None:
 def _catch_up() -> None:
     """With no server running, no one else embeds what other commands have written."""
     open_store()
+    from base.database_errors import database_errors
     from search.embedding import embed_pending
-    from spaces.transactions import database_errors
 
     with suppress(Unavailable), database_errors():  # Searching goes on when the disk is full.
         embed_pending(seconds=CATCH_UP_SECONDS)

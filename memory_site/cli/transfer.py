@@ -4,12 +4,12 @@ from collections import Counter
 from copy import deepcopy
 from tempfile import TemporaryFile
 
+from base.errors import Unavailable
+from base.paths import clean_folder
 from memory_site.cli.caller import run_here
 from memory_site.cli.remote import Json, Server, remote_server
 from operations.importing.archives import check_limits, pack
 from operations.importing.sources import Source
-from spaces.errors import Unavailable
-from spaces.paths import clean_folder
 
 COUNTS = ("created", "updated", "unchanged", "skipped", "refused")
 

@@ -13,6 +13,8 @@ from functools import cached_property
 from itertools import count
 from pathlib import Path
 
+from base.errors import Conflict, Forbidden, InvalidArgument, NotFound, Refusal, Unauthorized
+from base.paths import ROOT, drop_extension, join, path_key
 from memory_site.cli.caller import Target, call
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer import send_source
@@ -21,8 +23,6 @@ from operations.importing.disk import disk_source
 from operations.importing.naming import by_file_name, claim_file, place_notes
 from operations.importing.report import Report
 from operations.importing.sources import File, Source
-from spaces.errors import Conflict, Forbidden, InvalidArgument, NotFound, Refusal, Unauthorized
-from spaces.paths import ROOT, drop_extension, join, path_key
 
 DELETE = Target("operations.documents:delete", "DELETE /api/documents/{path}")
 EDIT = Target("operations.documents:edit", "PATCH /api/documents/{path}")

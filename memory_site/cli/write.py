@@ -1,12 +1,12 @@
 import sys
 from argparse import ArgumentParser, Namespace
 
+from base.errors import InvalidArgument, TooLarge
+from base.limits import MAX_DOCUMENT_BYTES, MIB
 from memory_site.cli.caller import Target, call, show
 from memory_site.cli.options import add_json_option, add_space_option
 from operations.importing.decoding import UTF8, decode
 from operations.importing.sources import unreadable_as_refusal
-from spaces.errors import InvalidArgument, TooLarge
-from spaces.limits import MAX_DOCUMENT_BYTES, MIB
 
 WRITE = Target("operations.documents:write", "POST /api/documents")
 FIELDS = {

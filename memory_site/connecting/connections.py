@@ -7,13 +7,13 @@ from dataclasses import dataclass
 from itertools import count
 from typing import TYPE_CHECKING
 
+from base.errors import InvalidArgument
 from memory_site.cli.remote import Server, remote_server
 from memory_site.config import read_config
 from memory_site.connecting.clients import Client, Connection, Http, Stdio
 from memory_site.connecting.hook import own_program
 from memory_site.data_folder import last_address
 from memory_site.startup import configure_django, open_store
-from spaces.errors import InvalidArgument
 
 if TYPE_CHECKING:
     from spaces.models import Space
@@ -51,8 +51,9 @@ def open_connection(wish: Wish, *, present: Connection | None = None) -> Iterato
         yield _through(server, wish, is_stdio=is_stdio), f"It uses {server.url} with MEMORY_TOKEN."
         return
     open_store()
+    from base.database_errors import database_errors
+    from spaces.locking import writing
     from spaces.tenancy import get_space
-    from spaces.transactions import database_errors, writing
 
     path = _path_of(wish.toolset, is_stdio=is_stdio)
     with database_errors(), writing(space := get_space(wish.space)):

@@ -18,9 +18,9 @@ import tomlkit
 from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
+from base.errors import Forbidden, InvalidArgument, Unavailable
 from memory_site.connecting import json_edits
 from memory_site.connecting.clients import Syntax
-from spaces.errors import Forbidden, InvalidArgument, Unavailable
 
 PRIVATE = 0o600
 _BYTE_ORDER_MARK = "\ufeff"

@@ -14,9 +14,9 @@ from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from base.errors import Refusal
 from memory_site.connecting.clients import CLAUDE_CODE, ENTRY_NAME, Connection, Http
 from memory_site.connecting.files import SettingsFile, read_settings
-from spaces.errors import Refusal
 
 SERVER_SECONDS = 3
 LOCAL_SECONDS = 8  # Django and the embedding model are loaded first.

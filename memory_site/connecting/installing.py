@@ -2,11 +2,11 @@
 
 import re
 
+from base.errors import Conflict
 from memory_site.connecting.clients import CONNECTION_KEYS, Connection, Http
 from memory_site.connecting.connections import Wish, holds_secret, open_connection
 from memory_site.connecting.files import SettingsFile, read_settings
 from memory_site.connecting.hook import hook_settings, text_with_hook
-from spaces.errors import Conflict
 
 _TOKEN = re.compile(r"mem_[0-9a-f]{32}")
 

@@ -3,11 +3,11 @@
 from importlib.util import find_spec
 from typing import Any
 
+from base.errors import InvalidArgument
 from memory_site.config import Config
 from memory_site.databases.libsql.settings import libsql_settings
 from memory_site.databases.postgresql.settings import postgresql_settings
 from memory_site.databases.sqlite.settings import load_newest_sqlite, sqlite_settings
-from spaces.errors import InvalidArgument
 
 
 def database_settings(config: Config) -> dict[str, Any]:

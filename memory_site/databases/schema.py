@@ -9,9 +9,9 @@ from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
+from base.errors import Conflict
+from base.release import VERSION
 from memory_site.databases.upkeep import database
-from spaces.errors import Conflict
-from spaces.release import VERSION
 
 Migration = tuple[str, str]  # An app's label and a migration's name.
 

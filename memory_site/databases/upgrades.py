@@ -6,10 +6,10 @@ from contextlib import ExitStack, contextmanager
 
 from django.db import DatabaseError, InterfaceError, connection, transaction
 
+from base.errors import Unavailable
+from base.release import VERSION
 from memory_site.databases.schema import FIRST_MIGRATION, applied_migrations, shipped_migrations
 from memory_site.databases.upkeep import database
-from spaces.errors import Unavailable
-from spaces.release import VERSION
 
 
 def bring_up_to_date() -> None:

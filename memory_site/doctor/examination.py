@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError
 
+from base.database_errors import is_damage
+from base.errors import Refusal
 from memory_site.databases.schema import FIRST_MIGRATION, applied_migrations, shipped_migrations
 from memory_site.databases.upgrades import bring_up_to_date
 from memory_site.databases.upkeep import database
@@ -12,9 +14,7 @@ from memory_site.doctor.findings import Finding, Level, failure, warning
 from memory_site.doctor.machine import check_disk, check_settings
 from memory_site.doctor.store import RESTORE, check_database, check_embeddings, check_history, check_index
 from spaces.access import local_access
-from spaces.errors import Refusal
 from spaces.tenancy import get_space, list_spaces
-from spaces.transactions import is_damage
 
 Report = Iterator[tuple[str, Finding]]
 

@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from base.limits import MIB
 from memory_site.config import Config
 from memory_site.databases.upkeep import database
 from memory_site.doctor.findings import Finding, failure, ok, warning
-from spaces.limits import MIB
 
 LITTLE_ROOM = 500 * MIB
 SHORT_KEY_CHARACTERS = 20

@@ -7,6 +7,7 @@ from django.views.decorators.cache import never_cache
 from oauthlib.common import Request, add_params_to_uri
 from oauthlib.oauth2 import AccessDeniedError, FatalClientError, OAuth2Error
 
+from base.errors import InvalidArgument
 from memory_site.oauth.protocol import authorization
 from memory_site.oauth.resources import WRITE
 from memory_site.server.origins import own_origin
@@ -14,7 +15,6 @@ from memory_site.web.errors import refusal_page
 from memory_site.web.security import POLICY_HEADER, content_policy
 from memory_site.web.visits import GET_AND_POST, Visit, page
 from spaces.access import role_in
-from spaces.errors import InvalidArgument
 from spaces.models import Member
 from spaces.oauth_clients import destination_of
 

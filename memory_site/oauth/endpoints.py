@@ -11,17 +11,17 @@ from django.views.decorators.http import require_http_methods
 from oauthlib.oauth2.rfc6749.errors import CustomOAuth2Error, InvalidRequestError, OAuth2Error
 from pydantic import BaseModel, ValidationError
 
+from base.database_errors import database_errors
+from base.errors import InvalidArgument, NotFound, RateLimited, Refusal, TooLarge
+from base.limits import KIB
 from memory_site.oauth import protocol
 from memory_site.oauth.resources import MCP, SCOPES, is_endpoint
 from memory_site.server.origins import own_origin
 from memory_site.web.login import client_address
 from memory_site.web.visits import GET, POST
-from spaces.errors import InvalidArgument, NotFound, RateLimited, Refusal, TooLarge
-from spaces.limits import KIB
 from spaces.oauth_clients import register_client
 from spaces.quotas import spend
 from spaces.tokens import digest_of
-from spaces.transactions import database_errors
 
 MAX_BODY_BYTES = 32 * KIB
 REGISTRATIONS_AN_HOUR = 60  # From one address.

@@ -14,8 +14,8 @@ from memory_site.server.origins import own_origin
 from spaces import grants, oauth_clients
 from spaces.access import role_in
 from spaces.grants import Kind
+from spaces.locking import writing
 from spaces.models import Grant, GrantSecret, OAuthClient
-from spaces.transactions import writing
 
 GRANT_TYPES = ("authorization_code", "refresh_token")
 

@@ -10,11 +10,11 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import parse_cookie
 from starlette.types import Receive
 
+from base.database_errors import database_errors
+from base.errors import InvalidArgument, TooLarge, Unavailable
+from base.limits import MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
 from memory_site.server.admission import authenticate
 from memory_site.server.pools import run_blocking
-from spaces.errors import InvalidArgument, TooLarge, Unavailable
-from spaces.limits import MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
-from spaces.transactions import database_errors
 
 PATIENCE_SECONDS = 60
 

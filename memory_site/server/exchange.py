@@ -6,7 +6,7 @@ from contextvars import ContextVar
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
-from spaces.errors import Refusal, internal_error
+from base.errors import Refusal, internal_error
 
 if TYPE_CHECKING:
     from operations.core import Call

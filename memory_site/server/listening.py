@@ -4,7 +4,7 @@ import errno
 import socket
 import time
 
-from spaces.errors import Unavailable
+from base.errors import Unavailable
 
 # The workers of a server that was just killed hold its port for a moment.
 WAIT_FOR_PORT_SECONDS = 2

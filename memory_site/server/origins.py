@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.http.request import split_domain_port, validate_host
 
-from spaces.errors import Forbidden
+from base.errors import Forbidden
 
 EXPOSED_HEADERS = (
     "Allow, Content-Disposition, Retry-After, Server-Timing, WWW-Authenticate, X-Request-Id, "

@@ -6,7 +6,7 @@ from urllib.parse import quote_from_bytes
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
-from spaces.errors import InvalidArgument
+from base.errors import InvalidArgument
 
 # Java's client and `curl --http2` offer HTTP/2 in this header, and the parser then drops their body.
 _UPGRADE_HEADER = re.compile(rb"\r\nupgrade:[^\r]*", re.IGNORECASE)

@@ -11,6 +11,8 @@ from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
 from starlette.types import Message, Receive, Scope, Send
 
+from base.errors import InvalidPath, Refusal
+from base.limits import MAX_REQUEST_BYTES
 from mcp_bridge.http import McpEndpoint
 from mcp_bridge.server import REQUEST_ID
 from memory_site.server import origins
@@ -23,8 +25,6 @@ from memory_site.server.metrics import count_call, count_request
 from memory_site.server.pools import run_blocking
 from memory_site.server.wsgi import call_django
 from operations.core import observers
-from spaces.errors import InvalidPath, Refusal
-from spaces.limits import MAX_REQUEST_BYTES
 
 logger = logging.getLogger(__name__)
 

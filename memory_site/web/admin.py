@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
+from base.errors import Forbidden, Refusal
 from documents.lookup import get_document
 from documents.models import Document, Version
 from memory_site.web.drafts import BOM, as_stored
@@ -18,7 +19,6 @@ from memory_site.web.notices import counted
 from operations import documents
 from operations.core import Operation, run
 from spaces.access import Access, user_access
-from spaces.errors import Forbidden, Refusal
 from spaces.models import Space
 
 _GIVEN = ("title", "tags", "type", "metadata")

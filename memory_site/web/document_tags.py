@@ -6,10 +6,10 @@ from django.template import Context, Library
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from base.paths import ROOT, folder_of, join, name_of
 from documents.attributes import without_markup
 from documents.navigation import Branch, open_branch
 from search.snippets import highlights
-from spaces.paths import ROOT, folder_of, join, name_of
 
 register = Library()
 register.filter("name", name_of)

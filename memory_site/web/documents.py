@@ -5,6 +5,8 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils import timezone
 
+from base.errors import NotFound
+from base.paths import clean_path
 from documents.listing import filter_documents
 from documents.lookup import find_document, moved_to
 from documents.markdown.mentions import WIKILINK
@@ -17,8 +19,6 @@ from memory_site.web.visits import POST, Visit, page
 from operations import documents, search, tidying
 from operations.documents import ReadReply
 from operations.entries import entry_id_at
-from spaces.errors import NotFound
-from spaces.paths import clean_path
 
 SHOWN_BACKLINKS = 100
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from django.http import QueryDict
 
+from base.errors import InvalidArgument
+from base.metadata import clean_tags
 from documents.attributes import derive_attributes
 from documents.diffs import compare
 from documents.markdown.structure import LINE_BREAK
 from documents.models import Document
 from documents.reversals import Revision, differs
-from spaces.errors import InvalidArgument
-from spaces.labels import clean_tags
 
 BOM = "\ufeff"
 MAX_ROWS = 200  # With more, the form would have more fields than Django reads.

@@ -5,6 +5,8 @@ from typing import Any
 from django.http import HttpResponse, JsonResponse
 from django.utils import timezone
 
+from base.errors import Conflict, InvalidPath, Refusal
+from base.paths import ROOT, clean_path, drop_extension, fold, name_of
 from documents.lookup import find_document, get_document
 from documents.markdown.structure import LINE_BREAK
 from documents.models import Document
@@ -17,8 +19,6 @@ from memory_site.web.rendering import render_markdown
 from memory_site.web.visits import GET_AND_POST, POST, Visit, page
 from operations import listing
 from operations.documents import write
-from spaces.errors import Conflict, InvalidPath, Refusal
-from spaces.paths import ROOT, clean_path, drop_extension, fold, name_of
 
 COMPLETIONS = 8
 

@@ -6,8 +6,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.template.loader import render_to_string
 
+from base.errors import Forbidden, InvalidArgument, NotFound, Refusal
 from memory_site.server.exchange import current_exchange
-from spaces.errors import Forbidden, InvalidArgument, NotFound, Refusal
 
 if TYPE_CHECKING:
     from memory_site.web.visits import Visit

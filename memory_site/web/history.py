@@ -6,6 +6,9 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils import timezone
 
+from base.errors import InvalidArgument, NotFound
+from base.paths import clean_path
+from base.times import format_time, parse_time
 from documents.history import get_version, list_changes, revision_at, revisions_around
 from documents.lookup import get_document
 from documents.reversals import Revision
@@ -17,9 +20,6 @@ from memory_site.web.visits import GET_AND_POST, Visit, page, redirect
 from operations import history as operations
 from operations.undo import undo as undo_operation
 from spaces.actors import list_actors
-from spaces.errors import InvalidArgument, NotFound
-from spaces.paths import clean_path
-from spaces.times import format_time, parse_time
 
 SHOWN_VERSIONS = 40
 SHOWN_PATHS = 500

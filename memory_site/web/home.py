@@ -6,6 +6,7 @@ from itertools import groupby
 
 from django.http import HttpResponse
 
+from base.paths import path_key
 from documents.history import list_changes
 from documents.navigation import titles_of
 from memory_site.web.inputs import text_in
@@ -13,7 +14,6 @@ from memory_site.web.settings.tokens import client_configuration
 from memory_site.web.visits import Visit, page
 from operations.history import ChangeSummary, history
 from spaces.actors import list_callers
-from spaces.paths import path_key
 
 SHOWN_CHANGES = 40
 

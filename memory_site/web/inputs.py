@@ -1,9 +1,9 @@
 """Values from a page's address, for the services that do not check their own as operations do."""
 
+from base.errors import InvalidArgument
+from base.metadata import check_storable
 from memory_site.web.visits import Visit
 from operations.fields import LARGEST_INTEGER
-from spaces.errors import InvalidArgument
-from spaces.labels import check_storable
 
 
 def text_in(visit: Visit, name: str) -> str:

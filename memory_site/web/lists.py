@@ -5,13 +5,13 @@ from typing import Any
 from django.http import HttpResponse
 from django.utils import timezone
 
+from base.paths import ROOT, clean_folder, join
 from documents.navigation import open_branch
 from memory_site.web.inputs import number_in, text_in
 from memory_site.web.login import next_address
 from memory_site.web.notices import announce, counted
 from memory_site.web.visits import POST, Visit, page, redirect
 from operations import listing, tidying
-from spaces.paths import ROOT, clean_folder, join
 
 PAGE_SIZE = 40
 SHOWN_SUBFOLDERS = 100

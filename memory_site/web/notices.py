@@ -5,9 +5,9 @@ from datetime import datetime
 from django.contrib import messages
 from django.utils import timezone
 
+from base.times import format_time
 from memory_site.web.visits import Visit
 from operations.replies import Reply
-from spaces.times import format_time
 
 SHOWN_WARNINGS = 3
 

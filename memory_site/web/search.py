@@ -4,13 +4,13 @@ from typing import Any, get_args
 
 from django.http import HttpResponse
 
+from base.errors import InvalidArgument, InvalidPath, InvalidQuery
+from base.paths import clean_path, path_key
 from documents.navigation import documents_named
 from memory_site.web.inputs import number_in, text_in
 from memory_site.web.visits import Visit, page
 from operations import search as operations
 from operations.search import SearchReply
-from spaces.errors import InvalidArgument, InvalidPath, InvalidQuery
-from spaces.paths import clean_path, path_key
 
 PAGE_SIZE = 10
 PALETTE_SIZE = 8

@@ -10,8 +10,8 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from base.times import format_time
 from memory_site.web.icons import ICONS
-from spaces.times import format_time
 
 register = Library()
 register.simple_tag(static)

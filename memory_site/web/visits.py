@@ -18,15 +18,15 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
+from base.database_errors import database_errors
+from base.errors import Forbidden, NotFound, Refusal, Unauthorized
 from memory_site.web.demo import open_demo
 from memory_site.web.errors import refusal_page
 from operations.core import Operation, run
 from operations.replies import Reply
 from spaces.access import Access, demo_access, user_access
-from spaces.errors import Forbidden, NotFound, Refusal, Unauthorized
 from spaces.members import spaces_of
 from spaces.models import Space
-from spaces.transactions import database_errors
 
 R = TypeVar("R", bound=Reply)
 View = Callable[..., HttpResponseBase]

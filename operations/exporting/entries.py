@@ -7,6 +7,7 @@ from typing import IO, Annotated, Any
 from django.utils import timezone
 from pydantic import Field
 
+from base.limits import MAX_LOG_COST, MAX_LOG_LINKS, MAX_LOG_TOKENS
 from journal.entries import (
     add_entries,
     check_size,
@@ -26,9 +27,8 @@ from operations.exporting.manifest import Line
 from operations.fields import Tags, Time
 from operations.importing.job import Job, turns
 from spaces.access import Access
-from spaces.limits import MAX_LOG_COST, MAX_LOG_LINKS, MAX_LOG_TOKENS
+from spaces.locking import writing
 from spaces.models import Actor
-from spaces.transactions import writing
 
 
 def write_log_csv(access: Access, file: IO[bytes]) -> None:

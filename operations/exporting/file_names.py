@@ -2,9 +2,9 @@
 
 import re
 
+from base.paths import bounded, drop_extension, fold
 from operations.exporting.manifest import MANIFEST
 from operations.importing.sources import is_always_ignored
-from spaces.paths import bounded, drop_extension, fold
 
 SEGMENT_BYTES = 255
 PATH_BYTES = 768  # macOS allows 1,024, with the export's own folder.

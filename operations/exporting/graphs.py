@@ -5,6 +5,9 @@ from typing import IO, Any
 
 from django.db.models import F
 
+from base.batches import batches
+from base.paths import ROOT
+from base.times import format_time
 from documents.graph.entities import whole_graph
 from documents.graph.facts import Edge
 from documents.graph.files import json_lines, json_text
@@ -17,10 +20,7 @@ from operations.fields import Label, Path, Time
 from operations.graph_shapes import GivenRelation
 from operations.importing.job import Job
 from spaces.access import Access
-from spaces.batches import batches
-from spaces.paths import ROOT
-from spaces.times import format_time
-from spaces.transactions import writing
+from spaces.locking import writing
 
 _UNKNOWN_ACTOR = "unknown"
 

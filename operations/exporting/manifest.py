@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from itertools import count
 from typing import IO, Any, NamedTuple
 
-from spaces.errors import InvalidArgument
-from spaces.limits import MAX_DOCUMENT_BYTES, MIB
+from base.errors import InvalidArgument
+from base.limits import MAX_DOCUMENT_BYTES, MIB
 
 MANIFEST = "memory-manifest.jsonl"
 HEADER = {"format": "memory-export", "version": 1}

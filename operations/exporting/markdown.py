@@ -13,6 +13,7 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from django.db.models.functions import Length
 from django.utils import timezone
 
+from base.times import format_time
 from documents.lookup import visible_documents
 from documents.models import Document, Version
 from operations.exporting.file_names import FileNames
@@ -21,7 +22,6 @@ from operations.exporting.parts import PARTS
 from operations.importing.archives import new_archive
 from operations.importing.job import turns
 from spaces.access import Access
-from spaces.times import format_time
 
 _EARLIEST_IN_A_ZIP = (1980, 1, 1, 0, 0, 0)
 

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
+from base.errors import Unavailable
 from operations.arguments import Arguments
 from operations.core import operation
 from operations.exporting.formats import FORMATS
 from operations.replies import Reply
 from spaces.access import Access
-from spaces.errors import Unavailable
 
 
 def _known_format(name: str) -> str:

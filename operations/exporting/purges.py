@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from typing import Any
 
+from base.times import format_time
 from documents.models import Action, Version
 from operations.arguments import parse_arguments
 from operations.exporting.manifest import Line
 from operations.importing.histories import ChangeRecord, place
 from operations.importing.job import Job
 from spaces.access import Access
-from spaces.times import format_time
-from spaces.transactions import writing
+from spaces.locking import writing
 
 
 def dump_purges(access: Access) -> Iterator[dict[str, Any]]:

@@ -10,12 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO
 
+from base.errors import Conflict, InvalidArgument, InvalidPath
+from base.paths import fold
 from operations.exporting.manifest import MANIFEST, exported_notes
 from operations.importing.archives import archived_files
 from operations.importing.report import printable
 from operations.importing.sources import File
-from spaces.errors import Conflict, InvalidArgument, InvalidPath
-from spaces.paths import fold
 
 # The new manifest has this name until the last note is written, so that an interrupted export can be redone.
 UNFINISHED = ".memory-manifest.unfinished"

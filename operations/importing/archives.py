@@ -11,11 +11,11 @@ from functools import partial
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
+from base.errors import InvalidArgument, InvalidPath, TooLarge
+from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
 from operations.exporting.manifest import MANIFEST
 from operations.importing.report import Report, printable
 from operations.importing.sources import IGNORED, File, Source, is_always_ignored, select_files
-from spaces.errors import InvalidArgument, InvalidPath, TooLarge
-from spaces.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
 
 _STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # The second is an archive of nothing.
 _DIRECTORY_ENTRY = b"PK\x01\x02"

@@ -3,7 +3,7 @@
 import codecs
 from typing import NamedTuple
 
-from spaces.errors import InvalidArgument
+from base.errors import InvalidArgument
 
 UTF8 = "UTF-8"
 BOM = "\ufeff"

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from base.errors import InvalidArgument
 from operations.importing.archives import archive_source, is_archive
 from operations.importing.decoding import decode_start
 from operations.importing.report import Report
@@ -20,7 +21,6 @@ from operations.importing.sources import (
     select_files,
     unreadable_as_refusal,
 )
-from spaces.errors import InvalidArgument
 
 IGNORE_FILES = (".gitignore", ".memoryignore")
 

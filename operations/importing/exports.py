@@ -5,6 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
+from base.errors import Refusal
+from base.paths import path_key
 from documents.adoption import History, adopt_documents, find_successors, has_outgrown
 from documents.lookup import find_documents
 from documents.models import Action, Document
@@ -18,9 +20,7 @@ from operations.importing.job import Job, turns
 from operations.importing.naming import by_file_name, claim_file, place_notes
 from operations.importing.notes import SOURCE, import_notes
 from operations.importing.sources import File
-from spaces.errors import Refusal
-from spaces.paths import path_key
-from spaces.transactions import writing
+from spaces.locking import writing
 
 OUTSIDE = "outside this token's folder"
 

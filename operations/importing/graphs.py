@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
+from base.batches import batches
+from base.errors import Refusal, Unavailable
 from documents.graph.facts import Graph, Node
 from documents.graph.files import read_graph_file
 from documents.graph.relations import create_relations
 from documents.graph.updating import update_graph
 from operations.importing.job import Job, turns
 from operations.importing.sources import File
-from spaces.batches import batches
-from spaces.errors import Refusal, Unavailable
-from spaces.transactions import writing
+from spaces.locking import writing
 
 _KEYS_NAMED = 10
 

@@ -8,6 +8,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 from django.utils import timezone
 from pydantic import AfterValidator, Field, StrictInt, StrictStr
 
+from base.errors import InvalidArgument, Refusal, TooLarge
+from base.limits import MAX_DOCUMENT_BYTES, MAX_LABEL_CHARACTERS, MIB
+from base.paths import clean_path, join
 from documents.adoption import History
 from documents.models import Document, Version
 from documents.reversals import CHECKPOINT_EVERY, Reversal, Revision
@@ -16,9 +19,6 @@ from operations.arguments import KEEP_EMPTY, Arguments, parse_arguments
 from operations.exporting.manifest import Line
 from operations.fields import Metadata, Path, Tags, Time
 from operations.importing.job import Job
-from spaces.errors import InvalidArgument, Refusal, TooLarge
-from spaces.limits import MAX_DOCUMENT_BYTES, MAX_LABEL_CHARACTERS, MIB
-from spaces.paths import clean_path, join
 
 # Far more than anyone makes, and far enough from the end of the column for writing to go on.
 MAX_VERSION = 10**9

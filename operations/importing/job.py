@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeVar
 
+from base.limits import KIB
 from operations.importing.report import Report
 from operations.importing.sources import Source
 from spaces.access import Access
-from spaces.limits import KIB
 
 T = TypeVar("T")
 

@@ -4,6 +4,8 @@ import hashlib
 from copy import deepcopy
 from pathlib import Path
 
+from base.database_errors import database_errors
+from base.paths import path_key
 from documents.models import KnowledgeFile
 from operations.importing.disk import disk_source
 from operations.importing.job import Job, turns
@@ -11,9 +13,8 @@ from operations.importing.naming import place_notes
 from operations.importing.notes import Note, read_notes, save_notes
 from operations.importing.report import Report
 from spaces.access import server_access
+from spaces.locking import writing
 from spaces.models import Space
-from spaces.paths import path_key
-from spaces.transactions import database_errors, writing
 
 KNOWLEDGE = "/knowledge"
 

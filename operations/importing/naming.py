@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from unicodedata import normalize
 
+from base.paths import clean_path, drop_extension, join, path_key
 from operations.importing.report import Report
 from operations.importing.sources import NOTE_SUFFIXES, File
-from spaces.paths import clean_path, drop_extension, join, path_key
 
 
 def place_notes(

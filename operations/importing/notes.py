@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from base.limits import MAX_DOCUMENT_BYTES
+from base.paths import path_key
 from documents.lookup import find_documents
 from documents.revisions import check_size, save_changes
 from documents.writing import is_blank, plan_write
 from operations.importing.decoding import BOM, UTF8, decode
 from operations.importing.job import Job, turns
 from operations.importing.sources import File
-from spaces.limits import MAX_DOCUMENT_BYTES
-from spaces.paths import path_key
-from spaces.transactions import writing
+from spaces.locking import writing
 
 SOURCE = "import"
 

@@ -6,6 +6,8 @@ from io import BytesIO
 from pydantic import Field, InstanceOf
 from pydantic.json_schema import SkipJsonSchema
 
+from base.errors import InvalidArgument
+from base.paths import ROOT, join
 from operations.arguments import Arguments
 from operations.core import operation
 from operations.exporting.manifest import MANIFEST, is_manifest
@@ -20,8 +22,6 @@ from operations.importing.report import printable
 from operations.importing.sources import DATA_SUFFIXES, File, Source
 from operations.replies import Reply
 from spaces.access import Access
-from spaces.errors import InvalidArgument
-from spaces.paths import ROOT, join
 
 
 class ImportArguments(Arguments):

@@ -7,6 +7,9 @@ import hashlib
 import os
 from pathlib import Path
 
+from base.database_errors import database_errors
+from base.errors import InvalidArgument
+from base.paths import ROOT
 from documents.graph.facts import Graph, missing_from
 from documents.graph.files import json_lines, read_graph_file
 from documents.models import ProjectFile
@@ -15,10 +18,8 @@ from operations.importing.graphs import read_reporting, save_graph
 from operations.importing.job import Job
 from operations.importing.report import Report
 from spaces.access import server_access
-from spaces.errors import InvalidArgument
+from spaces.locking import writing
 from spaces.models import Space
-from spaces.paths import ROOT
-from spaces.transactions import database_errors, writing
 
 
 def import_reference_file(space: Space, path: Path) -> Report:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
-from spaces.errors import Refusal, Unavailable
+from base.errors import Refusal, Unavailable
 
 MAX_WARNINGS = 100
 _WARNING_CHARACTERS = 2000

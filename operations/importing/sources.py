@@ -5,11 +5,11 @@ from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field
 from typing import IO
 
+from base.errors import InvalidArgument, TooLarge
+from base.limits import KIB, MAX_IMPORT_BYTES, MIB
 from operations.exporting.manifest import MANIFEST
 from operations.importing.decoding import BOM, decode, decode_start
 from operations.importing.report import Report
-from spaces.errors import InvalidArgument, TooLarge
-from spaces.limits import KIB, MAX_IMPORT_BYTES, MIB
 
 NOTE_SUFFIXES = (".md", ".markdown")
 DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
+from base.errors import Refusal
+from base.limits import MAX_DOCUMENT_BYTES
 from journal.log_files.merging import changed_rows, merge_rows
 from journal.log_files.reading import Row, read_rows
 from operations.importing.job import Job, turns
 from operations.importing.sources import DIFF_FOLDER, DIFF_SUFFIX, File
-from spaces.errors import Refusal
-from spaces.limits import MAX_DOCUMENT_BYTES
-from spaces.transactions import writing
+from spaces.locking import writing
 
 
 def import_work_log(job: Job, file: File) -> None:

@@ -11,8 +11,8 @@ from search.embedding.loading import loader
 from search.models import Passage, Vector
 from spaces.access import Access
 from spaces.keys import inside
+from spaces.locking import writing
 from spaces.models import Space
-from spaces.transactions import writing
 
 
 def pending_count(access: Access) -> int:

@@ -7,9 +7,9 @@ from collections.abc import Mapping, Sequence
 
 from django.db import NotSupportedError, ProgrammingError
 
+from base.errors import Unavailable
+from base.sql import run
 from search.engines import Lookup, Match
-from spaces.errors import Unavailable
-from spaces.sql import run
 
 _LAST_POSITION = 16_383
 _JOINERS = {Match.ANY: " | ", Match.ALL: " & ", Match.PHRASE: " <-> ", Match.PREFIX: ""}

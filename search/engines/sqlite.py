@@ -5,9 +5,9 @@ import zlib
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
+from base.batches import batches
+from base.sql import run
 from search.engines import Lookup, Match
-from spaces.batches import batches
-from spaces.sql import run
 
 # A row id starts with its space. FTS5 can skip to a range of row ids, so other spaces cost a search nothing.
 _PASSAGE_BITS = 36

@@ -1,7 +1,7 @@
 import pytest
 
+from base.limits import MAX_DOCUMENT_BYTES
 from documents.models import Version
-from spaces.limits import MAX_DOCUMENT_BYTES
 
 
 def test_content_comes_back_byte_for_byte(owner):

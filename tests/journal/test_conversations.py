@@ -3,9 +3,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from base.times import parse_time
 from journal.memories import prune_every_space
 from journal.models import Entry
-from spaces.times import parse_time
 
 
 def said(agent, address):

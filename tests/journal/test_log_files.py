@@ -6,10 +6,10 @@ import subprocess
 
 import pytest
 
+from base.errors import InvalidArgument, Refusal
+from base.times import format_time
 from journal.log_files.values import read_cost, read_time, read_tokens
 from operations.importing.disk import disk_source
-from spaces.errors import InvalidArgument, Refusal
-from spaces.times import format_time
 from tests.support.installation import MEMORY
 from tests.support.mcp_tools import installed, node
 from tests.support.server import wait_until

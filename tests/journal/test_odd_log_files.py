@@ -1,7 +1,7 @@
 import pytest
 
+from base.errors import InvalidArgument
 from journal.log_files.values import read_cost, read_time, read_tokens
-from spaces.errors import InvalidArgument
 
 HEADER = "id,name,problem,created-at"
 FIRST, SECOND = "a,One,p,2026-03-01", "b,Two,q,2026-03-02"

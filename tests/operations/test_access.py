@@ -5,7 +5,7 @@ import json
 import pytest
 from django.apps import apps
 
-from spaces.errors import Refusal
+from base.errors import Refusal
 from tests.support.agent import OPERATIONS, Agent
 
 SECRET = "zanzibar"

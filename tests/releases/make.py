@@ -11,8 +11,8 @@ import sys
 import tempfile
 from pathlib import Path
 
+from base.release import VERSION
 from memory_site.startup import open_store
-from spaces.release import VERSION
 from tests.support.installation import MEMORY
 
 # Tables that a store may well have no row in. Any other that is empty means that the sample lacks something.

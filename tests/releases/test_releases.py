@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from spaces.release import VERSION
+from base.release import VERSION
 from tests.support.installation import REPOSITORY
 
 HERE = Path(__file__).parent

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from spaces.limits import KIB, MAX_IMPORT_FILES, MIB
+from base.limits import KIB, MAX_IMPORT_FILES, MIB
 from tests.support.installation import Installation
 from tests.support.server import Server
 

@@ -7,10 +7,10 @@ from django.db import transaction
 from hypothesis import given
 from hypothesis import strategies as st
 
+from base.errors import InvalidArgument, InvalidPath, Refusal
+from base.paths import clean_path, path_key
 from documents.markdown.edits import read_section, replace_section
 from documents.markdown.structure import read_structure
-from spaces.errors import InvalidArgument, InvalidPath, Refusal
-from spaces.paths import clean_path, path_key
 from tests.safety.effort import examples
 from tests.support.files import import_bytes
 

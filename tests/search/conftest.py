@@ -8,7 +8,7 @@ from search import index
 from search.embedding.loading import _loader
 from search.models import Shelf
 from search.records import Record, Section
-from spaces.transactions import writing
+from spaces.locking import writing
 from tests.support.chat_service import KEY
 from tests.support.embedding_service import MODEL, EmbeddingService
 from tests.support.model import model_folder

@@ -3,8 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from base.errors import InvalidArgument
 from memory_site.config import read_config
-from spaces.errors import InvalidArgument
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import re
 
 import pytest
 
+from base.errors import Conflict, InvalidArgument, Unauthorized
 from spaces.access import local_access, token_access
-from spaces.errors import Conflict, InvalidArgument, Unauthorized
 from spaces.models import Token
 from spaces.tenancy import get_space
 from spaces.tokens import create_token, revoke_token

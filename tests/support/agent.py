@@ -1,10 +1,10 @@
 import pytest
 from rest_framework.test import APIClient
 
+from base.errors import Refusal
 from operations.catalogue import all_operations
 from operations.core import run
 from spaces.access import token_access
-from spaces.errors import Refusal
 from spaces.tokens import create_token
 
 OPERATIONS = all_operations()

@@ -4,9 +4,9 @@ from typing import Any
 from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
+from base.errors import InvalidArgument
 from memory_site.config import Config
 from memory_site.data_folder import open_data_folder
-from spaces.errors import InvalidArgument
 
 _ENGINE = {"ENGINE": "memory_site.databases.libsql", "OPTIONS": {"transaction_mode": "IMMEDIATE"}}
 

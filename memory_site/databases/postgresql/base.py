@@ -15,8 +15,8 @@ from django.db.backends.postgresql import base, operations
 from django.db.models import Model
 from psycopg import errors, pq
 
+from base.errors import Conflict
 from memory_site.databases.sqlite.settings import WRITE_TIMEOUT_SECONDS
-from spaces.errors import Conflict
 
 MIGRATION_LOCK = int.from_bytes(b"memory")
 # After a host has not answered, calls fail at once for this long. Otherwise each would wait in turn.

@@ -1,6 +1,6 @@
 from typing import Any
 
-from spaces.errors import InvalidArgument
+from base.errors import InvalidArgument
 
 # A host that has vanished is given up within seconds, not after the system's quarter of an hour.
 _DEFAULT_OPTIONS = {

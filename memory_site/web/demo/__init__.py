@@ -5,11 +5,11 @@ from collections.abc import Callable
 from django.conf import settings
 from django.db import transaction
 
+from base.errors import NotFound
 from memory_site.web.demo.entries import add_entries
 from memory_site.web.demo.graph import add_graph
 from memory_site.web.demo.notes import add_notes
 from spaces.access import Access, sample_access
-from spaces.errors import NotFound
 from spaces.models import Space
 
 SPACE_NAME = "(demo)"  # No one can give a space of their own this name.

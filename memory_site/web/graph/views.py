@@ -2,6 +2,7 @@
 
 from django.http import HttpResponse
 
+from base.errors import InvalidArgument, NotFound
 from documents.kinds import TASK
 from memory_site.web.graph.picture import draw
 from memory_site.web.journal.forms import Pager, asked, attempt
@@ -9,7 +10,6 @@ from memory_site.web.visits import POST, Visit, page
 from operations import graph_maps
 from operations.graph import graph_update
 from operations.task import read_task
-from spaces.errors import InvalidArgument, NotFound
 
 _STATUS_COLOURS = {"IN_PROGRESS": "accent", "BLOCKED": "red", "COMPLETED": "green"}
 

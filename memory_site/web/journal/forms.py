@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+from base.errors import InvalidArgument, InvalidQuery, UnknownAgent
 from memory_site.web.visits import Visit
 from operations.core import Operation
 from operations.replies import Reply
-from spaces.errors import InvalidArgument, InvalidQuery, UnknownAgent
 
 R = TypeVar("R", bound=Reply)
 

@@ -5,12 +5,12 @@ import math
 from django.db import connection
 from django.http import HttpResponse
 
+from base.release import VERSION
 from memory_site.server.metrics import OperationStatistics, operation_statistics
 from memory_site.web.template_tags import BUDGETS_MS
 from memory_site.web.visits import Visit, page
 from operations.health import space_health
 from search.embedding import loading
-from spaces.release import VERSION
 
 # The latency axis is logarithmic, between these powers of ten in ms.
 _LOWEST, _HIGHEST = -1, 4

@@ -5,11 +5,11 @@ from typing import Any
 from django.http import HttpResponse
 from django.views.decorators.cache import never_cache
 
+from base.errors import Conflict, Forbidden, InvalidArgument, InvalidPath
 from memory_site.connecting.clients import CLIENTS, Http
 from memory_site.server.origins import own_origin
 from memory_site.web.notices import announce
 from memory_site.web.visits import GET_AND_POST, POST, Visit, page
-from spaces.errors import Conflict, Forbidden, InvalidArgument, InvalidPath
 from spaces.tokens import create_token, list_tokens, revoke_token
 
 

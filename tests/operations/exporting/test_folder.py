@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from base.errors import Conflict, InvalidPath
 from operations.exporting import unpacking
 from operations.exporting.file_names import FileNames
 from operations.exporting.manifest import MANIFEST
-from spaces.errors import Conflict, InvalidPath
 from tests.support.files import export_folder, folder_contents, import_path, make_folder, make_zip
 
 PIECES = [

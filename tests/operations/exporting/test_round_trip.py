@@ -6,10 +6,10 @@ from unicodedata import normalize
 
 import pytest
 
+from base.errors import InvalidArgument
+from base.limits import MAX_DOCUMENT_BYTES
 from documents.reversals import CHECKPOINT_EVERY
 from operations.exporting.manifest import MANIFEST
-from spaces.errors import InvalidArgument
-from spaces.limits import MAX_DOCUMENT_BYTES
 from tests.support.agent import Agent
 from tests.support.files import (
     counts,

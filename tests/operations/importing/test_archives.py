@@ -7,9 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from base.errors import Refusal
+from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES
 from operations.importing import archives
-from spaces.errors import Refusal
-from spaces.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES
 from tests.support.files import counts, import_bytes, make_zip
 
 GOOD = {"a first note.md": "It would be imported first."}

@@ -4,11 +4,11 @@ import pytest
 from django.db import transaction
 from hypothesis import given, settings
 
+from base.errors import Refusal
 from documents.graph.entities import whole_graph
 from documents.graph.facts import Graph
 from documents.graph.files import json_lines
 from documents.project.merging import same_facts
-from spaces.errors import Refusal
 from tests.documents.graph.strategies import graphs
 from tests.support.files import counts, export_bytes, import_bytes
 from tests.support.graphs import entity, names_in, pairs_in, relation, update

@@ -3,10 +3,10 @@ import os
 
 import pytest
 
+from base.errors import Forbidden, InvalidArgument
+from base.limits import MAX_DOCUMENT_BYTES
 from operations.importing import job, notes
 from operations.importing.report import MAX_WARNINGS
-from spaces.errors import Forbidden, InvalidArgument
-from spaces.limits import MAX_DOCUMENT_BYTES
 from tests.support.agent import Agent
 from tests.support.files import (
     counts,

@@ -2,8 +2,8 @@ import json
 
 import pytest
 
+from base.errors import InvalidArgument
 from operations.importing.reference_file import import_reference_file
-from spaces.errors import InvalidArgument
 from tests.support.graphs import entity, relation, update
 
 

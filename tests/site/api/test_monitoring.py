@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 from django.db import OperationalError, connection
 
-from spaces.release import VERSION
+from base.release import VERSION
 from tests.support.agent import Agent
 
 pytestmark = pytest.mark.django_db

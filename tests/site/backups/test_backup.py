@@ -5,6 +5,8 @@ import stat
 import pytest
 from django.contrib.sessions.models import Session
 
+from base.errors import Conflict, InvalidArgument, Refusal, Unavailable
+from base.limits import MAX_DOCUMENT_BYTES
 from documents.models import Document
 from memory_site.backups.files import read_tables
 from memory_site.backups.restoring import restore_backup
@@ -12,8 +14,6 @@ from memory_site.backups.saving import save_backup
 from memory_site.doctor.examination import examine
 from memory_site.doctor.findings import Level
 from spaces.access import local_access
-from spaces.errors import Conflict, InvalidArgument, Refusal, Unavailable
-from spaces.limits import MAX_DOCUMENT_BYTES
 from spaces.tenancy import get_space
 from spaces.users import get_owner
 from tests.support import sample

@@ -6,9 +6,9 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
+from base.limits import MAX_DOCUMENT_BYTES
 from memory_site.cli import export
 from operations.exporting.formats import FORMATS
-from spaces.limits import MAX_DOCUMENT_BYTES
 from tests.support.files import folder_contents, make_folder, make_zip, zip_contents
 from tests.support.installation import REPOSITORY
 from tests.support.server import free_port

@@ -8,10 +8,10 @@ from copy import copy
 
 import pytest
 
+from base.errors import InvalidArgument
 from memory_site.connecting.clients import CLIENTS
 from memory_site.connecting.files import read_settings
 from memory_site.connecting.hook import briefing, hook_settings, text_with_hook
-from spaces.errors import InvalidArgument
 from tests.support.home import move_home
 
 CLAUDE = CLIENTS["claude-code"]

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from spaces.release import VERSION
+from base.release import VERSION
 from tests.support.browser import log_in
 from tests.support.engines import on_postgres
 from tests.support.installation import REPOSITORY, Installation

@@ -2,9 +2,9 @@ from dataclasses import replace
 
 import pytest
 
+from base.errors import InvalidArgument
 from memory_site import databases
 from memory_site.databases import database_settings
-from spaces.errors import InvalidArgument
 
 
 @pytest.fixture

@@ -2,8 +2,8 @@ import pytest
 from django.db import connection
 from django.db.migrations.recorder import MigrationRecorder
 
+from base.errors import Conflict
 from memory_site.databases.upgrades import bring_up_to_date
-from spaces.errors import Conflict
 from tests.support.engines import ENGINE
 from tests.support.installation import Installation
 

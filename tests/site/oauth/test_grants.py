@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from base.errors import Unauthorized
 from spaces import grants
-from spaces.errors import Unauthorized
 from spaces.members import remove_member
 from spaces.models import Grant, GrantSecret, Member, OAuthClient
 from spaces.tenancy import create_space, get_space

@@ -3,8 +3,8 @@ from html import unescape
 
 import pytest
 
+from base.errors import Unauthorized
 from memory_site.connecting.clients import CLIENTS, Http
-from spaces.errors import Unauthorized
 from spaces.tenancy import create_space
 from tests.support.oauth import App, access_of
 

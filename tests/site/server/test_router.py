@@ -7,8 +7,8 @@ from contextlib import ExitStack
 import pytest
 from django.http import HttpResponse, StreamingHttpResponse
 
+from base.limits import MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
 from memory_site.server import bodies
-from spaces.limits import MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
 
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 

@@ -8,9 +8,9 @@ from pathlib import Path
 import httpx2
 import pytest
 
+from base.errors import Unavailable
 from memory_site.server import listening, router
 from memory_site.server.single_process import single_process_server
-from spaces.errors import Unavailable
 from tests.support.server import wait_until
 
 KEY = "a key for these tests"

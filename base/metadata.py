@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from itertools import count
 from typing import Any
 
-from spaces.errors import InvalidArgument, TooLarge
-from spaces.limits import KIB, MAX_METADATA_BYTES, MAX_METADATA_LEVELS, MAX_TAG_CHARACTERS, MAX_TAGS
-from spaces.paths import fold
+from base.errors import InvalidArgument, TooLarge
+from base.limits import KIB, MAX_METADATA_BYTES, MAX_METADATA_LEVELS, MAX_TAG_CHARACTERS, MAX_TAGS
+from base.paths import fold
 
 _UNSTORABLE = re.compile(r"[\x00\ud800-\udfff]")
 _COLLECTIONS = (dict, list)

@@ -7,8 +7,8 @@ import hashlib
 import re
 import unicodedata
 
-from spaces.errors import InvalidPath
-from spaces.limits import MAX_PATH_CHARACTERS, MAX_PATH_LEVELS
+from base.errors import InvalidPath
+from base.limits import MAX_PATH_CHARACTERS, MAX_PATH_LEVELS
 
 ROOT = "/"
 

@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.models import DateTimeField, Field, JSONField, Model
 
-from spaces.batches import batches
-from spaces.sql import run
+from base.batches import batches
+from base.sql import run
 
 M = TypeVar("M", bound=Model)
 Row = Mapping[str, Any]  # By column.

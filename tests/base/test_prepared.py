@@ -1,8 +1,8 @@
 from django.forms.models import model_to_dict
 
+from base.prepared import Prepared, Slot
 from documents.models import Document
 from spaces.models import Token
-from spaces.prepared import Prepared, Slot
 from spaces.tokens import digest_of
 
 
