@@ -32,7 +32,7 @@ def measure(folder: Path, *, mode: str = "auto") -> dict[str, float]:
     from operations.core import run
     from operations.documents import write
     from operations.search import search
-    from search.embedding import embed_pending
+    from search.embedding.worker import embed_pending
     from spaces.access import local_access
     from spaces.tenancy import get_space
 

@@ -9,9 +9,8 @@ from documents.indexing import record_of
 from documents.lookup import visible_documents
 from documents.markdown.structure import read_structure
 from documents.reindexing import DOCUMENTS_AT_A_TIME
-from search.checking import misindexed
+from search.indexing.checking import misindexed, orphans
 from search.models import Shelf
-from search.orphans import orphans
 from spaces.access import Access
 
 

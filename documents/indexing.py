@@ -12,9 +12,9 @@ from documents.kinds import Kind
 from documents.links import update_links
 from documents.markdown.structure import Heading, Structure
 from documents.models import Document
-from search import index
+from search.indexing import index
+from search.indexing.records import Record, Section
 from search.models import Shelf
-from search.records import Record, Section
 from spaces.models import Space
 
 HEADING_CHARACTERS = 200

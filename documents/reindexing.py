@@ -6,9 +6,9 @@ from documents.lookup import visible_documents
 from documents.models import Link, Name
 from documents.reversals import current_revision
 from documents.revisions import save_differences, set_revision
-from search import index
+from search.indexing import index
+from search.indexing.checking import drop_orphans
 from search.models import Shelf
-from search.orphans import drop_orphans
 from spaces.access import Access
 from spaces.locking import writing
 

@@ -22,7 +22,7 @@ from documents.markdown.credentials import credential_warnings
 from documents.markdown.structure import Structure
 from documents.models import Action, Document, Version
 from documents.reversals import Revision, current_revision, differing_fields, differs, make_reversal
-from search import index
+from search.indexing import index
 from search.models import Shelf
 from spaces.access import Access
 

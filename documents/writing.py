@@ -17,7 +17,7 @@ from documents.markdown.edits import append
 from documents.models import Action, Document, Version
 from documents.reversals import Revision, current_revision
 from documents.revisions import Change, Saved, save_change
-from search import index
+from search.indexing import index
 from search.models import Shelf
 from spaces.access import Access
 

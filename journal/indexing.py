@@ -5,11 +5,10 @@ from collections.abc import Iterator, Sequence
 from base.batches import batches
 from journal.models import LIVE, Consequence, Entry
 from journal.text import body_of, title_of
-from search import index
-from search.checking import misindexed
+from search.indexing import index
+from search.indexing.checking import drop_orphans, misindexed, orphans
+from search.indexing.records import Record, Section
 from search.models import Shelf
-from search.orphans import drop_orphans, orphans
-from search.records import Record, Section
 from spaces.access import Access
 from spaces.locking import writing
 from spaces.models import Space

@@ -13,8 +13,8 @@ from journal.entries import NEWEST_FIRST, add_entry, find_entries, live_entries,
 from journal.models import Entry, Kind
 from journal.sessions import derive_sessions
 from search.facets import having
-from search.hits import Hit
 from search.models import Shelf
+from search.querying.hits import Hit
 from spaces.access import Access
 
 _FAILURE = re.compile(

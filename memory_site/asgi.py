@@ -10,7 +10,7 @@ from memory_site.server.router import Router
 application = Router()
 
 # These would be imported on first use. Now the workers share their memory, and no request waits for them.
-for _module in (settings.ROOT_URLCONF, "search.finding", "search.related"):
+for _module in (settings.ROOT_URLCONF, "search.querying.finding", "search.querying.related"):
     import_module(_module)
 
 # Looking for garbage among all that was imported would stall a request for a tenth of a second.

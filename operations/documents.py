@@ -24,7 +24,7 @@ from operations.entries import entry_as_document, entry_id_at, refuse_entry_path
 from operations.entry_fields import UserId
 from operations.fields import Count, Label, Metadata, Path, Tags, TypeName
 from operations.replies import Omittable, Reply
-from search.duplicates import duplicate_warnings
+from search.querying.duplicates import duplicate_warnings
 from spaces.access import Access
 
 EXAMPLE_PATH = "/projects/shop/decisions"

@@ -11,8 +11,8 @@ from journal.models import Entry, Kind
 from journal.text import digest_of, one_line, report_of
 from journal.work_log import entries_found
 from operations.briefing import Piece, block
-from search.filters import Filters
-from search.hits import Hit
+from search.querying.filters import Filters
+from search.querying.hits import Hit
 from spaces.access import Access
 
 _USUAL_PIECE_CHARACTERS = 400
@@ -41,7 +41,7 @@ def find_pieces(
     """The most useful first, and the search's warnings."""
     if not query:
         return [], []
-    from search.finding import find_passages_of_each_kind
+    from search.querying.finding import find_passages_of_each_kind
 
     most = min(max(room // _USUAL_PIECE_CHARACTERS, _FEWEST), _MOST)
     found = find_passages_of_each_kind(access, query, Filters(user_id=user_id), limit=most * 2)

@@ -25,8 +25,8 @@ from operations.core import operation
 from operations.entry_fields import Content, Name, UserId
 from operations.personas import DEFAULT_PERSONA, choose_persona, find_persona, prose_of
 from operations.replies import Part, Reply
-from search.filters import Filters
-from search.hits import Hit
+from search.querying.filters import Filters
+from search.querying.hits import Hit
 from spaces.access import Access, server_access
 from spaces.locking import writing
 from spaces.tenancy import get_space
@@ -103,7 +103,7 @@ def _persona(access: Access, name: str | None) -> Document | None:
 
 
 def _hits(access: Access, text: str, *, user_id: str, known: Sequence[str]) -> list[Hit]:
-    from search.finding import find_items
+    from search.querying.finding import find_items
 
     # A message is prose: its quotes and dashes are not search operators.
     words = _OPERATORS.sub(" ", text[:MAX_QUERY_CHARACTERS])

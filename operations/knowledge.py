@@ -10,7 +10,7 @@ from operations.arguments import Arguments
 from operations.core import operation
 from operations.documents import WriteReply, write_reply
 from operations.fields import Label, TypeName
-from search.duplicates import duplicate_warnings
+from search.querying.duplicates import duplicate_warnings
 from spaces.access import Access
 
 FOLDER = "/knowledge"

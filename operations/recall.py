@@ -16,7 +16,7 @@ from operations.core import operation
 from operations.fields import Count, Limit, Query, at_most
 from operations.log import ListLogReply, shown_entry
 from operations.replies import Reply
-from search.filters import Filters
+from search.querying.filters import Filters
 from spaces.access import Access
 
 _ENTRIES_TOLD = 30
@@ -32,7 +32,7 @@ class SearchLogArguments(Arguments):
 @operation("search_log", example={"query": "why did the build fail"})
 def search_log(access: Access, arguments: SearchLogArguments) -> ListLogReply:
     """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
-    from search.finding import find_items
+    from search.querying.finding import find_items
 
     found = find_items(
         access, arguments.query, Filters(kinds=[Kind.LOG]), limit=arguments.limit, offset=arguments.offset

@@ -11,8 +11,8 @@ from operations.arguments import REST_ONLY, Arguments
 from operations.core import operation
 from operations.fields import Count, Folder, Label, Limit, Metadata, Path, Query, Tags, Time, Until, at_most
 from operations.replies import Part, Reply
-from search.filters import Filters
-from search.hits import Mode, UsedMode
+from search.querying.filters import Filters
+from search.querying.hits import Mode, UsedMode
 from spaces.access import Access
 from spaces.models import Actor
 
@@ -58,7 +58,7 @@ class SearchReply(Reply):
 def search(access: Access, arguments: SearchArguments) -> SearchReply:
     """Search notes, entities, the work log and lasting memories by words and by meaning, best first.
     Do this before starting a task and before writing something new."""
-    from search.finding import find_items
+    from search.querying.finding import find_items
 
     filters = Filters(
         folder=arguments.folder,
@@ -99,7 +99,7 @@ class PassagesReply(Reply):
 @operation("passages", folder_aware=True, example={"query": "launch plan"})
 def passages(access: Access, arguments: PassagesArguments) -> PassagesReply:
     """The passages that answer a question best, whole. Several may come from one document."""
-    from search.finding import find_passages
+    from search.querying.finding import find_passages
 
     found = find_passages(access, arguments.query, Filters(type=arguments.type), limit=arguments.limit)
     return PassagesReply(
@@ -119,7 +119,7 @@ class RelatedReply(Reply):
 @operation("related", folder_aware=True, example={"path": "/projects/shop/decisions"})
 def related(access: Access, arguments: RelatedArguments) -> RelatedReply:
     """What else is about the same thing as a document, the nearest first."""
-    from search.related import related_items
+    from search.querying.related import related_items
 
     hits = related_items(access, get_document(access, arguments.path).pk, limit=arguments.limit)
     return RelatedReply(results=[Result.model_validate(hit) for hit in hits])

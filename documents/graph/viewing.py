@@ -10,7 +10,7 @@ from documents.graph.notes import all_links, find_notes, links_touching, node_na
 from documents.graph.paging import edges_on_page
 from documents.graph.relations import edges_in, edges_touching, live_relations
 from documents.kinds import Kind
-from search.filters import Filters
+from search.querying.filters import Filters
 from spaces.access import Access
 
 RANKED_HITS = 10
@@ -53,7 +53,7 @@ def matching_names(access: Access, query: str, *, kinds: Sequence[str], min_scor
     """
     names = names_containing(access, query)
     if kinds and query.strip():
-        from search.finding import find_items
+        from search.querying.finding import find_items
 
         hits = find_items(access, query, Filters(kinds=kinds), limit=RANKED_HITS).hits
         least = min_score * hits[0].score if hits else 0

@@ -25,7 +25,7 @@ from memory_site.databases.sqlite.settings import sqlite_settings
 from memory_site.databases.upgrades import migrate
 from memory_site.databases.upkeep import database
 from search.engines import engine
-from search.index import refill_full_text
+from search.indexing.index import refill_full_text
 from spaces.models import Space
 from spaces.tenancy import DEFAULT_SPACE
 

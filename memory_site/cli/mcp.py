@@ -20,7 +20,7 @@ def run(arguments: Namespace) -> None:
     from mcp_bridge.toolsets import load_toolset
     from memory_site.first_imports import take_in_graph_file, take_in_knowledge
     from operations.upkeep import upkeep
-    from search.embedding import start_worker
+    from search.embedding.worker import start_worker
     from spaces.tenancy import get_space
 
     toolset = load_toolset(arguments.toolset)

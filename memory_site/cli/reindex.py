@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     reply = run_here("operations.reindex:reindex", arguments.space).as_json()
-    from search.embedding import embed_pending
+    from search.embedding.worker import embed_pending
 
     if problem := embed_pending(report=_count_down):
         reply.setdefault("warnings", []).append(f"Some passages have no vector yet: {problem}.")

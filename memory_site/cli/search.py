@@ -51,7 +51,7 @@ def _catch_up() -> None:
     """With no server running, no one else embeds what other commands have written."""
     open_store()
     from base.database_errors import database_errors
-    from search.embedding import embed_pending
+    from search.embedding.worker import embed_pending
 
     with suppress(Unavailable), database_errors():  # Searching goes on when the disk is full.
         embed_pending(seconds=CATCH_UP_SECONDS)

@@ -10,9 +10,10 @@ from journal.indexing import misindexed_entries
 from memory_site.databases.schema import applied_migrations, models_at
 from memory_site.databases.upkeep import database
 from memory_site.doctor.findings import Finding, failure, ok, warning
-from search.checking import unfindable_paths
-from search.embedding import files, pending_count
+from search.embedding import files
 from search.embedding.loading import loader
+from search.embedding.queue import pending_count
+from search.indexing.checking import unfindable_paths
 from spaces.access import Access
 
 RESTORE = "Stop Memory, keep a copy of the database, and restore the last backup into an empty one."

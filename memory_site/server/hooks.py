@@ -9,7 +9,7 @@ from memory_site.data_folder import note_address
 from memory_site.first_imports import take_in_knowledge
 from memory_site.web.login import announce_setup
 from operations.upkeep import upkeep
-from search.embedding import start_worker
+from search.embedding.worker import start_worker
 
 logger = logging.getLogger(__name__)
 

@@ -155,7 +155,7 @@ def embed_pending(*, seconds: float = math.inf, report: Callable[[int], None] = 
 
 def _embed_batch(embedder: "Embedder", space_id: int, ids: list[int]) -> list[int]:
     """Returns the passages that were left to other processes."""
-    from search.vectors import pack
+    from search.embedding.vectors import pack
 
     texts, busy = queue.claim(space_id, embedder.key, ids, seconds=embedder.batch_seconds)
     if texts:
@@ -174,7 +174,7 @@ def _embed_batch(embedder: "Embedder", space_id: int, ids: list[int]) -> list[in
 
 def _embed_what_is_taken(embedder: "Embedder", text: str) -> bytes:
     """Most likely the text is too long for the model. One that is never taken must not block the queue."""
-    from search.vectors import pack
+    from search.embedding.vectors import pack
 
     while True:
         with suppress(TextRejected):

@@ -4,10 +4,10 @@ from itertools import count
 import pytest
 from django.utils import timezone
 
-from search import index
 from search.embedding.loading import _loader
+from search.indexing import index
+from search.indexing.records import Record, Section
 from search.models import Shelf
-from search.records import Record, Section
 from spaces.locking import writing
 from tests.support.chat_service import KEY
 from tests.support.embedding_service import MODEL, EmbeddingService

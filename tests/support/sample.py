@@ -14,7 +14,7 @@ from operations.core import run
 from operations.importing.archives import upload_source
 from operations.importing.knowledge import import_knowledge
 from search.embedding import queue
-from search.vectors import pack
+from search.embedding.vectors import pack
 from spaces import grants
 from spaces.access import token_access
 from spaces.members import set_member

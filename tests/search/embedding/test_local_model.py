@@ -6,8 +6,9 @@ import pytest
 from huggingface_hub import constants
 
 from memory_site.config import DEFAULT_EMBEDDING_MODEL
-from search.embedding import embed_pending, files, status
-from search.embedding.loading import _loader
+from search.embedding import files
+from search.embedding.loading import _loader, status
+from search.embedding.worker import embed_pending
 from tests.support.model import Hub
 
 NOTES = {

@@ -4,8 +4,10 @@ from contextlib import closing
 
 import pytest
 
-from search.embedding import embed_pending, pending_count, queue
+from search.embedding import queue
 from search.embedding.loading import loader
+from search.embedding.queue import pending_count
+from search.embedding.worker import embed_pending
 from tests.support.chat_service import error
 from tests.support.model import Hub
 from tests.support.server import wait_until

@@ -2,9 +2,10 @@
 
 import pytest
 
-from search.embedding import embed_pending, pending_count, status
 from search.embedding import service as client
-from search.embedding.loading import loader
+from search.embedding.loading import loader, status
+from search.embedding.queue import pending_count
+from search.embedding.worker import embed_pending
 from tests.support.chat_service import KEY, error
 from tests.support.embedding_service import MODEL
 

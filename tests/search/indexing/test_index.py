@@ -6,11 +6,13 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
-from search import changes, snapshot
-from search.embedding import embed_pending, pending_count
+from search import changes
+from search.embedding.queue import pending_count
+from search.embedding.worker import embed_pending
+from search.indexing.passages import MAX_CHARACTERS, cut
+from search.indexing.records import Record, Section
 from search.models import Change, Passage
-from search.passages import MAX_CHARACTERS, cut
-from search.records import Record, Section
+from search.querying import snapshot
 
 PARAGRAPHS = [
     f"Paragraph {number} tells of one more step in the long history of this system." for number in range(120)

@@ -1,6 +1,6 @@
 import pytest
 
-from search.embedding import embed_pending
+from search.embedding.worker import embed_pending
 
 # An identifier, and prose that has its words more often.
 CASES = {

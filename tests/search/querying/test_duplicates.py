@@ -2,8 +2,8 @@
 
 import pytest
 
-from search import duplicates
-from search.embedding import embed_pending
+from search.embedding.worker import embed_pending
+from search.querying import duplicates
 from tests.support.agent import Agent
 
 BACKUPS = (

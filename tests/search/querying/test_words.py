@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from search.query import parse
-from search.snippets import highlights
+from search.querying.query import parse
+from search.querying.snippets import highlights
 from search.terms import _take_apart, analyse
 
 SOFTWARE = [

@@ -6,11 +6,11 @@ import numpy as np
 
 from search.columns import Flags, Floats, Ints
 from search.dates import Period
-from search.keywords import Matches
-from search.literals import literal_scores
-from search.meaning import Meaning, meaning_of, start_reading
-from search.pool import Pool
-from search.query import Query
+from search.querying.identifiers import literal_scores
+from search.querying.keywords import Matches
+from search.querying.meaning import Meaning, meaning_of, start_reading
+from search.querying.pool import Pool
+from search.querying.query import Query
 
 # What each part adds at most. The passage's own words add 1.
 WHOLE_ITEM = 0.3

@@ -1,4 +1,4 @@
-from search.snippets import SNIPPET_CHARACTERS, highlights
+from search.querying.snippets import SNIPPET_CHARACTERS, highlights
 
 FILLER = "Nothing of note stands in this sentence. "
 

@@ -2,13 +2,17 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
 
 from base.batches import batches
 from search.engines import engine
 from search.facets import facet_values
-from search.models import Facet, Item, Passage
-from search.passages import cut
-from search.records import Record
+from search.indexing import index
+from search.indexing.passages import cut
+from search.indexing.records import Record
+from search.models import Facet, Item, Passage, Shelf
 from spaces.models import Space
 
 _COMPARED = ("path", "key", "kind", "type", "title", "user_id", "updated_at", "expires_at")
@@ -39,3 +43,14 @@ def unfindable_paths(space: Space) -> Iterator[str]:
     passages = set(Passage.objects.filter(space=space).values_list("pk", flat=True))
     for batch in batches(passages - set(engine().indexed(space.pk))):
         yield from Passage.objects.filter(pk__in=batch).values_list("item__path", flat=True)
+
+
+def orphans(space: Space, shelf: Shelf, *, originals: QuerySet[Any]) -> QuerySet[Item]:
+    """The items on a shelf whose ref is not the key of one of these rows."""
+    kept = originals.filter(pk=OuterRef("ref"))
+    return Item.objects.filter(~Exists(kept), space=space, shelf=shelf)
+
+
+def drop_orphans(space: Space, shelf: Shelf, *, originals: QuerySet[Any]) -> None:
+    for refs in batches(list(orphans(space, shelf, originals=originals).values_list("ref", flat=True))):
+        index.drop(space, shelf, refs)

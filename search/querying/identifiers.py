@@ -7,10 +7,10 @@ import numpy as np
 from base.prepared import Prepared, Slot
 from search.columns import Floats, Ints, top
 from search.engines import Lookup, Match
-from search.keywords import Matches
 from search.models import Passage
-from search.pool import Pool
-from search.query import Query
+from search.querying.keywords import Matches
+from search.querying.pool import Pool
+from search.querying.query import Query
 from search.terms import analyse, fold
 
 _MOST_READ = 300

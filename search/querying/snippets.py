@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from search.query import Query, parse
+from search.querying.query import Query, parse
+from search.querying.typos import corrections
 from search.terms import WORD, analyse, fold
-from search.typos import corrections
 
 SNIPPET_CHARACTERS = 280
 _LEAD_CHARACTERS = 80

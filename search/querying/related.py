@@ -6,13 +6,13 @@ import numpy as np
 
 from search.columns import Floats
 from search.embedding.loading import loader
-from search.filters import Filters
-from search.finding import best_items
-from search.hits import Hit
-from search.keywords import Matches
 from search.models import Passage, Shelf
-from search.pool import Pool
-from search.query import Query
+from search.querying.filters import Filters
+from search.querying.finding import best_items
+from search.querying.hits import Hit
+from search.querying.keywords import Matches
+from search.querying.pool import Pool
+from search.querying.query import Query
 from search.stop_words import telling_terms
 from spaces.access import Access
 

@@ -2,7 +2,7 @@ from datetime import UTC, datetime, timedelta, timezone
 
 import pytest
 
-from search.embedding import embed_pending
+from search.embedding.worker import embed_pending
 from tests.support.agent import Agent
 
 

@@ -13,9 +13,9 @@ from django.db.models import Q
 from base.batches import batches
 from search import changes
 from search.columns import Columns, Flags, Ints, OutOfOrder
-from search.layout import Layout
+from search.embedding.vectors import Matrix, Shape, StoredVectors, open_vectors
 from search.models import Item, Passage
-from search.vectors import Matrix, Shape, StoredVectors, open_vectors
+from search.querying.layout import Layout
 
 TURN = "turn"
 NOBODY = 0

@@ -16,9 +16,9 @@ from search.dates import day_in
 from search.embedding.worker import wake_worker
 from search.engines import engine
 from search.facets import Value, facet_values
+from search.indexing.passages import Cut, cut
+from search.indexing.records import Record
 from search.models import Change, Facet, Item, Passage, Shelf, Vector
-from search.passages import Cut, cut
-from search.records import Record
 from search.terms import index_terms
 from spaces.models import Space
 

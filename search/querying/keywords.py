@@ -7,10 +7,10 @@ import numpy as np
 
 from search.columns import Floats, Ints
 from search.engines import Lookup, Match
-from search.pool import Pool
-from search.query import Query
+from search.querying.pool import Pool
+from search.querying.query import Query
+from search.querying.typos import corrections
 from search.terms import MAX_COUNTED, repeated, titled
-from search.typos import corrections
 
 SATURATION = 1.2
 LENGTH_EFFECT = 0.75

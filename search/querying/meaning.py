@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from search.columns import Floats
 from search.embedding.embedder import Reading
-from search.keywords import Matches
-from search.pool import Pool
-from search.query import Query
+from search.querying.keywords import Matches
+from search.querying.pool import Pool
+from search.querying.query import Query
 from search.terms import analyse
 
 _QUERY_CHARACTERS = 1000

@@ -9,13 +9,13 @@ from base.prepared import Prepared, Slot
 from search.columns import Floats, Ints, top
 from search.embedding.errors import EmbeddingError, TextRejected
 from search.embedding.loading import loader
-from search.filters import Filters
-from search.hits import Found, Hit, Mode, UsedMode
 from search.models import Passage
-from search.pool import Pool
-from search.query import Query, parse
-from search.ranking import rank
-from search.snippets import snippet
+from search.querying.filters import Filters
+from search.querying.hits import Found, Hit, Mode, UsedMode
+from search.querying.pool import Pool
+from search.querying.query import Query, parse
+from search.querying.ranking import rank
+from search.querying.snippets import snippet
 from spaces.access import Access
 
 _UNFILTERED = Filters()

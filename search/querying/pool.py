@@ -5,13 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from search import snapshot
 from search.columns import Columns, Flags, Floats, Ints
 from search.embedding.embedder import Embedder
+from search.embedding.vectors import Shape
 from search.engines import Lookup, engine
-from search.filters import Filters
 from search.models import Item
-from search.vectors import Shape
+from search.querying import snapshot
+from search.querying.filters import Filters
 from spaces.access import Access
 
 _NONE = np.zeros(0, np.int64)

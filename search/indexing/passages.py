@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from search.records import Record, Section
+from search.indexing.records import Record, Section
 
 MIN_CHARACTERS = 200
 MAX_CHARACTERS = 550

@@ -1,0 +1,1 @@
+"""Answering a query: parsing it, scoring passages and making the results."""
