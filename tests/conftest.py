@@ -14,7 +14,7 @@ from tests.support.engines import belongs_to_this_run
 from tests.support.installation import Installation
 from tests.support.server import Server
 
-pytest_plugins = ["tests.support.pages"]
+pytest_plugins = ["tests.support.pages", "tests.support.work_logs"]
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)

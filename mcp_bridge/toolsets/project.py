@@ -6,9 +6,6 @@ from typing import Any, TypeVar, Unpack
 
 from pydantic import Field
 
-from documents.project.mirrors import CONTEXT, context_values
-from documents.project.report import write_report
-from documents.project.syncing import Project, file_text, on_project
 from mcp_bridge import graph_arguments as shapes
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Tool, ToolOptions, Toolset, tool
@@ -20,6 +17,9 @@ from operations.core import run
 from operations.fields import Count, Limit
 from operations.graph import graph_update
 from operations.replies import Reply
+from operations.sync.mcp_folder.mirrors import CONTEXT, context_values
+from operations.sync.mcp_folder.report import write_report
+from operations.sync.mcp_folder.syncing import Project, file_text, on_project
 from spaces.access import Access
 
 

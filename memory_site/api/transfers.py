@@ -13,11 +13,10 @@ from base.errors import InvalidArgument
 from memory_site.api.route import View
 from operations.arguments import Arguments, parse_arguments
 from operations.core import run
-from operations.exporting.formats import FORMATS
-from operations.exporting.operation import ExportArguments, export
 from operations.fields import Folder, Label
-from operations.importing.archives import upload_source
-from operations.importing.operation import ImportReply, import_files
+from operations.transfer.exporting import FORMATS, ExportArguments, export
+from operations.transfer.importing import ImportReply, import_files
+from operations.transfer.sources.archives import upload_source
 
 MULTIPART = "multipart/form-data"
 

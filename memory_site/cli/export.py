@@ -11,9 +11,9 @@ from base.errors import Conflict, InvalidArgument
 from memory_site.cli.caller import run_here
 from memory_site.cli.options import add_space_option, disk_path
 from memory_site.cli.remote import remote_server
-from operations.exporting.unpacking import replace_file, require_export_folder, unpack_export
+from operations.transfer.exports.unpacking import replace_file, require_export_folder, unpack_export
 
-# The table in operations/exporting/formats.py needs Django, which a remote export does without.
+# The table in operations/transfer/exporting.py needs Django, which a remote export does without.
 FORMATS = ("markdown", "graph-json", "graph-jsonl", "log-csv", "log-jsonl")
 
 
@@ -56,6 +56,6 @@ def _exported(arguments: Namespace) -> Iterator[IO[bytes]]:
             content.seek(0)
             yield content
     else:
-        reply = run_here("operations.exporting.operation:export", arguments.space, format=arguments.format)
+        reply = run_here("operations.transfer.exporting:export", arguments.space, format=arguments.format)
         with reply.file as content:
             yield content

@@ -12,8 +12,8 @@ from memory_site.cli.options import add_json_option, add_space_option, disk_path
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer import send_source, summary
 from memory_site.cli.watching import Watch, list_source
-from operations.importing.disk import disk_source
-from operations.importing.sources import File, Source
+from operations.transfer.sources.disk import disk_source
+from operations.transfer.sources.files import File, Source
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -7,7 +7,7 @@ from memory_site.cli.caller import Target, call, show
 from memory_site.cli.options import add_json_option, add_space_option
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
-from operations.importing.report import printable
+from operations.transfer.report import printable
 
 SEARCH = Target("operations.search:search", "GET /api/search")
 CATCH_UP_SECONDS = 1

@@ -8,8 +8,8 @@ from base.errors import Unavailable
 from base.paths import clean_folder
 from memory_site.cli.caller import run_here
 from memory_site.cli.remote import Json, Server, remote_server
-from operations.importing.archives import check_limits, pack
-from operations.importing.sources import Source
+from operations.transfer.sources.archives import check_limits, pack
+from operations.transfer.sources.files import Source
 
 COUNTS = ("created", "updated", "unchanged", "skipped", "refused")
 
@@ -19,7 +19,7 @@ def send_source(source: Source, *, space: str, folder: str | None) -> Json:
     if server := remote_server(space):
         return _upload(server, source, options)
     reply: Json = run_here(
-        "operations.importing.operation:import_files", space, source=source, **options
+        "operations.transfer.importing:import_files", space, source=source, **options
     ).as_json()
     return reply
 

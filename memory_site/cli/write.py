@@ -5,8 +5,8 @@ from base.errors import InvalidArgument, TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from memory_site.cli.caller import Target, call, show
 from memory_site.cli.options import add_json_option, add_space_option
-from operations.importing.decoding import UTF8, decode
-from operations.importing.sources import unreadable_as_refusal
+from operations.transfer.sources.decoding import UTF8, decode
+from operations.transfer.sources.files import unreadable_as_refusal
 
 WRITE = Target("operations.documents:write", "POST /api/documents")
 FIELDS = {

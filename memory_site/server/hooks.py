@@ -6,8 +6,8 @@ from contextlib import ExitStack
 from django.conf import settings
 
 from memory_site.data_folder import note_address
-from memory_site.first_imports import take_in_knowledge
 from memory_site.web.login import announce_setup
+from operations.sync.at_start import take_in_knowledge
 from operations.upkeep import upkeep
 from search.embedding.worker import start_worker
 

@@ -5,7 +5,7 @@ from io import BytesIO
 
 from journal.entries import snapshot_of, stored_entries
 from journal.models import Entry
-from operations.exporting.entries import ExportedEntry
+from operations.transfer.exports.entries import ExportedEntry
 from tests.support.agent import Agent
 
 

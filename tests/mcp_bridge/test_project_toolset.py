@@ -6,8 +6,8 @@ from contextlib import closing
 
 import pytest
 
-from documents.project import syncing
-from documents.project.root import space_name
+from operations.sync.mcp_folder import syncing
+from operations.sync.mcp_folder.root import space_name
 from spaces.access import local_access
 from spaces.tenancy import get_space
 from tests.support.agent import Agent

@@ -1,7 +1,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.documents.graph.strategies import texts
+from tests.support.strategies import texts
 
 
 def test_an_update_merges_into_the_state(owner, teammate):

@@ -6,10 +6,10 @@ import zipfile
 from documents.history import revision_at
 from documents.models import Document, Version
 from operations.core import run
-from operations.exporting.operation import export
-from operations.exporting.unpacking import unpack_export
-from operations.importing.archives import upload_source
-from operations.importing.disk import disk_source
+from operations.transfer.exporting import export
+from operations.transfer.exports.unpacking import unpack_export
+from operations.transfer.sources.archives import upload_source
+from operations.transfer.sources.disk import disk_source
 
 
 def make_folder(folder, files):

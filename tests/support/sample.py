@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from django.contrib.auth.models import User
 
-from documents.project.syncing import on_project
 from operations.catalogue import all_operations
 from operations.core import run
-from operations.importing.archives import upload_source
-from operations.importing.knowledge import import_knowledge
+from operations.sync.knowledge_folder import import_knowledge
+from operations.sync.mcp_folder.syncing import on_project
+from operations.transfer.sources.archives import upload_source
 from search.embedding import queue
 from search.embedding.vectors import pack
 from spaces import grants

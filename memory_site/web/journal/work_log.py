@@ -6,8 +6,8 @@ from journal.models import PATH_PREFIX, Kind
 from memory_site.web.journal.forms import Pager, asked, attempt
 from memory_site.web.visits import Visit, page
 from operations import conversations, documents, log, log_reports
-from operations.exporting.operation import export
 from operations.sessions import list_sessions
+from operations.transfer.exporting import export
 
 FILTERS = ("task", "agent", "tags", "session", "since", "until")
 _DIFF_LINES = {"+++": "file", "---": "file", "diff ": "file", "@@": "hunk", "+": "added", "-": "removed"}

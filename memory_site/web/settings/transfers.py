@@ -6,10 +6,9 @@ from django.http import FileResponse, HttpResponse
 
 from base.errors import Forbidden, InvalidArgument, Refusal
 from memory_site.web.visits import GET_AND_POST, Visit, page
-from operations.exporting.formats import FORMATS
-from operations.exporting.operation import export
-from operations.importing.archives import upload_source
-from operations.importing.operation import ImportReply, import_files
+from operations.transfer.exporting import FORMATS, export
+from operations.transfer.importing import ImportReply, import_files
+from operations.transfer.sources.archives import upload_source
 
 _FORMAT_NOTES = {
     "markdown": "Everything: a folder that Obsidian opens, with the history and entries beside it.",

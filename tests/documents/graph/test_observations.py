@@ -4,8 +4,8 @@ from hypothesis import strategies as st
 
 from documents.graph.observations import change_observations, new_content, read_observations
 from documents.markdown.structure import read_structure
-from tests.documents.graph.strategies import texts
 from tests.support.graphs import entity, update
+from tests.support.strategies import texts
 
 ABOVE = [
     "",

@@ -8,7 +8,7 @@ import pytest
 
 from base.limits import MAX_DOCUMENT_BYTES
 from memory_site.cli import export
-from operations.exporting.formats import FORMATS
+from operations.transfer.exporting import FORMATS
 from tests.support.files import folder_contents, make_folder, make_zip, zip_contents
 from tests.support.installation import REPOSITORY
 from tests.support.server import free_port

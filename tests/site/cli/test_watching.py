@@ -6,7 +6,7 @@ import pytest
 
 from memory_site.cli import watching
 from memory_site.cli.transfer import send_source
-from operations.importing.disk import disk_source
+from operations.transfer.sources.disk import disk_source
 from tests.support.files import export_folder, make_folder
 from tests.support.installation import MEMORY
 from tests.support.server import wait_until

@@ -1,1 +1,0 @@
-"""Handing everything out as files. `manifest` and `unpacking` import no Django."""

@@ -1,1 +1,0 @@
-"""Taking files in. `sources`, `disk`, `archives`, `decoding`, `naming` and `report` import no Django."""

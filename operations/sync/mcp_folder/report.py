@@ -1,0 +1,45 @@
+"""A project's graph as one Markdown page for people to read."""
+
+import re
+from collections.abc import Iterator
+
+from base.errors import Conflict, InvalidPath
+from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
+from documents.graph.entities import whole_graph
+from documents.graph.facts import Graph
+from operations.sync.mcp_folder.root import inside, read_file, write_file
+from operations.sync.mcp_folder.syncing import Project
+
+_MARK = "<!-- Made from .mcp/memory.json by n2n_export_markdown, which overwrites it. -->"
+
+
+def write_report(project: Project, name: str) -> str:
+    """Return where it went. It replaces an earlier report and nothing else."""
+    project.access.require_write()
+    path = inside(project.root, name)
+    if path.suffix.lower() not in (".md", ".markdown") or ".git" in path.relative_to(project.root).parts:
+        raise InvalidPath("`outputPath` must name a .md file in the project, such as docs/graph.md.")
+    if (earlier := read_file(path)) and not earlier.startswith(_MARK.encode()):
+        raise Conflict(
+            f"{path} exists and was not exported by Memory. Delete it, or give another `outputPath`."
+        )
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_file(path, "\n".join([*_lines(whole_graph(project.access)), ""]).encode())
+    return str(path)
+
+
+def _lines(graph: Graph) -> Iterator[str]:
+    yield from (_MARK, "", "# Knowledge graph", "", "## Entities")
+    for name in sorted(graph.nodes, key=alphabetical):
+        node = with_sorted_observations(graph.nodes[name])
+        yield from ("", f"### {_plain(name)}" + (f" ({_plain(node.type)})" if node.type else ""))
+        yield from [""] * bool(node.observations)
+        yield from (f"- {' '.join(observation.split())}" for observation in node.observations)
+    if graph.edges:
+        yield from ("", "## Relations", "", "| From | Relation | To |", "|---|---|---|")
+        for edge in sorted_edges(graph.edges):
+            yield f"| {_plain(edge.source)} | {_plain(edge.type)} | {_plain(edge.target)} |"
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\\`*|<\[]|(?<![^\W_])_|_(?![^\W_])", r"\\\g<0>", " ".join(text.split()))

@@ -1,0 +1,56 @@
+"""MEMORY_FILE_PATH: the reference memory server's file, for those who only changed their client's command.
+
+Only what the file has gained since it was last read is imported, so what was deleted in Memory stays deleted.
+"""
+
+import hashlib
+import os
+from pathlib import Path
+
+from base.database_errors import database_errors
+from base.errors import InvalidArgument
+from base.paths import ROOT
+from documents.graph.facts import Graph, missing_from
+from documents.models import ProjectFile
+from operations.transfer.graph.files import json_lines, read_graph_file
+from operations.transfer.graph.importing import read_reporting, save_graph
+from operations.transfer.job import Job
+from operations.transfer.report import Report
+from operations.transfer.sources.disk import disk_source
+from spaces.access import server_access
+from spaces.locking import writing
+from spaces.models import Space
+
+
+def import_reference_file(space: Space, path: Path) -> Report:
+    with database_errors(), disk_source(path) as source:
+        if not (file := source.single):
+            raise InvalidArgument(f"{path} is not a graph file.")
+        job = Job(server_access(space, job="graph-file"), source, ROOT, Report())
+        name, digest = _digest(os.fsencode(path))[:32], _digest(file.read())
+        records = ProjectFile.objects.filter(space=space, name=name)
+        if records.filter(digest=digest).exists():
+            return job.report
+        graph = read_reporting(job, file)
+        seen = read_graph_file(records.values_list("text", flat=True).first() or "").graph
+        save_graph(job, _gained(seen, graph))
+        with writing(space):
+            records.update_or_create(
+                space=space, name=name, defaults={"digest": digest, "text": json_lines(graph)}
+            )
+    return job.report
+
+
+def _gained(seen: Graph, graph: Graph) -> Graph:
+    nodes = {}
+    for name, node in graph.nodes.items():
+        if name not in seen.nodes:
+            nodes[name] = node
+        elif new := missing_from(seen.nodes[name].observations, node.observations):
+            nodes[name] = node._replace(observations=new)
+    known = set(seen.edges)
+    return Graph(nodes, [edge for edge in graph.edges if edge not in known])
+
+
+def _digest(data: bytes) -> str:
+    return hashlib.sha256(data).hexdigest()

@@ -1,0 +1,70 @@
+"""An export is made whole in a temporary file first, so that a failure never looks like a short export."""
+
+from collections.abc import Callable
+from contextlib import ExitStack
+from tempfile import TemporaryFile
+from typing import IO, Annotated, Any, NamedTuple
+
+from pydantic import AfterValidator, Field
+from pydantic.json_schema import SkipJsonSchema
+
+from base.errors import Unavailable
+from operations.arguments import Arguments
+from operations.core import operation
+from operations.replies import Reply
+from operations.transfer.exports.entries import write_log_csv, write_log_jsonl
+from operations.transfer.exports.exporting import write_markdown
+from operations.transfer.exports.relations import write_graph_json, write_graph_jsonl
+from spaces.access import Access
+
+
+class ExportFormat(NamedTuple):
+    suffix: str
+    media_type: str
+    write: Callable[[Access, IO[bytes]], None]
+    folder_aware: bool = False  # Otherwise a folder token is refused.
+
+
+FORMATS = {
+    "markdown": ExportFormat(".zip", "application/zip", write_markdown, folder_aware=True),
+    "graph-json": ExportFormat(".json", "application/json", write_graph_json),
+    "graph-jsonl": ExportFormat(".jsonl", "application/jsonl", write_graph_jsonl),
+    "log-csv": ExportFormat(".csv", "text/csv; charset=utf-8", write_log_csv),
+    "log-jsonl": ExportFormat(".jsonl", "application/jsonl", write_log_jsonl),
+}
+
+
+def _known_format(name: str) -> str:
+    if name not in FORMATS:
+        raise ValueError(f"give one of {', '.join(FORMATS)}")
+    return name
+
+
+class ExportArguments(Arguments):
+    format: Annotated[str, AfterValidator(_known_format)] = Field(
+        default="markdown", json_schema_extra={"enum": [*FORMATS]}
+    )
+
+
+class ExportReply(Reply):
+    name: str
+    media_type: str
+    file: SkipJsonSchema[Any] = Field(exclude=True)  # Binary, at its start. Closing it removes it.
+
+
+@operation("export", folder_aware=True)
+def export(access: Access, arguments: ExportArguments) -> ExportReply:
+    """Export the space. `markdown` is a zip archive of the notes, with a manifest of everything else."""
+    chosen = FORMATS[arguments.format]
+    if not chosen.folder_aware:
+        access.require_whole_space()
+    try:
+        with ExitStack() as on_failure:
+            file = on_failure.enter_context(TemporaryFile())
+            chosen.write(access, file)
+            file.seek(0)
+            on_failure.pop_all()
+    except OSError as error:
+        raise Unavailable(f"The export cannot be stored: {error.strerror}. Free room in TMPDIR.") from None
+    name = f"memory-{access.space.name}{chosen.suffix}"
+    return ExportReply(name=name, media_type=chosen.media_type, file=file)

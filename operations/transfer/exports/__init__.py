@@ -1,0 +1,1 @@
+"""The Markdown export, written and read back. `manifest` and `unpacking` import no Django."""

@@ -1,0 +1,125 @@
+"""Entries in an export: the work log as CSV, and every kind in the manifest, history included."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import IO, Annotated, Any
+
+from django.utils import timezone
+from pydantic import Field
+
+from base.limits import MAX_LOG_COST, MAX_LOG_LINKS, MAX_LOG_TOKENS
+from journal.entries import (
+    add_entries,
+    check_size,
+    in_batches,
+    remove_entries,
+    rows_of,
+    snapshot_of,
+    stored_entries,
+    unexpired,
+)
+from journal.models import Entry, Kind
+from journal.work_log import log_entries
+from operations.arguments import Arguments, parse_arguments
+from operations.entry_fields import EntryId, Name, When
+from operations.fields import Tags, Time
+from operations.transfer.exports.manifest import Line
+from operations.transfer.job import Job, turns
+from operations.transfer.work_log.exporting import csv_pieces, json_lines
+from spaces.access import Access
+from spaces.locking import writing
+from spaces.models import Actor
+
+
+def write_log_csv(access: Access, file: IO[bytes]) -> None:
+    # What a person downloads in the browser opens in a spreadsheet.
+    for_spreadsheet = access.actor.kind == Actor.Kind.USER
+    file.writelines(
+        piece.encode() for piece in csv_pieces(log_entries(access), for_spreadsheet=for_spreadsheet)
+    )
+
+
+def write_log_jsonl(access: Access, file: IO[bytes]) -> None:
+    file.writelines(line.encode() for line in json_lines(log_entries(access)))
+
+
+Ids = Annotated[list[EntryId], Field(max_length=MAX_LOG_LINKS)]
+Tokens = Annotated[int, Field(ge=0, le=MAX_LOG_TOKENS)]
+
+
+class ExportedEntry(Arguments):
+    key: EntryId
+    kind: Kind
+    at: When
+    removed: bool = False
+    agent: Name = ""
+    session: Name = ""
+    session_is_derived: bool = False
+    role: Name = ""
+    content: str = ""
+    user_id: Name = ""
+    capability: Name = ""
+    expires_at: Time | None = None
+    name: str = ""
+    problem: str = ""
+    solution: str = ""
+    action: str = ""
+    cause: str = ""
+    tags: Tags = []
+    files: list[str] = []
+    tech_stack: list[str] = []
+    cause_ids: Ids = []
+    effect_ids: Ids = []
+    last_commit: str = ""
+    updated_at: When | None = None
+    model: str = ""
+    input_tokens: Tokens | None = None
+    output_tokens: Tokens | None = None
+    cost: float | None = Field(None, ge=0, le=MAX_LOG_COST)
+    diff: str = ""
+    extra: dict[str, str] = {}
+
+
+def dump_entries(access: Access) -> Iterator[dict[str, Any]]:
+    for entry in in_batches(stored_entries(access).filter(unexpired()).order_by("pk")):
+        values: dict[str, Any] = snapshot_of(entry)
+        values |= {"kind": Kind(entry.kind), "removed": bool(entry.removed_at)}
+        yield ExportedEntry.model_construct(**values).model_dump(
+            mode="json", by_alias=True, exclude_defaults=True
+        )
+
+
+def load_entries(job: Job, lines: Iterator[Line]) -> None:
+    for turn in turns(_checked(job, lines), lambda entry: len(entry.content) + len(entry.diff)):
+        with writing(job.access.space):
+            _store(job, turn)
+
+
+def _checked(job: Job, lines: Iterator[Line]) -> Iterator[Entry]:
+    for line in lines:
+        with job.report.attempt(line.where):
+            values = dict(parse_arguments(ExportedEntry, line.record))
+            entry = Entry(removed_at=timezone.now() if values.pop("removed") else None, **values)
+            check_size(entry)
+            if not entry.expires_at or entry.expires_at > timezone.now():
+                yield entry
+
+
+def _store(job: Job, entries: list[Entry]) -> None:
+    rows = defaultdict(list)
+    for row in rows_of(job.access, [entry.key for entry in entries]):
+        rows[row.key].append(row)
+    history, live, replaced = [], {}, []
+    for entry in entries:
+        known = rows[entry.key]
+        current = next((row for row in known if not row.removed_at), None)
+        if entry.removed_at:
+            history += [] if any(snapshot_of(row) == snapshot_of(entry) for row in known) else [entry]
+        elif current and snapshot_of(current) == snapshot_of(entry):
+            job.report.count("unchanged")
+        else:
+            job.report.count("updated" if current or entry.key in live else "created")
+            replaced += [current.pk] if current else []
+            live[entry.key] = entry
+    remove_entries(job.access, replaced)
+    add_entries(job.access, [*history, *live.values()])

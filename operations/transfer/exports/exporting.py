@@ -1,0 +1,113 @@
+"""The Markdown export: a zip archive of the live notes and the manifest."""
+
+import shutil
+import stat
+from collections import defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from itertools import chain
+from tempfile import TemporaryFile
+from typing import IO, Any
+from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+
+from django.db.models.functions import Length
+from django.utils import timezone
+
+from base.times import format_time
+from documents.lookup import visible_documents
+from documents.models import Document, Version
+from operations.transfer.exports.file_names import FileNames
+from operations.transfer.exports.manifest import DOCUMENTS, MANIFEST, header_line, record_line
+from operations.transfer.exports.parts import PARTS
+from operations.transfer.job import turns
+from operations.transfer.sources.archives import new_archive
+from spaces.access import Access
+
+_EARLIEST_IN_A_ZIP = (1980, 1, 1, 0, 0, 0)
+
+
+def write_markdown(access: Access, output: IO[bytes]) -> None:
+    with new_archive(output) as archive, TemporaryFile() as lines:
+        records = 0
+        for part, record in chain(_write_notes(access, archive), _other_parts(access)):
+            lines.write(record_line(part, record))
+            records += 1
+        entry = _entry(MANIFEST, timezone.now())
+        entry.file_size = lines.tell()  # By which `zipfile` knows when it needs ZIP64.
+        lines.seek(0)
+        with archive.open(entry, "w") as manifest:
+            manifest.write(header_line(records))
+            shutil.copyfileobj(lines, manifest)
+
+
+def _write_notes(access: Access, archive: ZipFile) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yield the manifest's records of each document, as its note goes into the archive."""
+    names = FileNames()
+    for document, versions in _histories(access):
+        name = None if document.trashed else names.name_for(document.path)
+        if name:
+            archive.writestr(_entry(name, document.updated_at), document.content, compresslevel=1)
+        yield DOCUMENTS, _document_record(access, document, name)
+        for version in versions:
+            yield DOCUMENTS, _version_record(access, document, version)
+
+
+def _other_parts(access: Access) -> Iterator[tuple[str, dict[str, Any]]]:
+    if access.sees_whole_space:
+        yield from ((name, record) for name, part in PARTS.items() for record in part.dump(access))
+
+
+def _histories(access: Access) -> Iterator[tuple[Document, list[Version]]]:
+    """Each document with its versions, newest first. Going by id, no move meanwhile hides or repeats one."""
+    documents = visible_documents(access).order_by("pk")
+    sizes = list(documents.values_list("pk", Length("content"), "version"))
+    for turn in turns(sizes, lambda row: row[1] * row[2]):
+        ids = [row[0] for row in turn]
+        batch = list(documents.filter(pk__in=ids))
+        versions = defaultdict(list)
+        for version in Version.objects.filter(document__in=ids).select_related("actor").order_by("-number"):
+            versions[version.document_id].append(version)
+        for document in batch:
+            yield document, [each for each in versions[document.pk] if each.number <= document.version]
+
+
+def _document_record(access: Access, document: Document, name: str | None) -> dict[str, Any]:
+    return {
+        "path": document.path,
+        "file": name,
+        "trashed": document.trashed,
+        "version": document.version,
+        "createdAt": format_time(document.created_at),
+        "updatedAt": format_time(document.updated_at),
+        "updatedBy": document.updated_by,
+        "source": document.source,
+        "lastWriteSource": document.last_write_source,
+        "formerPaths": [path for path in document.former_paths if access.sees(path)],
+        "given": document.given,
+        "content": document.content,
+    }
+
+
+def _version_record(access: Access, document: Document, version: Version) -> dict[str, Any]:
+    def shown(path: str) -> str:
+        """A folder token does not learn where a document lay before it came into its folder."""
+        return path if access.sees(path) else document.path
+
+    reversal = version.reversal
+    return {
+        "number": version.number,
+        "action": version.action,
+        "actor": version.shown_actor,
+        "at": format_time(version.at),
+        "path": shown(version.path),
+        "reversal": reversal | {"path": shown(reversal["path"])}
+        if reversal and "path" in reversal
+        else reversal,
+    }
+
+
+def _entry(name: str, changed: datetime) -> ZipInfo:
+    entry = ZipInfo(name, max(changed.timetuple()[:6], _EARLIEST_IN_A_ZIP))
+    entry.compress_type = ZIP_DEFLATED
+    entry.external_attr = (stat.S_IFREG | 0o644) << 16
+    return entry

@@ -1,0 +1,136 @@
+"""Importing a Markdown export: its manifest first, then what people changed in its folder since."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from base.errors import Refusal
+from base.paths import path_key
+from documents.adoption import History, adopt_documents, find_successors, has_outgrown
+from documents.lookup import find_documents
+from documents.models import Action, Document
+from documents.reversals import current_revision, differing_fields
+from documents.revisions import Change, save_changes
+from documents.writing import plan_delete
+from operations.transfer.exports.histories import read_histories
+from operations.transfer.exports.manifest import DOCUMENTS, Line, read_manifest
+from operations.transfer.exports.parts import PARTS
+from operations.transfer.job import Job, turns
+from operations.transfer.notes.importing import SOURCE, import_notes
+from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
+from operations.transfer.sources.files import File
+from spaces.locking import writing
+
+OUTSIDE = "outside this token's folder"
+
+# Storing a version costs about as much as indexing this much text.
+_VERSION_SIZE = 200
+
+
+@dataclass(frozen=True)
+class _Arrival:
+    history: History
+    file: File | None  # None for a document in the trash, and for a note that was removed from the folder.
+    edited: bool
+
+    @property
+    def key(self) -> str:
+        return path_key(self.history.revision.path)
+
+
+@dataclass
+class _Notes:
+    """The export's files, as the manifest accounts for them."""
+
+    unclaimed: dict[str, File]
+    edited: dict[str, File] = field(default_factory=dict)  # By the path of the document that each changes.
+    taken: set[str] = field(default_factory=set)  # The keys of documents that have a file.
+    seen: set[str] = field(default_factory=set)
+
+
+def import_export(job: Job, manifest: File) -> None:
+    notes = _Notes(by_file_name(job.source.notes))
+    with manifest.open() as stream:
+        for name, lines in groupby(read_manifest(stream, job.report.refuse), key=lambda line: line.part):
+            if name == DOCUMENTS:
+                for turn in turns(_arrivals(job, lines, notes), _size_of):
+                    with writing(job.access.space):
+                        _take_in(job, turn, notes)
+            elif name not in PARTS:
+                job.report.skip("of a kind that this Memory does not know", sum(1 for _ in lines))
+            elif not job.access.sees_whole_space:
+                job.report.skip(OUTSIDE, sum(1 for _ in lines))
+            else:
+                PARTS[name].load(job, lines)
+    import_notes(job, notes.edited)
+    import_notes(job, place_notes(notes.unclaimed.values(), job.folder, job.report, taken=notes.taken))
+
+
+def _arrivals(job: Job, lines: Iterator[Line], notes: _Notes) -> Iterator[_Arrival]:
+    for history, name, where in read_histories(job, lines):
+        revision = history.revision
+        if (key := path_key(revision.path)) in notes.seen:
+            job.report.refuse(where, f"{revision.path} is in the manifest twice.")
+            continue
+        notes.seen.add(key)
+        if file := claim_file(notes.unclaimed, name) if name and not revision.trashed else None:
+            notes.taken.add(key)
+        if job.access.sees(revision.path):
+            yield _Arrival(history, file, edited=file is not None and not _holds(file, revision.content))
+        else:
+            job.report.skip(OUTSIDE)
+
+
+def _holds(file: File, content: str) -> bool:
+    expected = content.encode()
+    with suppress(Refusal):  # It counts as edited, and is refused by name when the edit is read.
+        return file.size == len(expected) and file.read() == expected
+    return False
+
+
+def _size_of(arrival: _Arrival) -> int:
+    return len(arrival.history.revision.content) + _VERSION_SIZE * len(arrival.history.versions)
+
+
+def _take_in(job: Job, arrivals: list[_Arrival], notes: _Notes) -> None:
+    histories = [arrival.history for arrival in arrivals]
+    successors = find_successors(job.access, histories)
+    occupants = find_documents(job.access, (history.revision.path for history in histories))
+    new, changes = [], []
+    for arrival in arrivals:
+        document = successors.get(arrival.key) or occupants.get(arrival.key)
+        if document is None:
+            new.append(arrival)
+        if arrival.file and arrival.edited:
+            notes.edited[document.path if document else arrival.history.revision.path] = arrival.file
+        elif document and (change := _reconcile(job, arrival, document, known=arrival.key in successors)):
+            changes.append(change)
+    for saved in save_changes(job.access, changes):
+        job.report.count(saved.action)
+    _adopt(job, new)
+
+
+def _reconcile(job: Job, arrival: _Arrival, document: Document, *, known: bool) -> Change | None:
+    """An import never deletes, and never takes a document back to an earlier state of its own."""
+    revision = replace(arrival.history.revision, path=document.path)
+    if not differing_fields(revision, current_revision(document)):
+        job.report.count(Action.UNCHANGED)
+    elif known or has_outgrown(document, arrival.history):
+        job.report.skip("changed in Memory since the export")
+    elif arrival.file is None:
+        job.report.skip("deleted in the export, and present here")
+    else:
+        job.report.warn(
+            arrival.file.name, f"{document.path} keeps its own history, with this as a new version."
+        )
+        return Change(document, revision, Action.CREATED if document.trashed else Action.UPDATED, SOURCE)
+    return None
+
+
+def _adopt(job: Job, arrivals: list[_Arrival]) -> None:
+    adopt_documents(job.access, [arrival.history for arrival in arrivals])
+    job.report.count(Action.CREATED, len(arrivals))
+    removed = [each.history.document for each in arrivals if not (each.file or each.history.revision.trashed)]
+    for saved in save_changes(job.access, [plan_delete(document) for document in removed]):
+        job.report.warn(saved.document.path, "Its file is no longer in the export, so it is in the trash.")

@@ -1,0 +1,27 @@
+"""What each store adds to the manifest of a Markdown export, and how it reads that back.
+
+These parts come after the documents. They lie in no folder, so a folder token gets and gives none.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, NamedTuple
+
+from operations.transfer.exports.entries import dump_entries, load_entries
+from operations.transfer.exports.manifest import Line
+from operations.transfer.exports.purges import dump_purges, load_purges
+from operations.transfer.exports.relations import dump_relations, load_relations
+from operations.transfer.job import Job
+from spaces.access import Access
+
+
+class ManifestPart(NamedTuple):
+    dump: Callable[[Access], Iterable[dict[str, Any]]]  # Plain JSON, read from the database in batches.
+    # Checks each record, inside `job.report.attempt(line.where)`. Loading one twice changes nothing.
+    load: Callable[[Job, Iterator[Line]], None]
+
+
+PARTS: dict[str, ManifestPart] = {
+    "relations": ManifestPart(dump_relations, load_relations),
+    "entries": ManifestPart(dump_entries, load_entries),
+    "purges": ManifestPart(dump_purges, load_purges),
+}

@@ -1,0 +1,135 @@
+"""Putting an export on this machine's disk, without destroying anything that a person made there."""
+
+import hashlib
+import os
+import re
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO
+
+from base.errors import Conflict, InvalidArgument, InvalidPath
+from base.paths import fold
+from operations.transfer.exports.manifest import MANIFEST, exported_notes
+from operations.transfer.report import printable
+from operations.transfer.sources.archives import archived_files
+from operations.transfer.sources.files import File
+
+# The new manifest has this name until the last note is written, so that an interrupted export can be redone.
+UNFINISHED = ".memory-manifest.unfinished"
+
+_CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
+_NAMED_IN_A_REFUSAL = 5
+_NEVER_EXPORTED = re.compile(r"(^|/)\.|:")  # Something hidden, or on Windows another drive.
+
+
+def require_export_folder(folder: Path) -> None:
+    """Quick, so that a wrong folder is refused before the export is made."""
+    if folder.exists() and not folder.is_dir():
+        raise Conflict(f"{folder} is a file. Name a folder, or a file that ends in .zip.")
+    if not folder.exists() or _manifests(folder):
+        return
+    if any(path.name not in _CLUTTER for path in folder.iterdir()):
+        raise Conflict(f"{folder} holds something other than an earlier export. Name a new or empty folder.")
+
+
+def unpack_export(archive: IO[bytes], folder: Path) -> int:
+    """Make the folder hold this export, and return the number of notes. Unchanged notes are not touched."""
+    files = {file.name: file for file in archived_files(archive)}
+    if MANIFEST not in files or any(_NEVER_EXPORTED.search(name) for name in files):
+        raise InvalidPath("What the server sent is not an export. Check MEMORY_SERVER_URL.")
+    manifest = files.pop(MANIFEST)
+    require_export_folder(folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    current, stale = _survey(folder, files)
+    # Before the new manifest, which may replace the only one that vouches for them.
+    for name in stale:
+        _remove(folder, name)
+    _write(manifest, folder / UNFINISHED)
+    for name, file in files.items():
+        if name not in current:
+            _write(file, folder / name)
+    (folder / UNFINISHED).replace(folder / MANIFEST)
+    return len(files)
+
+
+def replace_file(content: IO[bytes], destination: Path) -> None:
+    """All or nothing, so that a full disk leaves an earlier file as it was."""
+    draft = destination.with_name(f".memory-{secrets.token_hex(4)}")
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with draft.open("xb") as output:
+            shutil.copyfileobj(content, output)
+        draft.replace(destination)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _survey(folder: Path, files: dict[str, File]) -> tuple[set[str], list[str]]:
+    """The notes on the disk that are right already, and those of an earlier export that are not."""
+    earlier = set(_earlier_notes(folder))
+    respelled = {fold(name): file for name, file in files.items()}
+    current, stale, foreign = set(), [], []
+    for name in _names_in(folder):
+        path, new = folder / name, respelled.get(fold(name))
+        digest = _digest(path) if path.is_file() and not path.is_symlink() else None
+        is_new = new is not None and digest == hashlib.sha256(new.read()).digest()
+        if is_new and name in files:
+            current.add(name)
+        elif is_new or (fold(name), digest) in earlier:
+            stale.append(name)
+        else:
+            foreign.append(name)
+    if foreign:
+        names = ", ".join(map(printable, sorted(foreign)[:_NAMED_IN_A_REFUSAL]))
+        more = len(foreign) - _NAMED_IN_A_REFUSAL
+        raise Conflict(
+            f"These were added or edited in {folder} since the last export: "
+            f"{names}{f' and {more:,} more' if more > 0 else ''}. "
+            "Import the folder first, move them away, or export to a new folder."
+        )
+    return current, stale
+
+
+def _manifests(folder: Path) -> list[Path]:
+    return [path for path in (folder / MANIFEST, folder / UNFINISHED) if path.is_file()]
+
+
+def _earlier_notes(folder: Path) -> Iterator[tuple[str, bytes]]:
+    for manifest in _manifests(folder):
+        with manifest.open("rb") as stream:
+            try:
+                for note in exported_notes(stream):
+                    yield fold(note.file), hashlib.sha256(note.content.encode(errors="replace")).digest()
+            except InvalidArgument:
+                raise Conflict(f"{manifest} is not from this Memory's export. Name a new folder.") from None
+
+
+def _names_in(folder: Path, prefix: str = "") -> Iterator[str]:
+    """Hidden things, such as `.obsidian` and `.git`, are never written or removed, so they may stay."""
+    with os.scandir(folder / prefix) as found:
+        entries = [entry for entry in found if not entry.name.startswith(".") and entry.name not in _CLUTTER]
+    for entry in entries:
+        if entry.is_dir(follow_symlinks=False):
+            yield from _names_in(folder, f"{prefix}{entry.name}/")
+        elif prefix + entry.name != MANIFEST:
+            yield prefix + entry.name
+
+
+def _digest(path: Path) -> bytes:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").digest()
+
+
+def _write(file: File, destination: Path) -> None:
+    with file.opener() as content:
+        replace_file(content, destination)
+
+
+def _remove(folder: Path, name: str) -> None:
+    (folder / name).unlink()
+    with suppress(OSError):  # A folder that still holds something.
+        for parent in Path(name).parents[:-1]:
+            (folder / parent).rmdir()

@@ -1,0 +1,140 @@
+"""Telling what a source holds, and handing it to its importer."""
+
+from collections.abc import Callable
+from copy import deepcopy
+from io import BytesIO
+from typing import NamedTuple
+
+from pydantic import Field, InstanceOf
+from pydantic.json_schema import SkipJsonSchema
+
+from base.errors import InvalidArgument
+from base.paths import ROOT, join
+from operations.arguments import Arguments
+from operations.core import operation
+from operations.fields import Folder
+from operations.replies import Reply
+from operations.transfer.exports.importing import import_export
+from operations.transfer.exports.manifest import MANIFEST, is_manifest
+from operations.transfer.graph.files import is_graph_file
+from operations.transfer.graph.importing import import_graph
+from operations.transfer.job import Job
+from operations.transfer.notes.importing import import_notes
+from operations.transfer.notes.naming import place_notes
+from operations.transfer.report import printable
+from operations.transfer.sources.archives import upload_source
+from operations.transfer.sources.files import DATA_SUFFIXES, File, Source
+from operations.transfer.work_log.importing import import_work_log
+from operations.transfer.work_log.reading import is_work_log
+from spaces.access import Access
+
+
+class Format(NamedTuple):
+    description: str  # Like "a work log", for the message about a file that none recognises.
+    sign: str  # What it is recognised by, for the same message.
+    recognises: Callable[[str], bool]  # Gets `File.start()`, which may end anywhere.
+    load: Callable[[Job, File], None]  # Counts in `job.report`, or raises a `Refusal` of the whole file.
+
+
+FORMATS: list[Format] = [
+    Format(
+        "a graph file",
+        "A graph file starts with `{` and has `entities`, or one entity or relation a line.",
+        is_graph_file,
+        import_graph,
+    ),
+    Format(
+        "a work log",
+        "A work log starts with the columns `name`, and `problem` or `solution`.",
+        is_work_log,
+        import_work_log,
+    ),
+]
+
+
+class ImportArguments(Arguments):
+    source: SkipJsonSchema[InstanceOf[Source]]  # An object, so that no request can name a path on the disk.
+    folder: Folder | None = None
+
+
+class ImportReply(Reply):
+    folder: str = Field(description="Where the notes went")
+    created: int
+    updated: int
+    unchanged: int
+    skipped: int
+    refused: int
+    skipped_because: dict[str, int]
+
+
+@operation(
+    "import",
+    writes=True,
+    folder_aware=True,
+    own_transactions=True,
+    example={"source": upload_source(BytesIO(b"Ship on Friday."), "launch.md"), "folder": "/projects"},
+)
+def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
+    """Import Markdown, an export, a work log or a graph file. Doing it twice changes nothing."""
+    source = arguments.source
+    is_export = MANIFEST in source.files and not source.single
+    # An export names its documents from the top. Other notes go to the top of what the caller sees.
+    folder = arguments.folder or (ROOT if is_export else access.folder)
+    if not is_export:
+        access.require_write(join(folder, "…"))
+    job = Job(access, source, folder, report := deepcopy(source.report))
+    if is_export:
+        import_export(job, source.files[MANIFEST])
+    elif source.single:
+        _import_file(job, source.single)
+    else:
+        _import_folder(job)
+    return ImportReply(
+        folder=folder,
+        created=report.created,
+        updated=report.updated,
+        unchanged=report.unchanged,
+        skipped=report.skipped.total(),
+        refused=report.refused,
+        skipped_because=report.skipped,
+        warnings=report.warnings,
+    )
+
+
+def _import_file(job: Job, file: File) -> None:
+    start = file.start()
+    if is_manifest(start):
+        raise InvalidArgument("This is the manifest of an export. Import the folder that holds it.")
+    if not file.is_note and (found := _format_of(start)):
+        _load(job, found, file)
+    elif not file.is_note and (file.name.lower().endswith(DATA_SUFFIXES) or "\0" in start):
+        known = ", ".join(["Markdown", *(known.description for known in FORMATS)])
+        name = printable(file.name) or "The file"
+        cause = " ".join(known.sign for known in FORMATS) if start.strip() else "It is empty."
+        raise InvalidArgument(
+            f"{name} is none of what Memory imports: {known} or a zip archive of those. {cause}"
+        )
+    elif not file.name:
+        raise InvalidArgument("A single note needs a name. Send `name`, as in ?name=plan.md.")
+    else:
+        import_notes(job, place_notes([file], job.folder, job.report))
+
+
+def _import_folder(job: Job) -> None:
+    import_notes(job, place_notes(job.source.notes, job.folder, job.report))
+    for file in job.source.files.values():
+        if not file.is_note and not file.is_diff:
+            with job.report.attempt(file.name):
+                if found := _format_of(file.start()):
+                    _load(job, found, file)
+                else:
+                    job.report.skip("in no known format")
+
+
+def _format_of(start: str) -> Format | None:
+    return next((known for known in FORMATS if known.recognises(start)), None)
+
+
+def _load(job: Job, found: Format, file: File) -> None:
+    job.access.require_whole_space()  # Neither the graph nor the journal lies in a folder.
+    found.load(job, file)

@@ -1,0 +1,1 @@
+"""Importing Markdown files as documents."""

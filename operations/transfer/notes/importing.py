@@ -1,0 +1,63 @@
+"""Markdown files as documents."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from base.limits import MAX_DOCUMENT_BYTES
+from base.paths import path_key
+from documents.lookup import find_documents
+from documents.revisions import check_size, save_changes
+from documents.writing import is_blank, plan_write
+from operations.transfer.job import Job, turns
+from operations.transfer.sources.decoding import BOM, UTF8, decode
+from operations.transfer.sources.files import File
+from spaces.locking import writing
+
+SOURCE = "import"
+
+
+class Note(NamedTuple):
+    file: File
+    path: str
+    content: str
+
+
+def import_notes(job: Job, placed: Mapping[str, File]) -> None:
+    for notes in turns(read_notes(job, placed), lambda note: len(note.content)):
+        with writing(job.access.space):
+            save_notes(job, notes)
+
+
+def read_notes(job: Job, placed: Mapping[str, File]) -> Iterator[Note]:
+    for path, file in placed.items():
+        if content := read_note(job, file, path):
+            yield Note(file, path, content)
+
+
+def read_note(job: Job, file: File, path: str) -> str | None:
+    """None for a file that is blank or refused, which the report then says."""
+    with job.report.attempt(file.name):
+        job.access.require_write(path)
+        content, encoding = decode(file.read(MAX_DOCUMENT_BYTES))
+        check_size(content, path=path)
+        if encoding != UTF8:
+            job.report.warn(file.name, f"It was read as {encoding}, and will be exported as UTF-8.")
+        if "\n" not in content and content.removeprefix(BOM).startswith("---\r"):
+            job.report.warn(file.name, "Its front matter was not read, as its lines end in CR. Use LF.")
+        if not is_blank(content):
+            return content
+        job.report.skip("blank")
+    return None
+
+
+def save_notes(job: Job, notes: list[Note]) -> None:
+    """The caller holds `writing(job.access.space)`."""
+    stored = find_documents(job.access, (note.path for note in notes))
+    changes = [
+        plan_write(stored.get(path_key(path)), path=path, content=content, source=SOURCE)
+        for _, path, content in notes
+    ]
+    for note, saved in zip(notes, save_changes(job.access, changes), strict=True):
+        job.report.count(saved.action)
+        for warning in saved.warnings:
+            job.report.warn(note.file.name, warning)

@@ -1,0 +1,53 @@
+"""Which document each imported file becomes."""
+
+from collections.abc import Iterable
+from unicodedata import normalize
+
+from base.paths import clean_path, drop_extension, join, path_key
+from operations.transfer.report import Report
+from operations.transfer.sources.files import NOTE_SUFFIXES, File
+
+
+def place_notes(
+    files: Iterable[File], folder: str, report: Report, *, taken: Iterable[str] = ()
+) -> dict[str, File]:
+    """By path. Of files that would be one document, the later get a number. `taken` holds keys to avoid."""
+    keys = set(taken)
+    placed: dict[str, File] = {}
+    colliding: list[tuple[str, File]] = []
+    for file in files:
+        with report.attempt(file.name):
+            path = clean_path(join(folder, _without_suffix(file.name)))
+            if (key := path_key(path)) in keys:
+                colliding.append((path, file))
+            else:
+                keys.add(key)
+                placed[path] = file
+    # Numbers are given last, so that a file that is really named `a (2)` keeps its own name.
+    last_numbers: dict[str, int] = {}
+    for path, file in colliding:
+        number = last_numbers.get(path_key(path), 1) + 1
+        while path_key(numbered := f"{drop_extension(path)} ({number})") in keys:
+            number += 1
+        last_numbers[path_key(path)] = number
+        keys.add(path_key(numbered))
+        with report.attempt(file.name):
+            placed[clean_path(numbered)] = file
+            report.warn(file.name, f"Another file is {path} too, so this one is {numbered}.")
+    return placed
+
+
+def by_file_name(files: Iterable[File]) -> dict[str, File]:
+    return {file.name: file for file in files}
+
+
+def claim_file(unclaimed: dict[str, File], name: str) -> File | None:
+    """Take out the file that a manifest names. macOS and git may have respelled its accents on the way."""
+    spellings = (name, normalize("NFC", name), normalize("NFD", name))
+    return next((unclaimed.pop(spelling) for spelling in spellings if spelling in unclaimed), None)
+
+
+def _without_suffix(name: str) -> str:
+    stem = name.rpartition(".")[0] if name.lower().endswith(NOTE_SUFFIXES) else name
+    # The path /a.md is the same as /a, so the file a.md.md needs its whole name to stay itself.
+    return stem if drop_extension(stem) == stem else f"{stem}.md"

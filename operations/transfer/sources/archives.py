@@ -1,0 +1,160 @@
+"""Uploads and zip archives. An archive is checked whole before anything in it is used."""
+
+import io
+import re
+import shutil
+import stat
+import zlib
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
+from typing import IO
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
+
+from base.errors import InvalidArgument, InvalidPath, TooLarge
+from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
+from operations.transfer.exports.manifest import MANIFEST
+from operations.transfer.report import Report, printable
+from operations.transfer.sources.files import IGNORED, File, Source, is_always_ignored, select_files
+
+_STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # The second is an archive of nothing.
+_DIRECTORY_ENTRY = b"PK\x01\x02"
+_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+
+
+def upload_source(stream: IO[bytes], name: str = "") -> Source:
+    """One file or a zip archive. The stream must be seekable, and stay open until the import ends."""
+    if is_archive(stream):
+        return archive_source(stream, name)
+
+    def rewound() -> nullcontext[IO[bytes]]:
+        stream.seek(0)
+        return nullcontext(stream)
+
+    file = File(_checked_name(name), stream.seek(0, io.SEEK_END), rewound)
+    return Source({file.name: file}, single=file)
+
+
+def is_archive(stream: IO[bytes]) -> bool:
+    stream.seek(0)
+    return stream.read(4) in _STARTS
+
+
+def archive_source(stream: IO[bytes], name: str = "") -> Source:
+    """If `name` is a file in the archive, only that one is imported: a work log that came with its diffs."""
+    _refuse_endless_directory(stream)
+    files = archived_files(stream)
+    check_limits(files)
+    for file in files:
+        # Reading verifies the size that the archive declared, and the checksum.
+        with file.open() as content:
+            while content.read(MIB):
+                pass
+    if single := next((file for file in files if file.name == name), None):
+        return Source({file.name: file for file in files}, single=single)
+    report = Report()
+    visible = [file for file in files if not any(map(is_always_ignored, file.name.split("/")))]
+    report.skip(IGNORED, len(files) - len(visible))
+    return select_files(_unwrapped(visible), report)
+
+
+def archived_files(stream: IO[bytes]) -> list[File]:
+    with _damage_as_refusal():
+        archive = ZipFile(stream)
+    files: dict[str, File] = {}
+    for entry in archive.infolist():
+        name = _checked_name(_decoded_name(entry))
+        if entry.filename.endswith(("/", "\\")):
+            continue
+        if problem := "occurs twice" if name in files else _problem_with(entry):
+            raise InvalidArgument(f"{printable(name)} {problem}. Make an ordinary zip archive of the files.")
+        files[name] = File(name, entry.file_size, partial(_open_entry, archive, entry))
+    return list(files.values())
+
+
+def check_limits(files: list[File]) -> None:
+    if len(files) > MAX_IMPORT_FILES:
+        raise _too_many_files()
+    if (size := sum(file.size for file in files)) > MAX_IMPORT_BYTES:
+        raise TooLarge(
+            f"An archive or upload may unpack to {MAX_IMPORT_BYTES // MIB} MiB, and this one takes "
+            f"{size // MIB:,} MiB. Import it in parts, or as a folder on the server's machine."
+        )
+
+
+def new_archive(stream: IO[bytes]) -> ZipFile:
+    return ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1)
+
+
+def pack(files: Iterable[File], stream: IO[bytes], report: Report) -> None:
+    """One file that an archive cannot carry must not get all the others refused."""
+    with new_archive(stream) as archive:
+        for file in files:
+            with report.attempt(file.name):
+                if re.search(r"[\\\ud800-\udfff]", file.name):
+                    raise InvalidPath("Its name holds a backslash, or is not UTF-8. Rename it.")
+                name = _checked_name(file.name)
+                with file.open() as content, archive.open(name, "w") as entry:
+                    shutil.copyfileobj(content, entry)
+
+
+def _refuse_endless_directory(stream: IO[bytes]) -> None:
+    """`ZipFile` loads every entry before they can be counted, and millions would fill the memory."""
+    stream.seek(0)
+    entries = sum(chunk.count(_DIRECTORY_ENTRY) for chunk in iter(partial(stream.read, MIB), b""))
+    if entries > 2 * MAX_IMPORT_FILES:  # Folders are entries too.
+        raise _too_many_files()
+
+
+def _too_many_files() -> TooLarge:
+    return TooLarge(f"An archive or upload may hold {MAX_IMPORT_FILES:,} files. Import it in parts.")
+
+
+def _decoded_name(entry: ZipInfo) -> str:
+    """macOS and many zip programs write UTF-8 without saying so."""
+    if not entry.flag_bits & _UTF8_NAME:
+        with suppress(UnicodeError):
+            return entry.filename.encode("cp437").decode()
+    return entry.filename
+
+
+def _checked_name(name: str) -> str:
+    name = name.replace("\\", "/")  # As Windows PowerShell writes them.
+    segments = [segment for segment in name.split("/") if segment not in ("", ".")]
+    if _ABSOLUTE.match(name) or any(segment.strip() == ".." for segment in segments):
+        raise InvalidPath(f"{printable(name[:200])} leads outside its folder. Use names like notes/plan.md.")
+    return "/".join(segments)
+
+
+def _problem_with(entry: ZipInfo) -> str | None:
+    if stat.S_ISLNK(entry.external_attr >> 16):
+        return "is a link"
+    if entry.flag_bits & _ENCRYPTED:
+        return "is encrypted"
+    # Python unpacks the other methods without a bound on the memory that it takes.
+    return None if entry.compress_type in (ZIP_STORED, ZIP_DEFLATED) else "is not compressed with Deflate"
+
+
+@contextmanager
+def _open_entry(archive: ZipFile, entry: ZipInfo) -> Iterator[IO[bytes]]:
+    with _damage_as_refusal(), archive.open(entry) as content:
+        yield content
+
+
+@contextmanager
+def _damage_as_refusal() -> Iterator[None]:
+    try:
+        yield
+    except (BadZipFile, EOFError, NotImplementedError, OverflowError, ValueError, zlib.error) as error:
+        cause = printable(str(error)[:200]) or "it ends too early"
+        raise InvalidArgument(f"The zip archive is damaged ({cause}). Make it again.") from None
+
+
+def _unwrapped(files: list[File]) -> list[File]:
+    """Zipping an exported folder puts that folder's name in front of everything."""
+    top = files[0].name.partition("/")[0] + "/" if files else ""
+    names = [file.name for file in files]
+    if top + MANIFEST not in names or not all(name.startswith(top) for name in names):
+        return files
+    return [File(file.name.removeprefix(top), file.size, file.opener) for file in files]

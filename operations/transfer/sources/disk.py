@@ -1,0 +1,113 @@
+"""A file or folder on this machine as a source. Only commands and the server's own start come here."""
+
+import os
+import stat
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from pathspec import GitIgnoreSpec
+
+from base.errors import InvalidArgument
+from operations.transfer.report import Report
+from operations.transfer.sources.archives import archive_source, is_archive
+from operations.transfer.sources.decoding import decode_start
+from operations.transfer.sources.files import (
+    DIFF_FOLDER,
+    IGNORED,
+    File,
+    Source,
+    is_always_ignored,
+    select_files,
+    unreadable_as_refusal,
+)
+
+IGNORE_FILES = (".gitignore", ".memoryignore")
+
+# Each set of patterns with the folder that it applies to. A later one overrules an earlier one.
+Rules = list[tuple[str, GitIgnoreSpec]]
+
+
+@contextmanager
+def disk_source(path: Path, ignore: Sequence[str] = ()) -> Iterator[Source]:
+    with unreadable_as_refusal(path):
+        status = path.stat()
+        stream = path.open("rb") if stat.S_ISREG(status.st_mode) else None
+    if stream:
+        with stream:
+            yield archive_source(stream) if is_archive(stream) else _file_source(path, status)
+    elif stat.S_ISDIR(status.st_mode):
+        report = Report()
+        yield select_files(_walk(path, _patterns(ignore, "--ignore"), report), report)
+    else:
+        raise InvalidArgument(f"{path} is neither a file nor a folder. Save it as a file first.")
+
+
+def _file_source(path: Path, status: os.stat_result) -> Source:
+    single = _file(path.name, str(path), status)
+    files = {single.name: single}
+    diffs = path.parent / DIFF_FOLDER
+    if not single.is_note and diffs.is_dir() and not diffs.is_symlink():
+        found = _walk(diffs, _patterns([], ""), Report(), prefix=f"{DIFF_FOLDER}/")
+        files |= {file.name: file for file in found if file.is_diff}
+    return Source(files, single=single)
+
+
+def _walk(root: Path, given: GitIgnoreSpec, report: Report, prefix: str = "") -> Iterator[File]:
+    top = root.resolve()
+    pending: list[tuple[list[os.DirEntry[str]], str, Rules]] = [(_entries(top), prefix, [])]
+    while pending:
+        entries, prefix, rules = pending.pop()
+        rules = [*rules, *((prefix, patterns) for patterns in _ignore_files(entries))]
+        for entry in entries:
+            name = prefix + entry.name
+            with report.attempt(name), unreadable_as_refusal("It"):
+                is_folder = entry.is_dir(follow_symlinks=False)
+                if is_always_ignored(entry.name) or _ignores([*rules, ("", given)], name + "/" * is_folder):
+                    report.skip(IGNORED)
+                elif is_folder:
+                    pending.append((_entries(entry.path), f"{name}/", rules))
+                elif _is_file_inside(entry, top):
+                    yield _file(name, entry.path, entry.stat())
+                else:
+                    report.skip("linked from elsewhere or not a file")
+
+
+def _entries(folder: Path | str) -> list[os.DirEntry[str]]:
+    with unreadable_as_refusal(folder), os.scandir(folder) as entries:
+        return sorted(entries, key=lambda entry: entry.name)
+
+
+def _is_file_inside(entry: os.DirEntry[str], top: Path) -> bool:
+    if not entry.is_symlink():
+        return entry.is_file()
+    target = Path(os.path.realpath(entry.path))
+    return target.is_relative_to(top) and target.is_file()
+
+
+def _file(name: str, location: str, status: os.stat_result) -> File:
+    stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
+    return File(name, status.st_size, lambda: Path(location).open("rb"), stamp)
+
+
+def _ignore_files(entries: list[os.DirEntry[str]]) -> Iterator[GitIgnoreSpec]:
+    """Rules that cannot be read stop the import: going on would take in what they keep private."""
+    for entry in entries:
+        if entry.name in IGNORE_FILES and entry.is_file():
+            with unreadable_as_refusal(entry.path):
+                lines = decode_start(Path(entry.path).read_bytes()).splitlines()
+            yield _patterns(lines, entry.path)
+
+
+def _patterns(lines: Sequence[str], origin: str) -> GitIgnoreSpec:
+    try:
+        return GitIgnoreSpec.from_lines(lines)
+    except ValueError as error:
+        raise InvalidArgument(f"{origin} has a pattern that cannot be read: {error}.") from None
+
+
+def _ignores(rules: Rules, name: str) -> bool:
+    for folder, patterns in reversed(rules):
+        if patterns and (verdict := patterns.check_file(name.removeprefix(folder)).include) is not None:
+            return verdict
+    return False

@@ -1,0 +1,99 @@
+"""The files of one import, wherever they lie: on this machine's disk, in an archive or in an upload."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field
+from typing import IO
+
+from base.errors import InvalidArgument, TooLarge
+from base.limits import KIB, MAX_IMPORT_BYTES, MIB
+from operations.transfer.exports.manifest import MANIFEST
+from operations.transfer.report import Report
+from operations.transfer.sources.decoding import BOM, decode, decode_start
+
+NOTE_SUFFIXES = (".md", ".markdown")
+DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
+DIFF_FOLDER, DIFF_SUFFIX = "diff", ".diff"  # Where a work log keeps each entry's diff.
+
+IGNORED = "hidden or ignored"
+
+_NEVER_NOTES = ("node_modules", "__MACOSX")
+_START_BYTES = 64 * KIB
+
+
+@dataclass(frozen=True)
+class File:
+    name: str  # From the top of its source, with `/` between folders.
+    size: int
+    opener: Callable[[], AbstractContextManager[IO[bytes]]]
+    stamp: tuple[int, ...] = ()  # On a disk: differs when the file has changed.
+
+    @property
+    def is_note(self) -> bool:
+        return self.name.lower().endswith(NOTE_SUFFIXES)
+
+    @property
+    def is_diff(self) -> bool:
+        return self.name.endswith(DIFF_SUFFIX) and self.name.split("/")[-2:-1] == [DIFF_FOLDER]
+
+    @contextmanager
+    def open(self) -> Iterator[IO[bytes]]:
+        with unreadable_as_refusal("It"), self.opener() as stream:
+            yield stream
+
+    def read(self, limit: int = MAX_IMPORT_BYTES) -> bytes:
+        if self.size > limit:
+            raise TooLarge(f"It takes {self.size:,} bytes, and the limit is {limit // MIB} MiB. Split it.")
+        with self.open() as stream:
+            return stream.read()
+
+    def text(self, limit: int = MAX_IMPORT_BYTES) -> str:
+        """In whatever encoding it was saved, without a byte order mark."""
+        return decode(self.read(limit)).text.removeprefix(BOM)
+
+    def start(self) -> str:
+        """The first 64 KiB as text, by which its format is told."""
+        with self.open() as stream:
+            return decode_start(stream.read(_START_BYTES))
+
+
+@dataclass(frozen=True)
+class Source:
+    files: dict[str, File]  # By name, sorted.
+    single: File | None = None  # The file that was named, where it was not a folder or an archive.
+    report: Report = field(default_factory=Report)  # What was skipped or refused while listing the files.
+
+    @property
+    def notes(self) -> list[File]:
+        return [file for file in self.files.values() if file.is_note]
+
+    def beside(self, file: File, name: str) -> File | None:
+        """The file at `name`, such as `diff/7.diff`, seen from the folder of `file`."""
+        folder, slash, _ = file.name.rpartition("/")
+        return self.files.get(folder + slash + name)
+
+
+def select_files(found: Iterable[File], report: Report) -> Source:
+    """Keep a folder's notes. Only a folder without any is searched for work logs and graphs."""
+    files = sorted(found, key=lambda file: file.name)
+    holds_notes = any(file.is_note or file.name == MANIFEST for file in files)
+    kept = {}
+    for file in files:
+        is_data = file.name.lower().endswith(DATA_SUFFIXES)
+        if file.is_note or file.name == MANIFEST or (not holds_notes and (is_data or file.is_diff)):
+            kept[file.name] = file
+        else:
+            report.skip("CSV or JSON among notes (import each by itself)" if is_data else "not Markdown")
+    return Source(kept, report=report)
+
+
+def is_always_ignored(segment: str) -> bool:
+    return segment.startswith(".") or segment in _NEVER_NOTES
+
+
+@contextmanager
+def unreadable_as_refusal(subject: object) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InvalidArgument(f"{subject} cannot be read: {error.strerror or error}.") from None
