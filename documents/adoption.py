@@ -7,12 +7,12 @@ from django.conf import settings
 
 from base.batches import BATCH_SIZE
 from base.paths import path_key
+from documents.history.reversals import Revision
 from documents.indexing import index_documents
-from documents.links import release_former_paths
+from documents.links.updating import release_former_paths
 from documents.lookup import find_documents, visible_documents
 from documents.models import Document, Version
-from documents.reversals import Revision
-from documents.revisions import set_revision
+from documents.saving import set_revision
 from spaces.access import Access
 
 

@@ -8,8 +8,8 @@ from base.errors import InvalidArgument
 from base.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
 from base.metadata import clean_tags
 from base.paths import drop_extension, name_of
+from documents.history.reversals import Revision
 from documents.markdown.structure import Structure, read_structure
-from documents.reversals import Revision
 
 EXCERPT_CHARACTERS = 200
 

@@ -9,7 +9,7 @@ from base.paths import name_of
 from base.times import in_utc
 from documents.graph.deriving import update_entities
 from documents.kinds import Kind
-from documents.links import update_links
+from documents.links.updating import update_links
 from documents.markdown.structure import Heading, Structure
 from documents.models import Document
 from search.indexing import index

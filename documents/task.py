@@ -12,7 +12,7 @@ from base.limits import KIB, MAX_METADATA_BYTES
 from documents.kinds import TASK
 from documents.lookup import find_document
 from documents.markdown.front_matter import read_front_matter
-from documents.revisions import Saved, save_change
+from documents.saving import Saved, save_change
 from documents.writing import plan_write
 from spaces.access import Access
 

@@ -8,10 +8,10 @@ from django.db.models import Max, Min
 from base.errors import Conflict
 from base.paths import path_key
 from base.undoing import Undone
-from documents.history import get_version, revisions_around
+from documents.history.reversals import Revision, current_revision, differing_fields
+from documents.history.versions import get_version, revisions_around
 from documents.lookup import find_document, find_documents, visible_documents
 from documents.models import Action, Document, Version
-from documents.reversals import Revision, current_revision, differing_fields
 from documents.writing import move_aside, place_revision
 from spaces.access import Access
 from spaces.keys import inside

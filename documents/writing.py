@@ -11,12 +11,12 @@ from base.errors import Conflict, InvalidArgument
 from base.limits import MAX_PATH_CHARACTERS
 from base.paths import drop_extension
 from documents.graph.following import forget_entity
-from documents.history import revision_at
+from documents.history.reversals import Revision, current_revision
+from documents.history.versions import revision_at
 from documents.lookup import find_document, get_document
 from documents.markdown.edits import append
 from documents.models import Action, Document, Version
-from documents.reversals import Revision, current_revision
-from documents.revisions import Change, Saved, save_change
+from documents.saving import Change, Saved, save_change
 from search.indexing import index
 from search.models import Shelf
 from spaces.access import Access

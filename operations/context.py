@@ -9,13 +9,13 @@ from pydantic import Field
 from base.limits import MAX_BRIEFING_TOKENS, MAX_METADATA_BYTES
 from base.text import CHARACTERS_PER_TOKEN, estimate_tokens
 from documents.kinds import TASK
-from documents.listing import filter_documents
+from documents.listing.filtering import filter_documents
 from documents.task import current_task
 from journal.conversations import list_turns
 from journal.entries import NEWEST_FIRST
 from journal.memories import memories_to_recall
 from journal.text import byline_of, one_line, outcome_of
-from journal.work_log import log_entries
+from journal.work_log.log import log_entries
 from operations.arguments import REST_ONLY, Arguments
 from operations.briefing import Piece, Section, block, item, lay_out
 from operations.core import operation

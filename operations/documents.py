@@ -10,12 +10,12 @@ from pydantic import Field
 
 from base.errors import InvalidArgument
 from documents import writing
-from documents.history import get_version, revision_at
-from documents.links import linked_paths
+from documents.history.versions import get_version, revision_at
+from documents.links.updating import linked_paths
 from documents.lookup import get_document
 from documents.markdown import edits
 from documents.models import Action, Document
-from documents.revisions import Saved, set_revision
+from documents.saving import Saved, set_revision
 from journal.entries import delete_entry, purge_entry, restore_entry
 from journal.models import PATH_PREFIX
 from operations.arguments import COMMA_SEPARATED, KEEP_EMPTY, REST_ONLY, Arguments

@@ -5,11 +5,11 @@ from typing import Any
 from base.errors import InvalidPath
 from base.times import format_time
 from documents.lookup import find_document
-from journal.chains import follow
 from journal.entries import get_entry
 from journal.ids import id_in
 from journal.models import Entry, Kind
 from journal.text import body_of, title_of
+from journal.work_log.chains import follow
 from spaces.access import Access
 
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from documents.graph.relations import edges_in, live_relations, touching
 from documents.kinds import Kind as DocumentKind
-from journal.chains import Direction, follow
 from journal.models import Entry, Kind
 from journal.text import digest_of, one_line, report_of
-from journal.work_log import entries_found
+from journal.work_log.chains import Direction, follow
+from journal.work_log.log import entries_found
 from operations.briefing import Piece, block
 from search.querying.filters import Filters
 from search.querying.hits import Hit

@@ -1,6 +1,6 @@
 """What the health check tells a token about its space."""
 
-from documents.listing import filter_documents
+from documents.listing.filtering import filter_documents
 from operations.arguments import Arguments
 from operations.core import operation
 from operations.replies import Reply

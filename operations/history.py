@@ -6,7 +6,7 @@ from typing import Annotated
 from pydantic import Field
 
 from base.errors import InvalidArgument
-from documents.history import diff_of, get_version, list_changes
+from documents.history.versions import diff_of, get_version, list_changes
 from documents.lookup import get_document
 from documents.models import Version
 from operations.arguments import Arguments

@@ -9,8 +9,8 @@ from typing_extensions import TypedDict
 
 from base.errors import InvalidArgument
 from base.paths import path_key
-from documents.folders import folder_tree
-from documents.listing import filter_documents, sort_documents
+from documents.listing.filtering import filter_documents, sort_documents
+from documents.listing.folders import folder_tree
 from documents.models import Document
 from operations.arguments import COMMA_SEPARATED, Arguments
 from operations.core import operation

@@ -7,12 +7,12 @@ from pydantic import AfterValidator, Field, StringConstraints
 
 from base.limits import MAX_LABEL_CHARACTERS, MAX_LOG_COST, MAX_LOG_LINKS
 from documents.markdown.credentials import credential_warnings
-from journal.chains import follow
 from journal.entries import NEWEST_FIRST, OLDEST_FIRST, find_entries, no_such_entry
 from journal.ids import usable_id
 from journal.models import Entry
 from journal.text import body_of
-from journal.work_log import LogFilter, filter_log, log_entries, record_work
+from journal.work_log.chains import follow
+from journal.work_log.log import LogFilter, filter_log, log_entries, record_work
 from operations.arguments import COMMA_SEPARATED, REST_ONLY, Arguments
 from operations.core import operation
 from operations.entry_fields import EntryId, Name, Session, When

@@ -7,9 +7,9 @@ from pydantic import Field
 
 from base.errors import InvalidArgument
 from journal.entries import NEWEST_FIRST, PLAUSIBLE_YEARS
-from journal.statistics import Statistics, log_statistics
-from journal.summaries import summary_text
-from journal.work_log import LogFilter, filter_log
+from journal.work_log.log import LogFilter, filter_log
+from journal.work_log.statistics import Statistics, log_statistics
+from journal.work_log.summaries import summary_text
 from operations.arguments import Arguments
 from operations.core import operation
 from operations.entry_fields import Name

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, ConfigDict, Field
 
 from base.errors import InvalidArgument
 from base.limits import KIB, MIB
-from documents import files
+from documents import memory_tool
 from operations.arguments import KEEP_EMPTY, Arguments
 from operations.core import Operation, operation
 from operations.replies import Reply
@@ -15,7 +15,7 @@ from spaces.access import Access
 
 CONTEXT_LINES = 2
 
-FilePath = Annotated[str, AfterValidator(files.clean_file_path)]
+FilePath = Annotated[str, AfterValidator(memory_tool.clean_file_path)]
 Text = Annotated[str | None, KEEP_EMPTY]
 
 
@@ -48,17 +48,17 @@ def operation_for(command: object) -> Operation[Command, CommandReply]:
     return view_files if command == "view" else change_files
 
 
-@operation("view_files", folder_aware=True, example={"command": "view", "path": files.TOP})
+@operation("view_files", folder_aware=True, example={"command": "view", "path": memory_tool.TOP})
 def view_files(access: Access, command: Command) -> CommandReply:
     """Show a file with numbered lines, or a folder two levels deep."""
     path = command.needed("path")
-    if files.is_folder(access, path):
-        entries = [f"{_size(size)}\t{name}" for name, size in files.list_folder(access, path)]
+    if memory_tool.is_folder(access, path):
+        entries = [f"{_size(size)}\t{name}" for name, size in memory_tool.list_folder(access, path)]
         return CommandReply(content="\n".join([f"{path}, two levels deep, without hidden names:", *entries]))
     if len(command.view_range) not in (0, 2):
         raise InvalidArgument("`view_range` is two line numbers, as in [1, 20]. -1 stands for the end.")
     first, last = command.view_range or (1, -1)
-    numbered = _numbered(files.read_file(access, path), first, None if last == -1 else last)
+    numbered = _numbered(memory_tool.read_file(access, path), first, None if last == -1 else last)
     return CommandReply(content=f"{path}, with line numbers:\n{numbered}")
 
 
@@ -66,18 +66,20 @@ def view_files(access: Access, command: Command) -> CommandReply:
     "change_files",
     writes=True,
     folder_aware=True,
-    example={"command": "create", "path": f"{files.TOP}/notes.md", "file_text": "Use SQLite."},
+    example={"command": "create", "path": f"{memory_tool.TOP}/notes.md", "file_text": "Use SQLite."},
 )
 def change_files(access: Access, command: Command) -> CommandReply:
     """Create, edit, delete or rename a file. Every change is a version, and deleting moves to the trash."""
     if command.command == "rename":
         path, to = command.needed("old_path"), command.needed("new_path")
-        warnings = [text for saved in files.rename_files(access, path=path, to=to) for text in saved.warnings]
+        warnings = [
+            text for saved in memory_tool.rename_files(access, path=path, to=to) for text in saved.warnings
+        ]
         return CommandReply(content=f"Renamed {path} to {to}.", warnings=warnings)
     path = command.needed("path")
     match command.command:
         case "create":
-            saved = files.create_file(access, path=path, text=command.needed("file_text"))
+            saved = memory_tool.create_file(access, path=path, text=command.needed("file_text"))
             return CommandReply(content=f"Created {path}.", warnings=saved.warnings)
         case "str_replace":
             return _replace(access, path, command.needed("old_str"), command.needed("new_str"))
@@ -85,23 +87,23 @@ def change_files(access: Access, command: Command) -> CommandReply:
             edit = partial(
                 _insert, after=command.needed("insert_line"), addition=command.needed("insert_text")
             )
-            saved = files.edit_file(access, path=path, edit=edit)
+            saved = memory_tool.edit_file(access, path=path, edit=edit)
             return CommandReply(content=f"Edited {path}.", warnings=saved.warnings)
         case "delete":
-            files.delete_files(access, path=path)
+            memory_tool.delete_files(access, path=path)
             return CommandReply(content=f"Deleted {path}.")
     raise InvalidArgument("`view` changes nothing. It belongs to the operation view_files.")
 
 
 def _replace(access: Access, path: str, old: str, new: str) -> CommandReply:
-    before = files.read_file(access, path)
+    before = memory_tool.read_file(access, path)
     if (count := before.count(old)) != 1:
         advice = (
             "Add the text around it to make it unique." if count else "View the file and copy it exactly."
         )
         raise InvalidArgument(f"`old_str` must occur once in {path}, not {count} times. {advice}", path=path)
     after = before.replace(old, new)
-    saved = files.edit_file(access, path=path, edit=lambda _: after)
+    saved = memory_tool.edit_file(access, path=path, edit=lambda _: after)
     line = before.count("\n", 0, before.index(old)) + 1
     around = _numbered(after, line - CONTEXT_LINES, line + CONTEXT_LINES)
     return CommandReply(

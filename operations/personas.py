@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 from base.errors import InvalidPath, UnknownAgent
 from base.paths import clean_path, drop_extension, join, name_of
 from documents.kinds import PERSONAS
-from documents.listing import filter_documents
+from documents.listing.filtering import filter_documents
 from documents.lookup import find_document
 from documents.markdown.front_matter import read_front_matter
 from documents.models import Document

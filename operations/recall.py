@@ -5,12 +5,12 @@ from typing import Annotated
 from django.utils import timezone
 
 from base.text import share_out, shorten
-from journal.chains import follow
 from journal.entries import NEWEST_FIRST
 from journal.models import Entry, Kind
-from journal.sessions import LONGEST_PAUSE
 from journal.text import one_line, report_of
-from journal.work_log import entries_found, last_failure, log_entries
+from journal.work_log.chains import follow
+from journal.work_log.log import entries_found, last_failure, log_entries
+from journal.work_log.sessions import LONGEST_PAUSE
 from operations.arguments import Arguments
 from operations.core import operation
 from operations.fields import Count, Limit, Query, at_most

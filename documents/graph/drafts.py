@@ -10,11 +10,11 @@ from base.paths import join, path_key
 from documents.graph.entities import find_entities, named
 from documents.graph.facts import Node, check_node, missing_from
 from documents.graph.observations import change_observations, new_content
+from documents.history.reversals import Revision, current_revision
 from documents.kinds import ENTITIES
 from documents.lookup import find_documents
 from documents.models import Action, Document, Entity
-from documents.reversals import Revision, current_revision
-from documents.revisions import Change, Saved, save_changes
+from documents.saving import Change, Saved, save_changes
 from documents.writing import plan_delete
 from spaces.access import Access
 

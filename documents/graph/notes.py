@@ -9,7 +9,7 @@ from base.paths import ROOT, path_key
 from documents.graph.entities import live_entities, named
 from documents.graph.facts import Edge, Node
 from documents.kinds import Kind
-from documents.link_resolution import Resolver, ending_of
+from documents.links.resolving import Resolver, ending_of
 from documents.lookup import live_documents
 from documents.markdown.mentions import Target
 from documents.models import Document, Link

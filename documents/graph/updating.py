@@ -14,7 +14,7 @@ from documents.graph.relations import (
     edges_touching,
     live_relations,
 )
-from documents.revisions import Saved
+from documents.saving import Saved
 from spaces.access import Access
 
 Observations = tuple[str, list[str]]  # An entity's name, and some of its observations.

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from django.conf import settings
 from django.db import connection
 
-from documents.checking import documents_without_history, misindexed_documents
+from documents.reindexing import documents_without_history, misindexed_documents
 from journal.indexing import misindexed_entries
 from memory_site.databases.schema import applied_migrations, models_at
 from memory_site.databases.upkeep import database

@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString
 
 from base.paths import ROOT, folder_of, join, name_of
 from documents.attributes import without_markup
-from documents.navigation import Branch, open_branch
+from documents.listing.navigation import Branch, open_branch
 from search.querying.snippets import highlights
 
 register = Library()

@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from base.errors import NotFound
 from base.paths import clean_path
-from documents.listing import filter_documents
+from documents.listing.filtering import filter_documents
+from documents.listing.navigation import backlinks_of
 from documents.lookup import find_document, moved_to
 from documents.markdown.mentions import WIKILINK
-from documents.navigation import backlinks_of
 from memory_site.web.inputs import number_in, text_in
 from memory_site.web.notices import announce
 from memory_site.web.rendering import render_markdown

@@ -12,10 +12,10 @@ from django.http import QueryDict
 from base.errors import InvalidArgument
 from base.metadata import clean_tags
 from documents.attributes import derive_attributes
-from documents.diffs import compare
+from documents.history.diffs import compare
+from documents.history.reversals import Revision, differs
 from documents.markdown.structure import LINE_BREAK
 from documents.models import Document
-from documents.reversals import Revision, differs
 
 BOM = "\ufeff"
 MAX_ROWS = 200  # With more, the form would have more fields than Django reads.

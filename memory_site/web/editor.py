@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from base.errors import Conflict, InvalidPath, Refusal
 from base.paths import ROOT, clean_path, drop_extension, fold, name_of
+from documents.listing.navigation import documents_named
 from documents.lookup import find_document, get_document
 from documents.markdown.structure import LINE_BREAK
 from documents.models import Document
-from documents.navigation import documents_named
 from memory_site.web.diffs import word_diff
 from memory_site.web.drafts import Draft, open_draft, posted_draft, write_arguments
 from memory_site.web.inputs import text_in

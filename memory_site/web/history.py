@@ -9,9 +9,9 @@ from django.utils import timezone
 from base.errors import InvalidArgument, NotFound
 from base.paths import clean_path
 from base.times import format_time, parse_time
-from documents.history import get_version, list_changes, revision_at, revisions_around
+from documents.history.reversals import Revision
+from documents.history.versions import get_version, list_changes, revision_at, revisions_around
 from documents.lookup import get_document
-from documents.reversals import Revision
 from memory_site.web.diffs import word_diff
 from memory_site.web.inputs import number_in, text_in
 from memory_site.web.login import next_address

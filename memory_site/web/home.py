@@ -7,8 +7,8 @@ from itertools import groupby
 from django.http import HttpResponse
 
 from base.paths import path_key
-from documents.history import list_changes
-from documents.navigation import titles_of
+from documents.history.versions import list_changes
+from documents.listing.navigation import titles_of
 from memory_site.web.inputs import text_in
 from memory_site.web.settings.tokens import client_configuration
 from memory_site.web.visits import Visit, page

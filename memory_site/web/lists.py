@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from base.paths import ROOT, clean_folder, join
-from documents.navigation import open_branch
+from documents.listing.navigation import open_branch
 from memory_site.web.inputs import number_in, text_in
 from memory_site.web.login import next_address
 from memory_site.web.notices import announce, counted

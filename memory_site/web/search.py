@@ -6,7 +6,7 @@ from django.http import HttpResponse
 
 from base.errors import InvalidArgument, InvalidPath, InvalidQuery
 from base.paths import clean_path, path_key
-from documents.navigation import documents_named
+from documents.listing.navigation import documents_named
 from memory_site.web.inputs import number_in, text_in
 from memory_site.web.visits import Visit, page
 from operations import search as operations

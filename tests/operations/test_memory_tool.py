@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from documents.files import BLANK_MARK
+from documents.memory_tool import BLANK_MARK
 from tests.support.agent import Agent
 from tests.support.installation import REPOSITORY
 

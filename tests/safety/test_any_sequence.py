@@ -6,7 +6,7 @@ from django.utils import timezone
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
-from documents.history import revision_at
+from documents.history.versions import revision_at
 from documents.models import Document, Entity, Link, Name
 from search.models import Facet, Item, Passage
 from spaces.tenancy import create_space

@@ -3,7 +3,7 @@
 import io
 import zipfile
 
-from documents.history import revision_at
+from documents.history.versions import revision_at
 from documents.models import Document, Version
 from operations.core import run
 from operations.transfer.exporting import export

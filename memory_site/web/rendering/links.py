@@ -8,8 +8,8 @@ from urllib.parse import quote, unquote
 from markdown_it.token import Token
 
 from base.paths import ROOT, drop_extension, folder_of, join
+from documents.listing.navigation import destinations
 from documents.markdown.mentions import Target, address_target, wikilink_target
-from documents.navigation import destinations
 from journal.ids import id_in
 from memory_site.web.visits import Visit
 

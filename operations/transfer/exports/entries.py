@@ -19,7 +19,7 @@ from journal.entries import (
     unexpired,
 )
 from journal.models import Entry, Kind
-from journal.work_log import log_entries
+from journal.work_log.log import log_entries
 from operations.arguments import Arguments, parse_arguments
 from operations.entry_fields import EntryId, Name, When
 from operations.fields import Tags, Time

@@ -12,9 +12,9 @@ from base.errors import InvalidArgument, Refusal, TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MAX_LABEL_CHARACTERS, MIB
 from base.paths import clean_path, join
 from documents.adoption import History
+from documents.history.reversals import CHECKPOINT_EVERY, Reversal, Revision
 from documents.models import Document, Version
-from documents.reversals import CHECKPOINT_EVERY, Reversal, Revision
-from documents.revisions import check_size
+from documents.saving import check_size
 from operations.arguments import KEEP_EMPTY, Arguments, parse_arguments
 from operations.fields import Metadata, Path, Tags, Time
 from operations.transfer.exports.manifest import Line

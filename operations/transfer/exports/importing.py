@@ -8,10 +8,10 @@ from itertools import groupby
 from base.errors import Refusal
 from base.paths import path_key
 from documents.adoption import History, adopt_documents, find_successors, has_outgrown
+from documents.history.reversals import current_revision, differing_fields
 from documents.lookup import find_documents
 from documents.models import Action, Document
-from documents.reversals import current_revision, differing_fields
-from documents.revisions import Change, save_changes
+from documents.saving import Change, save_changes
 from documents.writing import plan_delete
 from operations.transfer.exports.histories import read_histories
 from operations.transfer.exports.manifest import DOCUMENTS, Line, read_manifest

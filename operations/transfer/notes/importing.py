@@ -6,7 +6,7 @@ from typing import NamedTuple
 from base.limits import MAX_DOCUMENT_BYTES
 from base.paths import path_key
 from documents.lookup import find_documents
-from documents.revisions import check_size, save_changes
+from documents.saving import check_size, save_changes
 from documents.writing import is_blank, plan_write
 from operations.transfer.job import Job, turns
 from operations.transfer.sources.decoding import BOM, UTF8, decode

@@ -14,9 +14,9 @@ from base.errors import Conflict, InvalidArgument, Refusal
 from journal.entries import add_entries, check_size, find_entries, remove_entries
 from journal.ids import derived_id, usable_id
 from journal.models import Entry, Kind
-from journal.sessions import derive_sessions
 from journal.text import one_line
-from journal.work_log import log_entries
+from journal.work_log.log import log_entries
+from journal.work_log.sessions import derive_sessions
 from operations.transfer.work_log.columns import CREATED, UPDATED, cells_of, entry_from
 from operations.transfer.work_log.exporting import as_plain_text
 from operations.transfer.work_log.reading import Row

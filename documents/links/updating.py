@@ -10,7 +10,7 @@ from base.batches import batches
 from base.paths import name_of, path_key
 from base.prepared import Prepared, Slot
 from documents.attributes import aliases_in
-from documents.link_resolution import Resolver, ending_of
+from documents.links.resolving import Resolver, ending_of
 from documents.markdown.mentions import Target, find_mentions
 from documents.markdown.structure import Structure
 from documents.models import Document, Link, Name

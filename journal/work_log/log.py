@@ -11,7 +11,7 @@ from django.utils import timezone
 from base.errors import Conflict
 from journal.entries import NEWEST_FIRST, add_entry, find_entries, live_entries, task_key
 from journal.models import Entry, Kind
-from journal.sessions import derive_sessions
+from journal.work_log.sessions import derive_sessions
 from search.facets import having
 from search.models import Shelf
 from search.querying.hits import Hit

@@ -9,7 +9,7 @@ import json
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from documents.deltas import apply_delta, make_delta
+from documents.history.deltas import apply_delta, make_delta
 from documents.models import Document
 
 Reversal = dict[str, Any]

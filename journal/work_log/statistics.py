@@ -7,7 +7,7 @@ from datetime import date
 from django.db.models import Count, Sum
 
 from journal.calls import Tally, list_tallies
-from journal.work_log import LogFilter, filter_log
+from journal.work_log.log import LogFilter, filter_log
 from search.facets import count_tags
 from search.models import Shelf
 from spaces.access import Access

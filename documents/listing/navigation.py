@@ -8,9 +8,9 @@ from django.db.models.functions import Length
 
 from base.batches import batches
 from base.paths import ROOT, fold, folder_key, folder_of, is_inside, path_key
-from documents.folders import Folder, folder_tree
-from documents.link_resolution import Resolver, ending_of
-from documents.listing import filter_documents
+from documents.links.resolving import Resolver, ending_of
+from documents.listing.filtering import filter_documents
+from documents.listing.folders import Folder, folder_tree
 from documents.lookup import live_documents, visible_documents
 from documents.markdown.mentions import Target
 from documents.models import Link, Name

@@ -15,13 +15,13 @@ from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import folder_key, folder_of, path_key
 from documents.attributes import Attributes, derive_attributes
 from documents.graph.following import Step, entity_name, follow_entities
+from documents.history.reversals import Revision, current_revision, differing_fields, differs, make_reversal
 from documents.indexing import index_documents
 from documents.kinds import kind_of
-from documents.links import release_former_paths
+from documents.links.updating import release_former_paths
 from documents.markdown.credentials import credential_warnings
 from documents.markdown.structure import Structure
 from documents.models import Action, Document, Version
-from documents.reversals import Revision, current_revision, differing_fields, differs, make_reversal
 from search.indexing import index
 from search.models import Shelf
 from spaces.access import Access

@@ -4,8 +4,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from documents.deltas import apply_delta, make_delta
-from documents.diffs import split_lines, unified_diff
+from documents.history.deltas import apply_delta, make_delta
+from documents.history.diffs import split_lines, unified_diff
 from documents.models import Version
 
 LINES = ["a\n", "\n", "é", "\r\n", "a line that is long enough to copy\n", "1\n2\n3\n4\n5\n6\n7\n8\n"]
@@ -39,7 +39,7 @@ def test_a_diff_leads_from_any_text_to_any_other(old, new):
 
 
 def test_every_version_reads_back_across_checkpoints(owner, monkeypatch):
-    for module in ("documents.reversals", "documents.history"):
+    for module in ("documents.history.reversals", "documents.history.versions"):
         monkeypatch.setattr(f"{module}.CHECKPOINT_EVERY", 4)
     for n in range(1, 11):
         owner.write("/log", f"- entry {n}", mergeStrategy="append", tags=[f"t{n // 3}"])

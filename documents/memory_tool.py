@@ -9,10 +9,10 @@ from django.db.models.functions import Length
 from base.errors import Conflict, InvalidArgument, InvalidPath, NotFound
 from base.paths import clean_path, drop_extension, fold, folder_key, folder_of
 from documents import writing
-from documents.folders import folder_tree
+from documents.listing.folders import folder_tree
 from documents.lookup import find_document, live_documents
 from documents.models import Document
-from documents.revisions import Saved, save_changes
+from documents.saving import Saved, save_changes
 from spaces.access import Access
 from spaces.keys import inside
 

@@ -6,10 +6,10 @@ from datetime import datetime
 from django.db.models import Min, Q, QuerySet
 
 from base.errors import NotFound
-from documents.diffs import unified_diff
+from documents.history.diffs import unified_diff
+from documents.history.reversals import CHECKPOINT_EVERY, Revision, current_revision, reverse
 from documents.kinds import TASK
 from documents.models import Document, Version
-from documents.reversals import CHECKPOINT_EVERY, Revision, current_revision, reverse
 from spaces.access import Access
 from spaces.actors import find_actor
 from spaces.keys import inside

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import date, tzinfo
 
 from journal.models import Entry
-from journal.statistics import Statistics, Totals
 from journal.text import one_line, outcome_of
-from journal.work_log import is_failure
+from journal.work_log.log import is_failure
+from journal.work_log.statistics import Statistics, Totals
 
 _TAGS_NAMED = 8
 
