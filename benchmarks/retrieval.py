@@ -29,8 +29,8 @@ Row = dict[str, Any]
 
 def measure(folder: Path, *, mode: str = "auto") -> dict[str, float]:
     """Each figure's mean over the queries that have a relevant document."""
-    from operations.core import run
-    from operations.documents import write
+    from operations.core.operation import run
+    from operations.documents.writing import write
     from operations.search import search
     from search.embedding.worker import embed_pending
     from spaces.access import local_access

@@ -17,9 +17,9 @@ from typing import Any, TypedDict, TypeVar, Unpack, get_type_hints
 
 from mcp_bridge.clipping import Json
 from mcp_bridge.paging import Paging
-from operations.arguments import Arguments, parse_arguments
-from operations.core import Operation, run
-from operations.replies import Part
+from operations.core.arguments import Arguments, parse_arguments
+from operations.core.operation import Operation, run
+from operations.core.replies import Part
 from spaces.access import Access
 
 A = TypeVar("A", bound=Arguments)

@@ -4,7 +4,7 @@ from typing import Any
 
 from pydantic import ConfigDict, Field
 
-from operations.arguments import Arguments
+from operations.core.arguments import Arguments
 
 
 class Item(Arguments):

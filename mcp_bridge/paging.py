@@ -16,8 +16,8 @@ from mcp_bridge.clipping import (
     size_of,
     with_warning,
 )
-from operations.arguments import Arguments, parse_arguments
-from operations.fields import Count
+from operations.core.arguments import Arguments, parse_arguments
+from operations.core.fields import Count
 
 Ask = Callable[[Mapping[str, Any]], Json]
 

@@ -3,8 +3,8 @@
 from typing import Any
 
 from mcp_bridge.clipping import Json
-from operations.arguments import REST_ONLY, Arguments, parameters_of
-from operations.replies import Part
+from operations.core.arguments import REST_ONLY, Arguments, parameters_of
+from operations.core.replies import Part
 
 
 def input_schema(model: type[Arguments]) -> Json:

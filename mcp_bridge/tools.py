@@ -13,7 +13,7 @@ from mcp_bridge.clipping import Json, clip_reply, clip_text, fits
 from mcp_bridge.definitions import Answer, Tool, Toolset
 from mcp_bridge.paging import Ask
 from mcp_bridge.schemas import argument_names, input_schema, output_schema
-from operations.arguments import unknown_argument
+from operations.core.arguments import unknown_argument
 from spaces.access import Access
 
 

@@ -7,10 +7,22 @@ from pydantic import BeforeValidator, Field
 
 from base.paths import ROOT
 from documents.lookup import get_document
-from operations.arguments import REST_ONLY, Arguments
-from operations.core import operation
-from operations.fields import Count, Folder, Label, Limit, Metadata, Path, Query, Tags, Time, Until, at_most
-from operations.replies import Part, Reply
+from operations.core.arguments import REST_ONLY, Arguments
+from operations.core.fields import (
+    Count,
+    Folder,
+    Label,
+    Limit,
+    Metadata,
+    Path,
+    Query,
+    Tags,
+    Time,
+    Until,
+    at_most,
+)
+from operations.core.operation import operation
+from operations.core.replies import Part, Reply
 from search.querying.filters import Filters
 from search.querying.hits import Mode, UsedMode
 from spaces.access import Access

@@ -6,10 +6,10 @@ from base.undoing import Undone
 from documents.graph.undo import settle_relations, undo_relations
 from documents.undo import undo_documents
 from journal.undo import undo_entries
-from operations.arguments import Arguments
-from operations.core import operation
-from operations.fields import Label, Time
-from operations.replies import Part, Reply
+from operations.core.arguments import Arguments
+from operations.core.fields import Label, Time
+from operations.core.operation import operation
+from operations.core.replies import Part, Reply
 from spaces.access import Access
 from spaces.actors import get_actor
 

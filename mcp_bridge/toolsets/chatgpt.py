@@ -8,10 +8,10 @@ from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Toolset, tool
 from mcp_bridge.pages import page_url
 from mcp_bridge.paging import Slices
-from operations.arguments import Arguments
-from operations.core import run
-from operations.documents import read
-from operations.replies import Omittable, Part, Reply
+from operations.core.arguments import Arguments
+from operations.core.operation import run
+from operations.core.replies import Omittable, Part, Reply
+from operations.documents.writing import read
 from operations.search import search
 from spaces.access import Access
 

@@ -3,8 +3,12 @@
 from mcp_bridge.definitions import ResourceTemplate, Toolset, tool_for
 from mcp_bridge.paging import Fewer, Shorter, Slices
 from mcp_bridge.toolsets import worklog
-from operations import context, documents, graph, history, listing, log, search, task
-from operations.core import run
+from operations import search
+from operations.briefing import context
+from operations.core.operation import run
+from operations.documents import history, listing, task, writing
+from operations.graph import graph
+from operations.journal import log
 from spaces.access import Access
 
 INSTRUCTIONS = (
@@ -22,7 +26,7 @@ INSTRUCTIONS = (
 
 
 def _read_document(access: Access, path: str) -> str:
-    return run(documents.read, access, {"path": path}).content
+    return run(writing.read, access, {"path": path}).content
 
 
 def _browse_documents(access: Access, offset: int, limit: int) -> list[tuple[str, str]]:
@@ -35,14 +39,14 @@ TOOLSET = Toolset(
     tools=[
         tool_for(context.context, "memory_context", pages=Slices("text")),
         tool_for(search.search, "memory_search", pages=Shorter("results")),
-        tool_for(documents.read, "memory_read", pages=Slices("content")),
-        tool_for(documents.write, "memory_write"),
-        tool_for(documents.edit, "memory_edit"),
+        tool_for(writing.read, "memory_read", pages=Slices("content")),
+        tool_for(writing.write, "memory_write"),
+        tool_for(writing.edit, "memory_edit"),
         tool_for(listing.index, "memory_index", pages=Shorter("documents")),
         tool_for(listing.list_documents, "memory_list", pages=Fewer("documents")),
-        tool_for(documents.delete, "memory_delete", destructive=True, idempotent=True),
+        tool_for(writing.delete, "memory_delete", destructive=True, idempotent=True),
         tool_for(history.history, "memory_history", pages=Fewer("changes", otherwise=Slices("diff"))),
-        tool_for(documents.restore, "memory_restore", idempotent=True),
+        tool_for(writing.restore, "memory_restore", idempotent=True),
         tool_for(graph.graph, "memory_graph", pages=Fewer("entities", "relations")),
         tool_for(graph.graph_update, "memory_graph_update", destructive=True, idempotent=True),
         tool_for(task.task, "memory_task", idempotent=True),

@@ -18,12 +18,12 @@ from mcp_bridge.graph_arguments import (
 )
 from mcp_bridge.paging import Slices
 from mcp_bridge.tools import as_text
-from operations import entities
-from operations.arguments import Arguments
-from operations.core import run
-from operations.graph import graph_update
-from operations.graph_shapes import Entity, Relation
-from operations.replies import Part, Reply
+from operations.core.arguments import Arguments
+from operations.core.operation import run
+from operations.core.replies import Part, Reply
+from operations.graph import entities
+from operations.graph.graph import graph_update
+from operations.graph.shapes import Entity, Relation
 from spaces.access import Access
 
 

@@ -3,10 +3,10 @@
 from pydantic import Field
 
 from mcp_bridge.definitions import Toolset, tool
-from operations.arguments import Arguments
-from operations.core import run
-from operations.fields import Limit
-from operations.knowledge import add_knowledge
+from operations.core.arguments import Arguments
+from operations.core.fields import Limit
+from operations.core.operation import run
+from operations.documents.knowledge import add_knowledge
 from operations.search import Quotation, passages
 from spaces.access import Access
 

@@ -11,12 +11,13 @@ from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Tool, ToolOptions, Toolset, tool
 from mcp_bridge.graph_arguments import passed_on, passed_on_additions
 from mcp_bridge.paging import Fewer, Slices
-from operations import entities, task
-from operations.arguments import Arguments
-from operations.core import run
-from operations.fields import Count, Limit
-from operations.graph import graph_update
-from operations.replies import Reply
+from operations.core.arguments import Arguments
+from operations.core.fields import Count, Limit
+from operations.core.operation import run
+from operations.core.replies import Reply
+from operations.documents import task
+from operations.graph import entities
+from operations.graph.graph import graph_update
 from operations.sync.mcp_folder.mirrors import CONTEXT, context_values
 from operations.sync.mcp_folder.report import write_report
 from operations.sync.mcp_folder.syncing import Project, file_text, on_project

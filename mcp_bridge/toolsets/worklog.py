@@ -7,11 +7,10 @@ from pydantic import Field
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Prompt, Resource, Toolset, tool
 from mcp_bridge.paging import Fewer
-from operations import conversations, log, log_reports, recall
-from operations.arguments import Arguments
-from operations.core import run
-from operations.entry_fields import Content, Session
-from operations.fields import Count, Limit, at_most
+from operations.core.arguments import Arguments
+from operations.core.fields import Content, Count, Limit, Session, at_most
+from operations.core.operation import run
+from operations.journal import conversations, log, log_prompts, log_reports
 from spaces.access import Access
 
 _SESSION_TOKENS = 3000
@@ -55,9 +54,9 @@ def _oldest_first(access: Access, page: Page, **wanted: str) -> Json:
 
 
 @tool("search_memory", pages=Fewer("entries"))
-def search_memory(access: Access, arguments: recall.SearchLogArguments) -> Json:
+def search_memory(access: Access, arguments: log_prompts.SearchLogArguments) -> Json:
     """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
-    return _lean(run(recall.search_log, access, arguments.model_dump()).as_json())
+    return _lean(run(log_prompts.search_log, access, arguments.model_dump()).as_json())
 
 
 def _lean(reply: Json) -> Json:
@@ -94,13 +93,13 @@ RESOURCES = [
 PROMPTS = [
     Prompt(
         name="catch_up",
-        description=recall.catch_up.description,
-        render=lambda access: run(recall.catch_up, access).text,
+        description=log_prompts.catch_up.description,
+        render=lambda access: run(log_prompts.catch_up, access).text,
     ),
     Prompt(
         name="analyze_mistakes",
-        description=recall.analyze_mistakes.description,
-        render=lambda access: run(recall.analyze_mistakes, access).text,
+        description=log_prompts.analyze_mistakes.description,
+        render=lambda access: run(log_prompts.analyze_mistakes, access).text,
     ),
 ]
 

@@ -9,7 +9,7 @@ from base.errors import Unavailable
 from memory_site.api.responses import reply_response
 from memory_site.api.route import View
 from memory_site.server.exchange import current_exchange
-from operations.gateway import GatewayHealth, gateway_health
+from operations.gateway.asking import GatewayHealth, gateway_health
 
 
 def _gateway_health(request: Request, given: dict[str, Any]) -> HttpResponse:

@@ -13,7 +13,7 @@ from base.errors import InvalidArgument, TooLarge
 from base.limits import MAX_REQUEST_BYTES, MIB
 from base.paths import clean_folder, path_key
 from memory_site.api.route import Route
-from operations.arguments import MAX_LEVELS, Parameter
+from operations.core.arguments import MAX_LEVELS, Parameter
 
 MARKDOWN = "text/markdown"
 MAX_PARAMETERS = 1000

@@ -5,8 +5,8 @@ from typing import Any, cast
 from rest_framework.request import Request
 
 from memory_site.api.route import View
-from operations.core import run
-from operations.memory_tool import Command, CommandReply, operation_for
+from operations.core.operation import run
+from operations.documents.memory_tool import Command, CommandReply, operation_for
 from spaces.access import Access
 
 

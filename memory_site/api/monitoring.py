@@ -21,9 +21,9 @@ from memory_site.api.views import WrongMethod
 from memory_site.server.admission import authenticate, presented_secret
 from memory_site.server.exchange import current_exchange
 from memory_site.server.metrics import operation_statistics, prometheus_text
-from operations.core import run
-from operations.health import space_health
-from operations.replies import Omittable, Part, Reply
+from operations.core.operation import run
+from operations.core.replies import Omittable, Part, Reply
+from operations.maintenance import space_health
 from search.embedding import loading
 from spaces.access import Access, is_api_key
 from spaces.models import Space

@@ -8,7 +8,7 @@ from django.http import HttpResponse
 from base.errors import Refusal
 from memory_site.api.route import JSON
 from memory_site.server.exchange import current_exchange
-from operations.replies import Part
+from operations.core.replies import Part
 
 logger = logging.getLogger(__name__)
 

@@ -8,9 +8,9 @@ from typing import Any
 from django.http import HttpResponseBase
 from rest_framework.request import Request
 
-from operations.arguments import Arguments, Parameter, parameters_of
-from operations.core import Operation
-from operations.replies import Part
+from operations.core.arguments import Arguments, Parameter, parameters_of
+from operations.core.operation import Operation
+from operations.core.replies import Part
 
 JSON = "application/json"
 PLACEHOLDER = re.compile(r"\{(\w+)\}")

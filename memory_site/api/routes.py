@@ -4,27 +4,15 @@ from memory_site.api import monitoring, reference, transfers
 from memory_site.api.gateway import GATEWAY_HEALTH
 from memory_site.api.memory_tool import MEMORY_TOOL
 from memory_site.api.route import Route
-from operations import (
-    context,
-    conversations,
-    documents,
-    gateway,
-    graph,
-    history,
-    listing,
-    log,
-    log_reports,
-    memories,
-    personas,
-    recall,
-    search,
-    sessions,
-    task,
-    undo,
-)
+from operations import search, undo
+from operations.briefing import context, personas
+from operations.documents import history, listing, task, writing
+from operations.gateway import asking
+from operations.graph import graph
+from operations.journal import conversations, log, log_prompts, log_reports, memories, sessions
 
 
-def _is_new(reply: documents.WriteReply) -> bool:
+def _is_new(reply: writing.WriteReply) -> bool:
     return reply.action == "created"
 
 
@@ -35,12 +23,12 @@ def _always(reply: object) -> bool:
 ROUTES = [
     Route("GET", "/api/search", search.search, aliases={"q": "query"}),
     Route("GET", "/api/documents", listing.list_documents, defaults={"recursive": True}),
-    Route("POST", "/api/documents", documents.write, created=_is_new),
-    Route("GET", "/api/documents/{path}", documents.read),
-    Route("PUT", "/api/documents/{path}", documents.write, created=_is_new),
-    Route("PATCH", "/api/documents/{path}", documents.edit),
-    Route("DELETE", "/api/documents/{path}", documents.delete),
-    Route("POST", "/api/restore/{path}", documents.restore),
+    Route("POST", "/api/documents", writing.write, created=_is_new),
+    Route("GET", "/api/documents/{path}", writing.read),
+    Route("PUT", "/api/documents/{path}", writing.write, created=_is_new),
+    Route("PATCH", "/api/documents/{path}", writing.edit),
+    Route("DELETE", "/api/documents/{path}", writing.delete),
+    Route("POST", "/api/restore/{path}", writing.restore),
     Route("GET", "/api/history", history.history),
     Route("GET", "/api/history/{path}", history.history),
     Route("POST", "/api/undo", undo.undo),
@@ -54,7 +42,7 @@ ROUTES = [
     Route("GET", "/api/context", context.context, aliases={"q": "query"}),
     Route("POST", "/api/log", log.log, created=_always),
     Route("GET", "/api/log", log.list_log),
-    Route("GET", "/api/log/search", recall.search_log, aliases={"q": "query"}),
+    Route("GET", "/api/log/search", log_prompts.search_log, aliases={"q": "query"}),
     Route("GET", "/api/log/summary", log_reports.log_summary),
     Route("GET", "/api/log/stats", log_reports.log_stats),
     Route("GET", "/api/log/{id}", log.read_log),
@@ -68,7 +56,7 @@ ROUTES = [
     Route("DELETE", "/api/memories/{id}", memories.forget),
     Route("GET", "/api/personas", personas.list_personas),
     Route("GET", "/api/personas/{id}", personas.read_persona),
-    Route("POST", "/api/ai/request", gateway.ask),
+    Route("POST", "/api/ai/request", asking.ask),
     Route("GET", "/api/ai/health", GATEWAY_HEALTH, public=True),
     Route("POST", "/api/import", transfers.upload),
     Route("GET", "/api/export", transfers.download),

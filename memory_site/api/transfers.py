@@ -11,9 +11,9 @@ from rest_framework.request import Request
 
 from base.errors import InvalidArgument
 from memory_site.api.route import View
-from operations.arguments import Arguments, parse_arguments
-from operations.core import run
-from operations.fields import Folder, Label
+from operations.core.arguments import Arguments, parse_arguments
+from operations.core.fields import Folder, Label
+from operations.core.operation import run
 from operations.transfer.exporting import FORMATS, ExportArguments, export
 from operations.transfer.importing import ImportReply, import_files
 from operations.transfer.sources.archives import upload_source

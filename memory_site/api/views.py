@@ -20,7 +20,7 @@ from memory_site.api.responses import error_response, reply_response
 from memory_site.api.route import JSON, PLACEHOLDER, Route, View
 from memory_site.server.admission import admit
 from memory_site.server.exchange import current_exchange
-from operations.core import run
+from operations.core.operation import run
 from spaces.access import Access
 
 

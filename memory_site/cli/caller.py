@@ -29,7 +29,7 @@ def call(target: Target, space: str, /, **arguments: Any) -> Json:
 def run_here(operation: str, space: str, /, **arguments: Any) -> Any:
     open_store()
     from base.database_errors import database_errors
-    from operations.core import run
+    from operations.core.operation import run
     from spaces.access import local_access
     from spaces.tenancy import get_space
 

@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from memory_site.cli.caller import Target, call, show
 from memory_site.cli.options import add_json_option, add_space_option
 
-CONTEXT = Target("operations.context:context", "GET /api/context")
+CONTEXT = Target("operations.briefing.context:context", "GET /api/context")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -18,8 +18,8 @@ def run(arguments: Namespace) -> None:
     open_store()
     from mcp_bridge.stdio import serve_stdio
     from mcp_bridge.toolsets import load_toolset
+    from operations.journal.upkeep import upkeep
     from operations.sync.at_start import take_in_graph_file, take_in_knowledge
-    from operations.upkeep import upkeep
     from search.embedding.worker import start_worker
     from spaces.tenancy import get_space
 

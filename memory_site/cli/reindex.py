@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    reply = run_here("operations.reindex:reindex", arguments.space).as_json()
+    reply = run_here("operations.maintenance:reindex", arguments.space).as_json()
     from search.embedding.worker import embed_pending
 
     if problem := embed_pending(report=_count_down):

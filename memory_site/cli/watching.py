@@ -24,8 +24,8 @@ from operations.transfer.report import Report
 from operations.transfer.sources.disk import disk_source
 from operations.transfer.sources.files import File, Source
 
-DELETE = Target("operations.documents:delete", "DELETE /api/documents/{path}")
-EDIT = Target("operations.documents:edit", "PATCH /api/documents/{path}")
+DELETE = Target("operations.documents.writing:delete", "DELETE /api/documents/{path}")
+EDIT = Target("operations.documents.writing:edit", "PATCH /api/documents/{path}")
 
 SETTLE_SECONDS = 0.3
 IDLE_MILLISECONDS = 1000

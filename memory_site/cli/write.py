@@ -8,7 +8,7 @@ from memory_site.cli.options import add_json_option, add_space_option
 from operations.transfer.sources.decoding import UTF8, decode
 from operations.transfer.sources.files import unreadable_as_refusal
 
-WRITE = Target("operations.documents:write", "POST /api/documents")
+WRITE = Target("operations.documents.writing:write", "POST /api/documents")
 FIELDS = {
     "title": "(default: from the content)",
     "tags": "separated by commas",

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from base.errors import Refusal, internal_error
 
 if TYPE_CHECKING:
-    from operations.core import Call
+    from operations.core.operation import Call
     from spaces.access import Access
 
 

@@ -7,8 +7,8 @@ from django.conf import settings
 
 from memory_site.data_folder import note_address
 from memory_site.web.login import announce_setup
+from operations.journal.upkeep import upkeep
 from operations.sync.at_start import take_in_knowledge
-from operations.upkeep import upkeep
 from search.embedding.worker import start_worker
 
 logger = logging.getLogger(__name__)

@@ -24,7 +24,7 @@ from memory_site.server.logs import log_exchange
 from memory_site.server.metrics import count_call, count_request
 from memory_site.server.pools import run_blocking
 from memory_site.server.wsgi import call_django
-from operations.core import observers
+from operations.core.operation import observers
 
 logger = logging.getLogger(__name__)
 

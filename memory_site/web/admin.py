@@ -16,8 +16,8 @@ from documents.models import Document, Version
 from memory_site.web.drafts import BOM, as_stored
 from memory_site.web.errors import refusal_page
 from memory_site.web.notices import counted
-from operations import documents
-from operations.core import Operation, run
+from operations.core.operation import Operation, run
+from operations.documents import writing
 from spaces.access import Access, user_access
 from spaces.models import Space
 
@@ -98,7 +98,7 @@ class EditForm(forms.ModelForm):  # type: ignore[type-arg]
         form, stored = self.cleaned_data, self.instance
         access = user_access(self.user, form["space_name"])
         saved = run(
-            documents.write,
+            writing.write,
             access,
             {
                 "path": stored.path or form["new_path"],
@@ -110,7 +110,7 @@ class EditForm(forms.ModelForm):  # type: ignore[type-arg]
         )
         if stored.pk and form["new_path"] != stored.path:
             saved = run(
-                documents.edit, access, {"path": saved.path, "operation": "move", "to": form["new_path"]}
+                writing.edit, access, {"path": saved.path, "operation": "move", "to": form["new_path"]}
             )
         return get_document(access, saved.path)
 
@@ -142,17 +142,17 @@ class DocumentAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return listed, {"documents": len(listed)}, set(), []
 
     def delete_model(self, request: HttpRequest, obj: Document) -> None:
-        self._run_on_each(request, documents.delete, [obj] * (not obj.trashed))
+        self._run_on_each(request, writing.delete, [obj] * (not obj.trashed))
 
     def delete_queryset(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:
         self._run_on_each(
-            request, documents.delete, [document for document in queryset if not document.trashed]
+            request, writing.delete, [document for document in queryset if not document.trashed]
         )
 
     @admin.action(description="Restore selected documents from the trash")
     def restore(self, request: HttpRequest, queryset: QuerySet[Document]) -> None:
         done = self._run_on_each(
-            request, documents.restore, [document for document in queryset if document.trashed]
+            request, writing.restore, [document for document in queryset if document.trashed]
         )
         self.message_user(request, f"Restored {counted(done, 'document')}.")
 

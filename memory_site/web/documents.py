@@ -16,9 +16,10 @@ from memory_site.web.notices import announce
 from memory_site.web.rendering import render_markdown
 from memory_site.web.security import POLICY_HEADER, content_policy
 from memory_site.web.visits import POST, Visit, page
-from operations import documents, search, tidying
-from operations.documents import ReadReply
-from operations.entries import entry_id_at
+from operations import search
+from operations.documents import tidying, writing
+from operations.documents.entry_paths import entry_id_at
+from operations.documents.writing import ReadReply
 
 SHOWN_BACKLINKS = 100
 
@@ -29,7 +30,7 @@ def document(visit: Visit, path: str) -> HttpResponse:
     if key := entry_id_at(visit.access, path):
         return visit.redirect("entry", key)
     try:
-        reply = visit.run(documents.read, path=path, version=version or None)
+        reply = visit.run(writing.read, path=path, version=version or None)
     except NotFound as refusal:
         if version:
             raise
@@ -42,7 +43,7 @@ def document(visit: Visit, path: str) -> HttpResponse:
 
 @page()
 def raw(visit: Visit, path: str) -> HttpResponse:
-    reply = visit.run(documents.read, path=path, version=number_in(visit, "version") or None)
+    reply = visit.run(writing.read, path=path, version=number_in(visit, "version") or None)
     return HttpResponse(reply.content, content_type="text/plain; charset=utf-8")
 
 
@@ -54,7 +55,7 @@ def related(visit: Visit, path: str) -> HttpResponse:
 @page(methods=POST, writes=True)
 def move(visit: Visit, path: str) -> HttpResponse:
     started = timezone.now()
-    reply = visit.run(documents.edit, path=path, operation="move", to=visit.request.POST.get("to", ""))
+    reply = visit.run(writing.edit, path=path, operation="move", to=visit.request.POST.get("to", ""))
     announce(visit, f"Moved to {reply.path}.", undo_since=started, reply=reply)
     return visit.redirect("document", reply.path)
 
@@ -70,7 +71,7 @@ def duplicate(visit: Visit, path: str) -> HttpResponse:
 @page(methods=POST, writes=True)
 def delete(visit: Visit, path: str) -> HttpResponse:
     started = timezone.now()
-    reply = visit.run(documents.delete, path=path)
+    reply = visit.run(writing.delete, path=path)
     announce(visit, f"Moved {reply.path} to the trash.", undo_since=started)
     return visit.redirect("documents")
 
@@ -78,7 +79,7 @@ def delete(visit: Visit, path: str) -> HttpResponse:
 @page(methods=POST, writes=True)
 def restore(visit: Visit, path: str) -> HttpResponse:
     started, version = timezone.now(), visit.request.POST.get("version")
-    reply = visit.run(documents.restore, path=path, version=version)
+    reply = visit.run(writing.restore, path=path, version=version)
     if reply.action == "unchanged":
         announce(visit, "It is like that already.")
     else:
@@ -126,7 +127,7 @@ def _property(value: Any) -> str:
 
 def _absent(visit: Visit, path: str, refusal: NotFound) -> HttpResponse:
     if trashed := find_document(visit.access, path):
-        return _show(visit, visit.run(documents.read, path=path, version=trashed.version), is_trashed=True)
+        return _show(visit, visit.run(writing.read, path=path, version=trashed.version), is_trashed=True)
     if new_path := moved_to(visit.access, path):
         return visit.redirect("document", new_path)
     if filter_documents(visit.access, folder=path).exists():

@@ -17,8 +17,8 @@ from memory_site.web.inputs import text_in
 from memory_site.web.notices import announce
 from memory_site.web.rendering import render_markdown
 from memory_site.web.visits import GET_AND_POST, POST, Visit, page
-from operations import listing
-from operations.documents import write
+from operations.documents import listing
+from operations.documents.writing import write
 
 COMPLETIONS = 8
 

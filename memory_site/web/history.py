@@ -17,7 +17,7 @@ from memory_site.web.inputs import number_in, text_in
 from memory_site.web.login import next_address
 from memory_site.web.notices import announce, counted
 from memory_site.web.visits import GET_AND_POST, Visit, page, redirect
-from operations import history as operations
+from operations.documents import history as operations
 from operations.undo import undo as undo_operation
 from spaces.actors import list_actors
 

@@ -12,7 +12,7 @@ from documents.listing.navigation import titles_of
 from memory_site.web.inputs import text_in
 from memory_site.web.settings.tokens import client_configuration
 from memory_site.web.visits import Visit, page
-from operations.history import ChangeSummary, history
+from operations.documents.history import ChangeSummary, history
 from spaces.actors import list_callers
 
 SHOWN_CHANGES = 40

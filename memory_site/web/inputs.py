@@ -3,7 +3,7 @@
 from base.errors import InvalidArgument
 from base.metadata import check_storable
 from memory_site.web.visits import Visit
-from operations.fields import LARGEST_INTEGER
+from operations.core.fields import LARGEST_INTEGER
 
 
 def text_in(visit: Visit, name: str) -> str:

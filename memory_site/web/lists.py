@@ -11,7 +11,7 @@ from memory_site.web.inputs import number_in, text_in
 from memory_site.web.login import next_address
 from memory_site.web.notices import announce, counted
 from memory_site.web.visits import POST, Visit, page, redirect
-from operations import listing, tidying
+from operations.documents import listing, tidying
 
 PAGE_SIZE = 40
 SHOWN_SUBFOLDERS = 100

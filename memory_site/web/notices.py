@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from base.times import format_time
 from memory_site.web.visits import Visit
-from operations.replies import Reply
+from operations.core.replies import Reply
 
 SHOWN_WARNINGS = 3
 

@@ -22,8 +22,8 @@ from base.database_errors import database_errors
 from base.errors import Forbidden, NotFound, Refusal, Unauthorized
 from memory_site.web.demo import open_demo
 from memory_site.web.errors import refusal_page
-from operations.core import Operation, run
-from operations.replies import Reply
+from operations.core.operation import Operation, run
+from operations.core.replies import Reply
 from spaces.access import Access, demo_access, user_access
 from spaces.members import spaces_of
 from spaces.models import Space

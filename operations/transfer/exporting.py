@@ -9,9 +9,9 @@ from pydantic import AfterValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
 from base.errors import Unavailable
-from operations.arguments import Arguments
-from operations.core import operation
-from operations.replies import Reply
+from operations.core.arguments import Arguments
+from operations.core.operation import operation
+from operations.core.replies import Reply
 from operations.transfer.exports.entries import write_log_csv, write_log_jsonl
 from operations.transfer.exports.exporting import write_markdown
 from operations.transfer.exports.relations import write_graph_json, write_graph_jsonl

@@ -10,10 +10,10 @@ from pydantic.json_schema import SkipJsonSchema
 
 from base.errors import InvalidArgument
 from base.paths import ROOT, join
-from operations.arguments import Arguments
-from operations.core import operation
-from operations.fields import Folder
-from operations.replies import Reply
+from operations.core.arguments import Arguments
+from operations.core.fields import Folder
+from operations.core.operation import operation
+from operations.core.replies import Reply
 from operations.transfer.exports.importing import import_export
 from operations.transfer.exports.manifest import MANIFEST, is_manifest
 from operations.transfer.graph.files import is_graph_file

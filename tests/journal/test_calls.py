@@ -5,9 +5,9 @@ import pytest
 from django.db import OperationalError, connection
 
 from journal import calls
-from operations import upkeep
-from operations.core import observers
-from operations.upkeep import count_agents_calls
+from operations.core.operation import observers
+from operations.journal import upkeep
+from operations.journal.upkeep import count_agents_calls
 from tests.support.mcp import Connections
 from tests.support.server import wait_until
 

@@ -5,7 +5,7 @@ from mcp import MCPError
 
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Prompt, Resource, Toolset, tool
-from operations.arguments import Arguments
+from operations.core.arguments import Arguments
 from spaces.access import Access
 from tests.support.agent import Agent
 

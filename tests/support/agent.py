@@ -2,10 +2,10 @@ import pytest
 from rest_framework.test import APIClient
 
 from base.errors import Refusal
-from operations.catalogue import all_operations
-from operations.core import run
+from operations.core.operation import run
 from spaces.access import token_access
 from spaces.tokens import create_token
+from tests.support.operations import all_operations
 
 OPERATIONS = all_operations()
 

@@ -5,7 +5,7 @@ import zipfile
 
 from documents.history.versions import revision_at
 from documents.models import Document, Version
-from operations.core import run
+from operations.core.operation import run
 from operations.transfer.exporting import export
 from operations.transfer.exports.unpacking import unpack_export
 from operations.transfer.sources.archives import upload_source

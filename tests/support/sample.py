@@ -8,8 +8,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from django.contrib.auth.models import User
 
-from operations.catalogue import all_operations
-from operations.core import run
+from operations.core.operation import run
 from operations.sync.knowledge_folder import import_knowledge
 from operations.sync.mcp_folder.syncing import on_project
 from operations.transfer.sources.archives import upload_source
@@ -22,6 +21,7 @@ from spaces.oauth_clients import register_client
 from spaces.passwords import check_login
 from spaces.tenancy import create_space, get_space
 from spaces.tokens import create_token, revoke_token
+from tests.support.operations import all_operations
 
 PASSWORD = "password of the sample's editor"
 DECISIONS = "---\ntags: [db]\nrev: 1.10\n---\n# Decisions\n\nBackups run nightly. See [[Café 缓存]].\n"

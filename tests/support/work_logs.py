@@ -2,7 +2,7 @@ from io import BytesIO
 
 import pytest
 
-from operations.core import run
+from operations.core.operation import run
 from operations.transfer.exporting import export
 from operations.transfer.sources.archives import upload_source
 

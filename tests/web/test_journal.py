@@ -9,7 +9,7 @@ import pytest
 from django.test import Client
 
 from memory_site.web.journal.activity import chart
-from operations.log_reports import DayTotals
+from operations.journal.log_reports import DayTotals
 from operations.transfer.sources.archives import upload_source
 
 MARKUP = '<img src=x onerror="alert(1)">'

@@ -6,11 +6,11 @@ from typing import Any
 
 from django.utils import timezone
 
-from operations.conversations import add_turn
-from operations.core import run
-from operations.documents import write
-from operations.log import log
-from operations.memories import remember
+from operations.core.operation import run
+from operations.documents.writing import write
+from operations.journal.conversations import add_turn
+from operations.journal.log import log
+from operations.journal.memories import remember
 from spaces.access import Access
 
 _DIFF = """\

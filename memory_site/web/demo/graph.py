@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from operations.core import run
-from operations.graph import graph_update
-from operations.task import task
+from operations.core.operation import run
+from operations.documents.task import task
+from operations.graph.graph import graph_update
 from spaces.access import Access
 
 # A name, a type, and observations.

@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from operations.core import run
-from operations.documents import delete, edit, write
+from operations.core.operation import run
+from operations.documents.writing import delete, edit, write
 from spaces.access import Access
 
 _SAMPLES = Path(__file__).with_name("samples")

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from documents.graph.notes import LINKS_TO
-from operations.graph_maps import Drawing, Place
+from operations.graph.maps import Drawing, Place
 
 _NODE_HEIGHT, _NODE_PADDING, _NODE_LETTER = 28, 22, 7.2
 _LABEL_HEIGHT, _LABEL_LETTER = 14, 6.2

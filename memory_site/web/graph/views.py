@@ -7,9 +7,9 @@ from documents.kinds import TASK
 from memory_site.web.graph.picture import draw
 from memory_site.web.journal.forms import Pager, asked, attempt
 from memory_site.web.visits import POST, Visit, page
-from operations import graph_maps
-from operations.graph import graph_update
-from operations.task import read_task
+from operations.documents.task import read_task
+from operations.graph import maps
+from operations.graph.graph import graph_update
 
 _STATUS_COLOURS = {"IN_PROGRESS": "accent", "BLOCKED": "red", "COMPLETED": "green"}
 
@@ -17,7 +17,7 @@ _STATUS_COLOURS = {"IN_PROGRESS": "accent", "BLOCKED": "red", "COMPLETED": "gree
 @page()
 def overview(visit: Visit) -> HttpResponse:
     filters, pager = asked(visit, ("query", "type")), Pager.of(visit)
-    reply, problem = attempt(visit, graph_maps.overview, filters | pager.arguments)
+    reply, problem = attempt(visit, maps.overview, filters | pager.arguments)
     return visit.render(
         "graph/overview.html",
         status=400 if problem else 200,
@@ -33,7 +33,7 @@ def overview(visit: Visit) -> HttpResponse:
 def node(visit: Visit) -> HttpResponse:
     given, pager = visit.request.GET, Pager.of(visit)
     depth = 2 if given.get("depth") == "2" else 1
-    reply = visit.run(graph_maps.neighbourhood, node=given.get("name", ""), depth=depth, **pager.arguments)
+    reply = visit.run(maps.neighbourhood, node=given.get("name", ""), depth=depth, **pager.arguments)
     return visit.render("graph/node.html", reply=reply, picture=draw(reply.drawing), depth=depth, pager=pager)
 
 
@@ -53,7 +53,7 @@ def change_relation(visit: Visit) -> HttpResponse:
 @page()
 def document_panel(visit: Visit) -> HttpResponse:
     try:
-        reply = visit.run(graph_maps.neighbourhood, node=visit.request.GET.get("path", ""), limit=8)
+        reply = visit.run(maps.neighbourhood, node=visit.request.GET.get("path", ""), limit=8)
     except NotFound:  # The task, or a document that has just gone.
         return HttpResponse()
     return visit.render("graph/document_panel.html", reply=reply)

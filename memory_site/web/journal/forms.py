@@ -6,8 +6,8 @@ from typing import Any, TypeVar
 
 from base.errors import InvalidArgument, InvalidQuery, UnknownAgent
 from memory_site.web.visits import Visit
-from operations.core import Operation
-from operations.replies import Reply
+from operations.core.operation import Operation
+from operations.core.replies import Reply
 
 R = TypeVar("R", bound=Reply)
 

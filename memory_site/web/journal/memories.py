@@ -5,9 +5,10 @@ from django.http import HttpResponse
 from journal.models import PATH_PREFIX
 from memory_site.web.journal.forms import Pager, asked, attempt
 from memory_site.web.visits import POST, Visit, page
-from operations import documents, personas
-from operations.context import context
-from operations.memories import forget, list_memories
+from operations.briefing import personas
+from operations.briefing.context import context
+from operations.documents import writing
+from operations.journal.memories import forget, list_memories
 
 
 @page()
@@ -34,7 +35,7 @@ def delete_memory(visit: Visit) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def restore_memory(visit: Visit) -> HttpResponse:
-    visit.run(documents.restore, path=PATH_PREFIX + visit.request.POST.get("id", ""))
+    visit.run(writing.restore, path=PATH_PREFIX + visit.request.POST.get("id", ""))
     return visit.redirect("memories", **asked(visit, ("userId", "sessionId", "offset")))
 
 

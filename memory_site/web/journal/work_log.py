@@ -5,8 +5,9 @@ from django.http import FileResponse, HttpResponse
 from journal.models import PATH_PREFIX, Kind
 from memory_site.web.journal.forms import Pager, asked, attempt
 from memory_site.web.visits import Visit, page
-from operations import conversations, documents, log, log_reports
-from operations.sessions import list_sessions
+from operations.documents import writing
+from operations.journal import conversations, log, log_reports
+from operations.journal.sessions import list_sessions
 from operations.transfer.exporting import export
 
 FILTERS = ("task", "agent", "tags", "session", "since", "until")
@@ -70,7 +71,7 @@ def session(visit: Visit) -> HttpResponse:
 
 @page()
 def entry(visit: Visit, key: str) -> HttpResponse:
-    read = visit.run(documents.read, path=PATH_PREFIX + key)
+    read = visit.run(writing.read, path=PATH_PREFIX + key)
     if read.kind != Kind.LOG:
         return visit.render("journal/said.html", read=read, key=key)
     reply = visit.run(log.read_log, id=key)

@@ -9,7 +9,7 @@ from base.release import VERSION
 from memory_site.server.metrics import OperationStatistics, operation_statistics
 from memory_site.web.template_tags import BUDGETS_MS
 from memory_site.web.visits import Visit, page
-from operations.health import space_health
+from operations.maintenance import space_health
 from search.embedding import loading
 
 # The latency axis is logarithmic, between these powers of ten in ms.

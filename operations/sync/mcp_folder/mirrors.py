@@ -9,8 +9,8 @@ from pydantic_core import to_json
 from base.errors import InvalidArgument
 from base.metadata import check_storable
 from documents.graph.entities import whole_graph
-from documents.graph.updating import replace_graph
 from documents.task import FIELDS, Status, current_task, task_from, update_task
+from operations.graph.updating import replace_graph
 from operations.sync.mcp_folder.merging import merge_fields, merge_graphs, same_facts
 from operations.transfer.graph.files import GraphFile, json_text, read_json
 from operations.transfer.graph.json_text import line_of_key, parse_json, require_object

@@ -20,9 +20,8 @@ from journal.entries import (
 )
 from journal.models import Entry, Kind
 from journal.work_log.log import log_entries
-from operations.arguments import Arguments, parse_arguments
-from operations.entry_fields import EntryId, Name, When
-from operations.fields import Tags, Time
+from operations.core.arguments import Arguments, parse_arguments
+from operations.core.fields import EntryId, Name, Tags, Time, When
 from operations.transfer.exports.manifest import Line
 from operations.transfer.job import Job, turns
 from operations.transfer.work_log.exporting import csv_pieces, json_lines

@@ -15,8 +15,8 @@ from documents.adoption import History
 from documents.history.reversals import CHECKPOINT_EVERY, Reversal, Revision
 from documents.models import Document, Version
 from documents.saving import check_size
-from operations.arguments import KEEP_EMPTY, Arguments, parse_arguments
-from operations.fields import Metadata, Path, Tags, Time
+from operations.core.arguments import KEEP_EMPTY, Arguments, parse_arguments
+from operations.core.fields import Metadata, Path, Tags, Time
 from operations.transfer.exports.manifest import Line
 from operations.transfer.job import Job
 

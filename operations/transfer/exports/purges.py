@@ -5,7 +5,7 @@ from typing import Any
 
 from base.times import format_time
 from documents.models import Action, Version
-from operations.arguments import parse_arguments
+from operations.core.arguments import parse_arguments
 from operations.transfer.exports.histories import ChangeRecord, place
 from operations.transfer.exports.manifest import Line
 from operations.transfer.job import Job

@@ -13,9 +13,9 @@ from documents.graph.facts import Edge
 from documents.graph.relations import add_past_relations, all_relations, new_row
 from documents.lookup import find_document
 from documents.models import Relation
-from operations.arguments import parse_arguments
-from operations.fields import Label, Path, Time
-from operations.graph_shapes import GivenRelation
+from operations.core.arguments import parse_arguments
+from operations.core.fields import Label, Path, Time
+from operations.graph.shapes import GivenRelation
 from operations.transfer.exports.manifest import Line
 from operations.transfer.graph.files import json_lines, json_text
 from operations.transfer.job import Job

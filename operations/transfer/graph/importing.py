@@ -6,7 +6,7 @@ from base.batches import batches
 from base.errors import Refusal, Unavailable
 from documents.graph.facts import Graph, Node
 from documents.graph.relations import create_relations
-from documents.graph.updating import update_graph
+from operations.graph.updating import update_graph
 from operations.transfer.graph.files import read_graph_file
 from operations.transfer.job import Job, turns
 from operations.transfer.sources.files import File

@@ -8,7 +8,7 @@ import pytest
 from memory_site.api.reference import example_command
 from memory_site.api.route import View
 from memory_site.api.routes import ROUTES
-from operations.documents import EXAMPLE_PATH
+from operations.documents.writing import EXAMPLE_PATH
 
 
 @pytest.fixture

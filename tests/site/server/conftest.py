@@ -9,7 +9,7 @@ from django.urls import path
 
 from memory_site.server.logs import JsonFormatter
 from memory_site.server.router import Router
-from operations import core
+from operations.core import operation
 
 
 class Site:
@@ -49,13 +49,13 @@ def site(settings):
         "memory_site.api.middleware.rest_shortcut",
         "django.middleware.security.SecurityMiddleware",
     ]
-    observers = list(core.observers)
+    observers = list(operation.observers)
     for signal in (request_started, request_finished):
         signal.disconnect(close_old_connections)
     yield site
     for signal in (request_started, request_finished):
         signal.connect(close_old_connections)
-    core.observers[:] = observers
+    operation.observers[:] = observers
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from memory_site.server.metrics import count_call, operation_statistics
-from operations.core import Call
+from operations.core.operation import Call
 
 
 def statistics_of(name, seconds):

@@ -1,0 +1,1 @@
+"""What an operation is: its arguments, its reply, and `run()`, through which every call passes."""

@@ -1,0 +1,72 @@
+"""The types of arguments that several operations take."""
+
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any
+
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
+
+from base.errors import InvalidQuery
+from base.limits import MAX_ID_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_QUERY_CHARACTERS, MAX_TYPE_CHARACTERS
+from base.metadata import check_metadata, clean_tags
+from base.paths import clean_folder, clean_path
+from base.times import in_utc, parse_time
+from journal.entries import PLAUSIBLE_YEARS
+from journal.ids import usable_id
+from operations.core.arguments import COMMA_SEPARATED
+
+LARGEST_INTEGER = 2**31 - 1
+
+
+def at_most(maximum: int) -> AfterValidator:
+    """For a `Limit`: more than the maximum is lowered to it, not refused."""
+    return AfterValidator(lambda limit: min(limit, maximum))
+
+
+def _time(value: object, *, end_of_day: bool = False) -> datetime:
+    return in_utc(value) if isinstance(value, datetime) else parse_time(str(value), end_of_day=end_of_day)
+
+
+def _query(text: str) -> str:
+    if len(text) > MAX_QUERY_CHARACTERS:
+        raise InvalidQuery(f"A query may have {MAX_QUERY_CHARACTERS:,} characters; this has {len(text):,}.")
+    if not text.strip():
+        raise InvalidQuery("The query is blank. Say what to look for.")
+    return text
+
+
+_TEXT_SCHEMA = WithJsonSchema({"type": "string"})  # Not `date-time`: a day or an age will do too.
+
+Path = Annotated[str, AfterValidator(clean_path)]
+Folder = Annotated[str, AfterValidator(clean_folder)]
+Query = Annotated[str, AfterValidator(_query)]
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_LABEL_CHARACTERS)]
+TypeName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TYPE_CHARACTERS)]
+Tags = Annotated[list[str], COMMA_SEPARATED, AfterValidator(clean_tags)]
+Metadata = Annotated[dict[str, Any], AfterValidator(check_metadata)]
+Time = Annotated[datetime, BeforeValidator(_time), _TEXT_SCHEMA]
+Until = Annotated[datetime, BeforeValidator(partial(_time, end_of_day=True)), _TEXT_SCHEMA]
+Count = Annotated[int, Field(ge=0, le=LARGEST_INTEGER)]
+Limit = Annotated[int, Field(ge=1)]
+
+
+def _plausible(moment: datetime) -> datetime:
+    if moment.year not in PLAUSIBLE_YEARS:
+        raise ValueError(f"give a year from {PLAUSIBLE_YEARS[0]} to {PLAUSIBLE_YEARS[-1]}")
+    return moment
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("it is blank")
+    return text
+
+
+EntryId = Annotated[str, AfterValidator(usable_id)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_ID_CHARACTERS)]
+Session = Annotated[Name, AfterValidator(_not_blank)]
+UserId = Annotated[
+    Name, Field(description="What belongs to a user is given only to calls that name this user")
+]
+Content = Annotated[str, AfterValidator(_not_blank)]
+When = Annotated[Time, AfterValidator(_plausible)]

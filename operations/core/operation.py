@@ -1,0 +1,107 @@
+"""What an operation is, and the one function through which every caller reaches one."""
+
+import inspect
+import time
+from collections.abc import Callable, Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+from typing import Any, Generic, TypeVar, get_type_hints
+
+from base.database_errors import database_errors
+from base.errors import Refusal
+from operations.core.arguments import Arguments, parse_arguments
+from operations.core.replies import Reply
+from spaces.access import Access
+from spaces.locking import writing
+
+A = TypeVar("A", bound=Arguments)
+R = TypeVar("R", bound=Reply)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Operation(Generic[A, R]):
+    name: str
+    description: str
+    arguments: type[A]
+    reply: type[R]
+    perform: Callable[[Access, A], R]
+    writes: bool
+    folder_aware: bool
+    own_transactions: bool
+    example: Mapping[str, Any]
+
+
+@dataclass(frozen=True)
+class Call:
+    """A finished call, as logs and statistics may know it: without its arguments."""
+
+    operation: str
+    access: Access
+    seconds: float
+    error_code: str | None
+
+
+REGISTERED: dict[str, Operation[Any, Any]] = {}
+observers: list[Callable[[Call], None]] = []
+
+
+def operation(
+    name: str,
+    *,
+    writes: bool = False,
+    folder_aware: bool = False,
+    own_transactions: bool = False,
+    example: Mapping[str, Any] | None = None,
+) -> Callable[[Callable[[Access, A], R]], Operation[A, R]]:
+    """Register a function `(access, arguments) -> reply`. Its docstring is what agents and OpenAPI show.
+
+    A folder token is refused unless the function is `folder_aware`, so forgetting about one leaks nothing.
+    `own_transactions` is for long work that must not hold the write lock throughout.
+    `example` holds valid arguments; the access tests call every operation with its own.
+    """
+
+    def register(perform: Callable[[Access, A], R]) -> Operation[A, R]:
+        _, arguments, reply = get_type_hints(perform).values()
+        REGISTERED[name] = defined = Operation(
+            name=name,
+            description=" ".join(inspect.cleandoc(perform.__doc__ or "").split()),
+            arguments=arguments,
+            reply=reply,
+            perform=perform,
+            writes=writes,
+            folder_aware=folder_aware,
+            own_transactions=own_transactions,
+            example=example or {},
+        )
+        return defined
+
+    return register
+
+
+def run(operation: Operation[A, R], access: Access, given: Mapping[str, Any] | None = None) -> R:
+    """Authorise, validate, perform and time one call. It raises a `Refusal`, and then changes nothing."""
+    started = time.perf_counter()
+    error_code: str | None = Refusal.code
+    try:
+        reply = _perform(operation, access, given or {})
+        error_code = None
+    except Refusal as refusal:
+        error_code = refusal.code
+        raise
+    finally:
+        call = Call(operation.name, access, time.perf_counter() - started, error_code)
+        for observe in observers:
+            observe(call)
+    reply.latency_ms = round(call.seconds * 1000, 2)
+    return reply
+
+
+def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any]) -> R:
+    if operation.writes:
+        access.require_write()
+    if not operation.folder_aware:
+        access.require_whole_space()
+    arguments = parse_arguments(operation.arguments, given)
+    locks = operation.writes and not operation.own_transactions
+    with database_errors(), writing(access.space) if locks else nullcontext():
+        return operation.perform(access, arguments)

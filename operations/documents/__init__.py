@@ -1,0 +1,1 @@
+"""The operations on documents: reading, writing, listing, history and the current task."""

@@ -1,0 +1,85 @@
+"""The change feed, and one document's versions."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated
+
+from pydantic import Field
+
+from base.errors import InvalidArgument
+from documents.history.versions import diff_of, get_version, list_changes
+from documents.lookup import get_document
+from documents.models import Version
+from operations.core.arguments import Arguments
+from operations.core.fields import Count, Label, Limit, Path, Time, at_most
+from operations.core.operation import operation
+from operations.core.replies import Omittable, Part, Reply
+from spaces.access import Access
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_TICK = timedelta(microseconds=1)
+
+
+class HistoryArguments(Arguments):
+    path: Path | None = Field(default=None, description="Leave out for changes to all documents")
+    version: Count | None = Field(default=None, description="With path: also get this version's diff")
+    actor: Label | None = None
+    since: Time | None = Field(default=None, description="ISO time, or an age like 2h")
+    cursor: str | None = None
+    limit: Annotated[Limit, at_most(200)] = 20
+
+
+class ChangeSummary(Part):
+    path: str
+    version: int
+    action: str
+    actor: str
+    at: datetime
+    imported: Omittable[bool] = Field(default=None, description="The actor is only a label from an export")
+    cursor: str = Field(exclude=True)  # Where a page that ends with this change goes on.
+
+
+class HistoryReply(Reply):
+    changes: list[ChangeSummary]
+    next_cursor: Omittable[str] = None
+    diff: Omittable[str] = None
+
+
+@operation("history", folder_aware=True, example={"limit": 5})
+def history(access: Access, arguments: HistoryArguments) -> HistoryReply:
+    """Who changed what and when, newest first: in the whole space or in one document."""
+    document = get_document(access, arguments.path, trashed=True) if arguments.path else None
+    if arguments.version is not None:
+        if document is None:
+            raise InvalidArgument("`version` needs the document's `path` too.")
+        version = get_version(document, arguments.version)
+        return HistoryReply(changes=[_summary(access, version)], diff=diff_of(document, version))
+
+    before = _read_cursor(arguments.cursor) if arguments.cursor else None
+    versions = list_changes(
+        access, document=document, actor=arguments.actor, since=arguments.since, before=before
+    )
+    changes = [_summary(access, version) for version in versions[: arguments.limit + 1]]
+    page = changes[: arguments.limit]
+    return HistoryReply(changes=page, next_cursor=page[-1].cursor if len(changes) > len(page) else None)
+
+
+def _summary(access: Access, version: Version) -> ChangeSummary:
+    # A folder token does not learn where a document lay before it was moved into the folder.
+    hidden = version.document if not access.sees(version.path) else None
+    return ChangeSummary(
+        path=hidden.path if hidden else version.path,
+        version=version.number,
+        action=version.action,
+        actor=version.shown_actor,
+        at=version.at,
+        imported=bool(version.label) or None,
+        cursor=f"{(version.at - _EPOCH) // _TICK}_{version.pk}",
+    )
+
+
+def _read_cursor(cursor: str) -> tuple[datetime, int]:
+    try:
+        ticks, version_id = map(int, cursor.split("_"))
+        return _EPOCH + ticks * _TICK, version_id
+    except (ValueError, OverflowError):
+        raise InvalidArgument("`cursor` is not valid. Pass the nextCursor of the last reply.") from None

@@ -1,0 +1,97 @@
+"""What a person does to keep documents in order: the same change to many, and copies."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from base.errors import Conflict, InvalidArgument
+from base.metadata import clean_tags
+from base.paths import clean_path, fold, join, name_of
+from documents import writing
+from documents.lookup import get_document
+from documents.models import Action
+from operations.core.arguments import Arguments
+from operations.core.fields import Folder, Path, Tags
+from operations.core.operation import operation
+from operations.core.replies import Reply
+from operations.documents.entry_paths import refuse_entry_paths
+from operations.documents.writing import EXAMPLE_PATH, WriteReply, write_reply
+from spaces.access import Access
+
+
+class BulkArguments(Arguments):
+    paths: Annotated[list[Path], Field(max_length=200)]
+    action: Literal["move", "tag", "untag", "delete", "restore", "purge"]
+    folder: Folder | None = Field(default=None, description="move: where to")
+    tags: Tags = []
+
+
+class BulkReply(Reply):
+    changed: int
+
+
+@operation(
+    "bulk",
+    writes=True,
+    folder_aware=True,
+    example={"paths": [EXAMPLE_PATH], "action": "tag", "tags": ["reviewed"]},
+)
+def bulk(access: Access, arguments: BulkArguments) -> BulkReply:
+    """Move, tag, delete, restore or purge several documents: all of them, or none."""
+    if not arguments.paths:
+        raise InvalidArgument("Choose some documents first.")
+    actions = [_change(access, path, arguments) for path in dict.fromkeys(arguments.paths)]
+    return BulkReply(changed=sum(action != Action.UNCHANGED for action in actions))
+
+
+def _change(access: Access, path: str, arguments: BulkArguments) -> Action:
+    match arguments.action:
+        case "move":
+            if arguments.folder is None:
+                raise InvalidArgument("Say which folder to move them to.")
+            to = clean_path(join(arguments.folder, name_of(path)))
+            return writing.move_document(access, path=path, to=to).action
+        case "tag" | "untag":
+            return _retag(access, path, arguments.tags, adding=arguments.action == "tag")
+        case "delete":
+            return writing.delete_document(access, path=path).action
+        case "restore":
+            return writing.restore_document(access, path=path).action
+        case "purge":
+            if not get_document(access, path, trashed=True).trashed:
+                raise Conflict(f"{path} is no longer in the trash, so nothing was destroyed.", path=path)
+            writing.purge_document(access, path=path)
+            return Action.PURGED
+
+
+def _retag(access: Access, path: str, tags: list[str], *, adding: bool) -> Action:
+    if not tags:
+        raise InvalidArgument("Name at least one tag.")
+    document = get_document(access, path)
+    named = set(map(fold, tags))
+    kept = [tag for tag in document.tags if adding or fold(tag) not in named]
+    wanted = clean_tags([*kept, *tags]) if adding else kept
+    if wanted == document.tags:
+        return Action.UNCHANGED  # And tags from front matter go on following it.
+    return writing.write_document(access, path=path, content=document.content, given={"tags": wanted}).action
+
+
+class DuplicateArguments(Arguments):
+    path: Path
+    to: Path
+
+
+@operation("duplicate", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH, "to": "/drafts/copy"})
+def duplicate(access: Access, arguments: DuplicateArguments) -> WriteReply:
+    """Copy a document to a free path. The copy starts a history of its own."""
+    refuse_entry_paths(access, arguments.to)
+    original = get_document(access, arguments.path)
+    try:
+        saved = writing.write_document(
+            access, path=arguments.to, content=original.content, given=original.given, expected_version=0
+        )
+    except Conflict as conflict:
+        if "currentVersion" not in conflict.details:
+            raise
+        raise Conflict(f"{arguments.to} exists already. Choose another path.", path=arguments.to) from None
+    return write_reply(saved)

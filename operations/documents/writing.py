@@ -1,0 +1,246 @@
+"""Writing, reading, editing, deleting and restoring one document."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from datetime import datetime
+from functools import partial
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from base.errors import InvalidArgument
+from documents import writing
+from documents.history.versions import get_version, revision_at
+from documents.links.updating import linked_paths
+from documents.lookup import get_document
+from documents.markdown import edits
+from documents.models import Action, Document
+from documents.saving import Saved, set_revision
+from journal.entries import delete_entry, purge_entry, restore_entry
+from journal.models import PATH_PREFIX
+from operations.core.arguments import COMMA_SEPARATED, KEEP_EMPTY, REST_ONLY, Arguments
+from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName, UserId
+from operations.core.operation import operation
+from operations.core.replies import Omittable, Reply
+from operations.documents.entry_paths import entry_as_document, entry_id_at, refuse_entry_paths
+from search.querying.duplicates import duplicate_warnings
+from spaces.access import Access
+
+EXAMPLE_PATH = "/projects/shop/decisions"
+
+ExpectedVersion = Annotated[
+    Count | None, Field(description="Fail unless at this version (0: must not exist)")
+]
+
+
+class WriteReply(Reply):
+    path: str
+    version: int
+    previous_version: int | None
+    action: str
+
+
+def write_reply(saved: Saved) -> WriteReply:
+    return WriteReply(
+        path=saved.document.path,
+        version=saved.document.version,
+        previous_version=saved.previous_version,
+        action=str(saved.action),
+        warnings=saved.warnings,
+    )
+
+
+class WriteArguments(Arguments):
+    path: Path = Field(description=f"Like {EXAMPLE_PATH}")
+    content: str = Field(description="Markdown; link with [[path or title]]")
+    title: Label | None = None
+    tags: Tags | None = None
+    metadata: Metadata | None = None
+    type: TypeName | None = None
+    source: Label | None = None
+    merge_strategy: Literal["replace", "append"] = "replace"
+    expected_version: ExpectedVersion = None
+    derive: Annotated[list[Literal["title", "tags", "type", "metadata"]], COMMA_SEPARATED, REST_ONLY] = Field(
+        default=[], description="Fields that a call once set and that should follow the content again"
+    )
+
+
+@operation("write", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH, "content": "Use SQLite."})
+def write(access: Access, arguments: WriteArguments) -> WriteReply:
+    """Create a document, replace its content or append to it. Earlier versions are kept."""
+    refuse_entry_paths(access, arguments.path)
+    fields = {name: getattr(arguments, name) for name in ("title", "tags", "type", "metadata")}
+    saved = writing.write_document(
+        access,
+        path=arguments.path,
+        content=arguments.content,
+        given={name: value for name, value in fields.items() if value not in (None, "")},
+        derive=arguments.derive,
+        source=arguments.source or "",
+        appending=arguments.merge_strategy == "append",
+        expected_version=arguments.expected_version,
+    )
+    if saved.action == Action.CREATED or (
+        saved.action == Action.UPDATED and arguments.merge_strategy == "replace"
+    ):
+        saved.warnings.extend(duplicate_warnings(access, saved.document.pk))
+    return write_reply(saved)
+
+
+class ReadArguments(Arguments):
+    path: Path
+    version: Count | None = None
+    section: str | None = Field(default=None, description="A heading: read only that section")
+    offset: Count = Field(default=0, description="Characters to skip: the last reply's nextOffset")
+    include_metadata: bool = True
+    user_id: Annotated[UserId, REST_ONLY] = ""
+
+
+class ReadReply(Reply):
+    path: str
+    kind: str
+    title: str
+    content: str
+    tags: list[str]
+    metadata: Omittable[dict[str, Any]] = None
+    type: str | None
+    source: str | None
+    last_write_source: str
+    version: int
+    created_at: datetime
+    updated_at: datetime
+    updated_by: str
+    links: list[str]
+    backlinks: list[str]
+    next_offset: Omittable[int] = None
+
+
+@operation("read", folder_aware=True, example={"path": EXAMPLE_PATH})
+def read(access: Access, arguments: ReadArguments) -> ReadReply:
+    """Read a document, one of its sections or an earlier version, with its links. Also reads entry:<id>."""
+    if key := entry_id_at(access, arguments.path):
+        reply = ReadReply(**entry_as_document(access, key, user_id=arguments.user_id))
+    else:
+        reply = _read_document(access, arguments.path, arguments.version)
+    if arguments.section:
+        reply.content = edits.read_section(reply.content, arguments.section)
+    reply.content = reply.content[arguments.offset :]
+    reply.metadata = reply.metadata if arguments.include_metadata else None
+    return reply
+
+
+def _read_document(access: Access, path: str, version: int | None) -> ReadReply:
+    document = get_document(access, path, trashed=version is not None)
+    links, backlinks = linked_paths(access, document)
+    if version is not None and version != document.version:
+        _rewind(document, version)
+    return ReadReply(
+        path=document.path,
+        kind=document.kind,
+        title=document.title,
+        content=document.content,
+        tags=document.tags,
+        metadata=document.metadata,
+        type=document.type or None,
+        source=document.source or None,
+        last_write_source=document.last_write_source,
+        version=document.version,
+        created_at=document.created_at,
+        updated_at=document.updated_at,
+        updated_by=document.updated_by,
+        links=links,
+        backlinks=backlinks,
+    )
+
+
+def _rewind(document: Document, number: int) -> None:
+    """Make this copy of a document show an earlier version, under the path that it has now."""
+    version = get_version(document, number)
+    set_revision(document, replace(revision_at(document, number), path=document.path))
+    document.version, document.updated_at = number, version.at
+    document.updated_by = document.last_write_source = version.shown_actor
+
+
+class EditArguments(Arguments):
+    path: Path
+    operation: Literal["append", "prepend", "replace_text", "replace_section", "move"]
+    content: Annotated[str | None, KEEP_EMPTY] = Field(default=None, description="The new text")
+    find: str | None = Field(default=None, description="replace_text: text that occurs exactly once")
+    section: str | None = Field(default=None, description="replace_section: the heading")
+    to: Path | None = Field(default=None, description="move: the new path")
+    expected_version: ExpectedVersion = None
+
+    def needed(self, name: str) -> str:
+        value: str | None = getattr(self, name)
+        if value is None:
+            raise InvalidArgument(f"The operation {self.operation} needs `{name}`.", path=self.path)
+        return value
+
+
+@operation(
+    "edit",
+    writes=True,
+    folder_aware=True,
+    example={"path": EXAMPLE_PATH, "operation": "append", "content": "Back it up nightly."},
+)
+def edit(access: Access, arguments: EditArguments) -> WriteReply:
+    """Change part of an existing document, or move it. Safer than rewriting it while other agents write."""
+    refuse_entry_paths(access, arguments.path, arguments.to)
+    path, expected = arguments.path, arguments.expected_version
+    if arguments.operation == "move":
+        saved = writing.move_document(access, path=path, to=arguments.needed("to"), expected_version=expected)
+    else:
+        saved = writing.edit_document(
+            access, path=path, edit=_text_edit(arguments), expected_version=expected
+        )
+    return write_reply(saved)
+
+
+def _text_edit(arguments: EditArguments) -> Callable[[str], str]:
+    text = arguments.needed("content")
+    if arguments.operation == "replace_text":
+        return partial(edits.replace_text, find=arguments.needed("find"), replacement=text)
+    if arguments.operation == "replace_section":
+        return partial(edits.replace_section, name=arguments.needed("section"), replacement=text)
+    writing.require_text(text, path=arguments.path)
+    return partial(edits.append if arguments.operation == "append" else edits.prepend, addition=text)
+
+
+class DeleteArguments(Arguments):
+    path: Path
+    permanent: bool = Field(default=False, description="Destroy its history too; needs a purge token")
+
+
+class DeleteReply(Reply):
+    path: str
+    action: str
+
+
+@operation("delete", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH})
+def delete(access: Access, arguments: DeleteArguments) -> DeleteReply:
+    """Move a document to the trash, from which it can be restored."""
+    if key := entry_id_at(access, arguments.path):
+        (purge_entry if arguments.permanent else delete_entry)(access, key)
+        return DeleteReply(
+            path=PATH_PREFIX + key, action=Action.PURGED if arguments.permanent else Action.DELETED
+        )
+    if arguments.permanent:
+        return DeleteReply(
+            path=writing.purge_document(access, path=arguments.path), action=Action.PURGED.value
+        )
+    saved = writing.delete_document(access, path=arguments.path)
+    return DeleteReply(path=saved.document.path, action=saved.action.value)
+
+
+class RestoreArguments(Arguments):
+    path: Path
+    version: Count | None = Field(default=None, description="Leave out to take it out of the trash")
+
+
+@operation("restore", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH, "version": 1})
+def restore(access: Access, arguments: RestoreArguments) -> WriteReply:
+    """Take a document out of the trash, or bring back an earlier version as the newest."""
+    if key := entry_id_at(access, arguments.path):
+        action = Action.RESTORED if restore_entry(access, key) else Action.UNCHANGED
+        return WriteReply(path=PATH_PREFIX + key, version=1, previous_version=1, action=action)
+    return write_reply(writing.restore_document(access, path=arguments.path, version=arguments.version))

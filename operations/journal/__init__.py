@@ -1,0 +1,1 @@
+"""The operations on entries: the work log, conversations and lasting memories."""

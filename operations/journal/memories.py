@@ -1,0 +1,121 @@
+"""Lasting memories."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
+
+from base.times import parse_time, unix_time
+from documents.markdown.credentials import credential_warnings
+from journal import memories
+from journal.entries import add_entry, delete_entry, live_entries, no_such_entry
+from journal.models import Entry, Kind
+from operations.core.arguments import Arguments
+from operations.core.fields import Content, Count, EntryId, Limit, Name, Time, UserId, at_most
+from operations.core.operation import operation
+from operations.core.replies import Part, Reply
+from operations.documents.writing import DeleteReply
+from spaces.access import Access
+
+
+def _expiry(value: object) -> object:
+    if isinstance(value, bool) or not isinstance(value, int | float):
+        return parse_time(value, end_of_day=True, ahead=True) if isinstance(value, str) else value
+    return unix_time(value)
+
+
+class RememberArguments(Arguments):
+    content: Content
+    role: Name = "user"
+    session_id: Name = ""
+    user_id: UserId = ""
+    capability: Name = Field("", description="A label of your own, such as the skill that this is for")
+    expires_at: Annotated[Time, BeforeValidator(_expiry)] | None = Field(
+        None, description="ISO 8601, a span from now like 7d, or a Unix time in seconds or milliseconds"
+    )
+
+
+class Memory(Part):
+    id: str
+    path: str
+    content: str
+    role: str
+    session_id: str | None
+    user_id: str | None
+    capability: str | None
+    agent: str
+    created_at: datetime
+    expires_at: datetime | None
+
+
+class RememberReply(Reply, Memory):
+    pass
+
+
+@operation("remember", writes=True, example={"content": "Prefers tabs to spaces."})
+def remember(access: Access, arguments: RememberArguments) -> RememberReply:
+    """Keep a fact, for good or until it expires."""
+    fields = arguments.model_dump(exclude={"session_id"})
+    memory = add_entry(access, Entry(kind=Kind.MEMORY, session=arguments.session_id, **fields))
+    warnings = credential_warnings(memory.content)
+    if memory.expires_at and memory.expires_at <= memory.at:
+        warnings.append("`expiresAt` is in the past, so this memory will never be returned.")
+    return RememberReply(**dict(_shown(memory)), warnings=warnings)
+
+
+class ListMemoriesArguments(Arguments):
+    session_id: Name = ""
+    user_id: UserId = ""
+    limit: Annotated[Limit, at_most(200)] = 50
+    offset: Count = 0
+
+
+class MemoriesReply(Reply):
+    memories: list[Memory]
+    total: int
+
+
+@operation("list_memories", example={"limit": 5})
+def list_memories(access: Access, arguments: ListMemoriesArguments) -> MemoriesReply:
+    """Lasting memories, newest first. One that has expired is never among them."""
+    found = memories.list_memories(access, session=arguments.session_id, user_id=arguments.user_id)
+    page = found[arguments.offset : arguments.offset + arguments.limit]
+    return MemoriesReply(memories=[_shown(memory) for memory in page], total=found.count())
+
+
+class ForgetArguments(Arguments):
+    id: EntryId
+
+
+@operation("forget", writes=True, example={"id": "memory-001"})
+def forget(access: Access, arguments: ForgetArguments) -> DeleteReply:
+    """Delete a lasting memory. Restoring its path, or an undo, brings it back."""
+    if not (memory := live_entries(access).filter(kind=Kind.MEMORY, key=arguments.id).first()):
+        raise no_such_entry(arguments.id)
+    delete_entry(access, memory.key)
+    return DeleteReply(path=memory.path, action="deleted")
+
+
+class PruneReply(Reply):
+    pruned: int
+
+
+@operation("prune", writes=True)
+def prune(access: Access, arguments: Arguments) -> PruneReply:
+    """Destroy the memories that have expired. A server also does this by itself."""
+    return PruneReply(pruned=memories.prune_memories(access))
+
+
+def _shown(memory: Entry) -> Memory:
+    return Memory(
+        id=memory.key,
+        path=memory.path,
+        content=memory.content,
+        role=memory.role,
+        session_id=memory.session or None,
+        user_id=memory.user_id or None,
+        capability=memory.capability or None,
+        agent=memory.agent,
+        created_at=memory.at,
+        expires_at=memory.expires_at,
+    )

@@ -1,0 +1,61 @@
+"""What a long-running process does for the journal between calls."""
+
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from django.db import connection
+
+from journal.calls import count_call, save_counts
+from journal.memories import prune_every_space
+from operations.core.operation import Call, observers
+from spaces.actors import PREFIXES
+from spaces.models import Actor
+
+logger = logging.getLogger(__name__)
+
+SAVE_SECONDS = 5
+PRUNE_SECONDS = 300
+
+
+def count_agents_calls(call: Call) -> None:
+    """People in the browser are not agents, and the server's own jobs are neither."""
+    actor = call.access.actor
+    if actor.kind != Actor.Kind.USER and not actor.name.startswith(PREFIXES[Actor.Kind.SERVER]):
+        count_call(call.access, call.operation, failed=call.error_code is not None)
+
+
+@contextmanager
+def upkeep(*, pruning: bool) -> Iterator[None]:
+    """Count calls, and run the jobs in the background. It ends once the last counts are saved."""
+    jobs = [(save_counts, SAVE_SECONDS), *([(prune_every_space, PRUNE_SECONDS)] if pruning else [])]
+    stopping = threading.Event()
+    threads = [threading.Thread(target=_repeat, args=(*job, stopping), daemon=True) for job in jobs]
+    observers.append(count_agents_calls)
+    for thread in threads:
+        thread.start()
+    try:
+        yield
+    finally:
+        observers.remove(count_agents_calls)
+        stopping.set()
+        for thread in threads:
+            thread.join()
+
+
+def _repeat(job: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
+    """At the start, now and then, and at the end."""
+    _attempt(job)
+    while not stopping.wait(seconds):
+        _attempt(job)
+    _attempt(job)
+    connection.close()
+
+
+def _attempt(job: Callable[[], None]) -> None:
+    try:
+        job()
+    except Exception:
+        logger.exception("The background job %s failed, and will be tried again.", job.__name__)
+        connection.close()
