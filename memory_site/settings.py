@@ -5,8 +5,8 @@ from urllib.parse import urlsplit
 
 from base.limits import MAX_REQUEST_BYTES
 from memory_site.config import read_config
-from memory_site.data_folder import open_data_folder, stored_secret
-from memory_site.databases import database_settings
+from memory_site.storage.data_folder import open_data_folder, stored_secret
+from memory_site.storage.databases import database_settings
 
 # The other apps read their settings here, as `settings.MEMORY.max_versions`.
 MEMORY = read_config()

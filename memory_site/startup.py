@@ -15,6 +15,6 @@ def open_store() -> None:
     """Load Django and bring the database up to date."""
     configure_django()
 
-    from memory_site.databases.upgrades import bring_up_to_date
+    from memory_site.storage.upgrades import bring_up_to_date
 
     bring_up_to_date()

@@ -43,7 +43,7 @@ def test_every_command_is_documented():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_flag_is_documented(command):
     parser = ArgumentParser()
-    import_module(f"memory_site.cli.{COMMANDS[command][0]}").add_arguments(parser)
+    import_module(f"memory_site.cli.commands.{COMMANDS[command][0]}").add_arguments(parser)
     assert missing(list(flags_of(parser)), *PAGES) == []
 
 

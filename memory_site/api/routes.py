@@ -1,6 +1,6 @@
 """Every REST route. Views and OpenAPI are both made from this table."""
 
-from memory_site.api import monitoring, reference, transfers
+from memory_site.api import monitoring, reference, transfer
 from memory_site.api.gateway import GATEWAY_HEALTH
 from memory_site.api.memory_tool import MEMORY_TOOL
 from memory_site.api.route import Route
@@ -58,8 +58,8 @@ ROUTES = [
     Route("GET", "/api/personas/{id}", personas.read_persona),
     Route("POST", "/api/ai/request", asking.ask),
     Route("GET", "/api/ai/health", GATEWAY_HEALTH, public=True),
-    Route("POST", "/api/import", transfers.upload),
-    Route("GET", "/api/export", transfers.download),
+    Route("POST", "/api/import", transfer.upload),
+    Route("GET", "/api/export", transfer.download),
     Route("POST", "/api/memory-tool", MEMORY_TOOL),
     Route("GET", "/api/health", monitoring.health, public=True),
     Route("GET", "/api/schema", reference.schema, public=True),

@@ -63,7 +63,7 @@ def _dispatch(words: list[str]) -> int | None:
     for command, (module_name, summary) in COMMANDS.items():
         subparser = subparsers.add_parser(command, help=summary, description=summary)
         if command == name:
-            module = import_module(f"memory_site.cli.{module_name}")
+            module = import_module(f"memory_site.cli.commands.{module_name}")
             module.add_arguments(subparser)
             subparser.set_defaults(run=module.run)
 

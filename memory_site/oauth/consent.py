@@ -9,7 +9,7 @@ from oauthlib.oauth2 import AccessDeniedError, FatalClientError, OAuth2Error
 
 from base.errors import InvalidArgument
 from memory_site.oauth.protocol import authorization
-from memory_site.oauth.resources import WRITE
+from memory_site.server.oauth_resources import WRITE
 from memory_site.server.origins import own_origin
 from memory_site.web.errors import refusal_page
 from memory_site.web.security import POLICY_HEADER, content_policy

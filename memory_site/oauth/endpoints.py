@@ -15,7 +15,7 @@ from base.database_errors import database_errors
 from base.errors import InvalidArgument, NotFound, RateLimited, Refusal, TooLarge
 from base.limits import KIB
 from memory_site.oauth import protocol
-from memory_site.oauth.resources import MCP, SCOPES, is_endpoint
+from memory_site.server.oauth_resources import MCP, SCOPES, is_endpoint
 from memory_site.server.origins import own_origin
 from memory_site.web.login import client_address
 from memory_site.web.visits import GET, POST

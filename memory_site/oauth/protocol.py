@@ -9,7 +9,7 @@ from oauthlib import oauth2
 from oauthlib.common import Request
 from oauthlib.oauth2.rfc6749.errors import CustomOAuth2Error
 
-from memory_site.oauth.resources import READ, SCOPES, resource_named
+from memory_site.server.oauth_resources import READ, SCOPES, resource_named
 from memory_site.server.origins import own_origin
 from spaces import grants, oauth_clients
 from spaces.access import role_in

@@ -6,8 +6,8 @@ from django.conf import settings
 
 from base.database_errors import database_errors
 from base.errors import RateLimited, Unauthorized
-from memory_site.oauth.resources import challenge
 from memory_site.server.exchange import current_exchange
+from memory_site.server.oauth_resources import challenge
 from memory_site.server.origins import own_origin
 from spaces.access import Access, grant_access, token_access
 from spaces.grants import TOKEN_PREFIX

@@ -19,7 +19,7 @@ from memory_site.server import origins
 from memory_site.server.admission import admit
 from memory_site.server.bodies import body_limit, read_body, replay
 from memory_site.server.exchange import CURRENT, Exchange, note_call
-from memory_site.server.hooks import after_each_worker, in_each_worker
+from memory_site.server.lifecycle import after_each_worker, in_each_worker
 from memory_site.server.logs import log_exchange
 from memory_site.server.metrics import count_call, count_request
 from memory_site.server.pools import run_blocking

@@ -23,7 +23,7 @@ def store(target: Path, scratch: Path) -> None:
     from django.apps import apps
     from django.db import connection
 
-    from memory_site.backups.saving import save_backup
+    from memory_site.storage.backups.saving import save_backup
     from tests.support import sample
 
     tokens = sample.fill()

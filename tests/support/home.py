@@ -1,6 +1,6 @@
 """A home folder of a test's own, for commands that write to other programs' settings."""
 
-from memory_site.connecting.clients import CLIENTS
+from memory_site.cli.connecting.clients import CLIENTS
 
 _ELSEWHERE = (
     "XDG_CONFIG_HOME",

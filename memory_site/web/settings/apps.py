@@ -5,7 +5,7 @@ from typing import cast
 from django.contrib.auth.models import User
 from django.http import HttpResponse
 
-from memory_site.oauth.resources import MCP
+from memory_site.server.oauth_resources import MCP
 from memory_site.server.origins import own_origin
 from memory_site.web.notices import announce
 from memory_site.web.visits import POST, Visit, page

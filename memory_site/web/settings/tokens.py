@@ -6,7 +6,7 @@ from django.http import HttpResponse
 from django.views.decorators.cache import never_cache
 
 from base.errors import Conflict, Forbidden, InvalidArgument, InvalidPath
-from memory_site.connecting.clients import CLIENTS, Http
+from memory_site.cli.connecting.clients import CLIENTS, Http
 from memory_site.server.origins import own_origin
 from memory_site.web.notices import announce
 from memory_site.web.visits import GET_AND_POST, POST, Visit, page

@@ -1,0 +1,53 @@
+import re
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+
+from memory_site.cli.connecting.clients import CLAUDE_CODE, CLIENTS, ENTRY_NAME
+from memory_site.cli.connecting.connections import Wish, open_connection
+from memory_site.cli.connecting.installing import install
+from memory_site.cli.options import add_space_option
+from memory_site.config import parse_origin
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("client", choices=CLIENTS)
+    add = parser.add_argument
+    add("--write", action="store_true", help="merge it into the client's file, and leave a backup")
+    add("--hooks", action="store_true", help="write, and brief Claude Code at the start of each session")
+    add("--stdio", action="store_true", help="have the client start Memory itself: no server, no token")
+    add("--url", type=_origin, help="the server's address (default: where it last served)")
+    add("--name", help="the name that its changes are recorded under (default: the client's)")
+    add("--read-only", action="store_true", help="allow no changes")
+    add("--toolset", default="default", help="offer another set of tools, such as graph")
+    add("--entry", type=_entry_name, default=ENTRY_NAME, help="its name in the client (default: memory)")
+    add("--replace", action="store_true", help="replace another server of that name")
+    add_space_option(parser)
+    parser.set_defaults(misuse=parser.error)
+
+
+def run(arguments: Namespace) -> None:
+    client = CLIENTS[arguments.client]
+    if arguments.hooks and client is not CLAUDE_CODE:
+        arguments.misuse(f"--hooks is for {CLAUDE_CODE.name} alone")
+    options = ("space", "toolset", "read_only", "stdio", "name", "url")
+    wish = Wish(client=client, **{name: getattr(arguments, name) for name in options})
+    if arguments.write or arguments.hooks:
+        done = install(wish, entry_name=arguments.entry, hooks=arguments.hooks, replace=arguments.replace)
+        print(*done, sep="\n")
+        return
+    with open_connection(wish) as (connection, description):
+        print(client.snippet(connection, name=arguments.entry), flush=True)
+    print(f"Add this to {client.path}, or have --write do it. {description}", file=sys.stderr)
+
+
+def _origin(text: str) -> str:
+    try:
+        return parse_origin(text.rstrip("/").removesuffix("/mcp"))
+    except ValueError as error:
+        raise ArgumentTypeError(str(error)) from None
+
+
+def _entry_name(text: str) -> str:
+    if not re.fullmatch(r"[A-Za-z][\w-]{0,39}", text, re.ASCII):
+        raise ArgumentTypeError("give up to 40 letters, digits, - and _, starting with a letter")
+    return text

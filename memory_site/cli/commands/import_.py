@@ -1,0 +1,77 @@
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
+from typing import IO
+
+from base.errors import InvalidArgument
+from memory_site.cli.caller import show
+from memory_site.cli.options import add_json_option, add_space_option, disk_path
+from memory_site.cli.remote import Json
+from memory_site.cli.transfer.sending import send_source, summary
+from memory_site.cli.transfer.watching import Watch, list_source
+from operations.transfer.sources.disk import disk_source
+from operations.transfer.sources.files import File, Source
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "path", type=disk_path, help="a Markdown file or folder, an export, a zip, a work log or a graph file"
+    )
+    parser.add_argument("--folder", help="put the notes inside this folder (default: the top)")
+    parser.add_argument("--watch", action="store_true", help="go on importing changes until interrupted")
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="leave out what matches, as a line in .gitignore would; may be repeated",
+    )
+    add_json_option(parser)
+    add_space_option(parser)
+
+
+def run(arguments: Namespace) -> int:
+    def report(reply: Json) -> None:
+        show(reply, summary(reply), as_json=arguments.json)
+
+    path, ignore, space = arguments.path, arguments.ignore, arguments.space
+    with disk_source(path, ignore) as source, _progress_bar(source) as shown:
+        if arguments.watch and not (source.single or path.is_dir()):
+            raise InvalidArgument("A zip archive cannot be watched. Unpack it, and watch the folder.")
+        reply = send_source(shown, space=space, folder=arguments.folder)
+    report(reply)
+    if arguments.watch:
+        Watch(path, ignore, space, reply["folder"], report, last=list_source(source)).run()
+    return 1 if reply["refused"] else 0
+
+
+@contextmanager
+def _progress_bar(source: Source) -> Iterator[Source]:
+    """The same source, which moves a bar along as its files are read."""
+    if not sys.stderr.isatty():
+        yield source
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn
+
+    columns = (SpinnerColumn(), *Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
+        # One file's reading says nothing of how far its import is, so there the bar only pulses.
+        task = bar.add_task("Importing", total=None if source.single else len(source.files))
+        read: set[str] = set()
+
+        @contextmanager
+        def open_counted(file: File) -> Iterator[IO[bytes]]:
+            with file.opener() as stream:
+                yield stream
+            read.add(file.name)
+            if len(read) < len(source.files):
+                bar.update(task, completed=len(read))
+
+        files = {
+            name: replace(file, opener=partial(open_counted, file)) for name, file in source.files.items()
+        }
+        yield replace(source, files=files)

@@ -1,0 +1,102 @@
+"""Claude Code's start hook, which puts the briefing in front of each session.
+
+Its settings file is often shared, so the hook holds no token. It looks up the server's entry when it runs.
+"""
+
+import os
+import shlex
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterator
+from contextlib import suppress
+from copy import deepcopy
+from pathlib import Path
+from typing import Any
+
+from base.errors import Refusal
+from memory_site.cli.connecting.clients import CLAUDE_CODE, ENTRY_NAME, Connection, Http
+from memory_site.cli.connecting.files import SettingsFile, read_settings
+
+SERVER_SECONDS = 3
+LOCAL_SECONDS = 8  # Django and the embedding model are loaded first.
+_EVENT = ("hooks", "SessionStart")
+_COMMAND = " context --hook"
+
+
+def own_program() -> Path:
+    """In full, because a client that was started from the desktop has another PATH."""
+    started = Path(sys.argv[0]).absolute()
+    folder = started.parent if started.stem == "memory" else Path(sysconfig.get_path("scripts"))
+    return folder / ("memory.exe" if sys.platform == "win32" else "memory")
+
+
+def hook_settings() -> SettingsFile:
+    folder = Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
+    return read_settings(folder / "settings.json", "JSON")
+
+
+def text_with_hook(file: SettingsFile, entry_name: str) -> str:
+    """A hook that is there already keeps its flags and matcher. Only its program is brought up to date."""
+    groups = deepcopy(file.get(*_EVENT) or [])
+    if not isinstance(groups, list):
+        raise file.refusal("`hooks.SessionStart` should be a list")
+    program = shlex.quote(own_program().as_posix())
+    ours = [hook for hook in _hooks_in(groups) if _entry_of(hook["command"]) == entry_name]
+    for hook in ours:
+        hook["command"] = program + hook["command"][hook["command"].index(_COMMAND) :]
+    if not ours:
+        command = program + _COMMAND + ("" if entry_name == ENTRY_NAME else f" --entry {entry_name}")
+        groups.append({"hooks": [{"type": "command", "command": command, "timeout": LOCAL_SECONDS + 2}]})
+    return file.text_with(_EVENT, groups)
+
+
+def briefing(entry_name: str, *, query: str, flags: list[str]) -> str:
+    """What `memory context` prints for this entry's space. Nothing at all if that fails or takes long."""
+    with suppress(Refusal, OSError, TypeError, ValueError, subprocess.SubprocessError):
+        file = read_settings(CLAUDE_CODE.path, CLAUDE_CODE.syntax)
+        if connection := CLAUDE_CODE.connection(file.get(CLAUDE_CODE.section, entry_name)):
+            return _ask(connection, [*flags, "--", query or _project_name()])
+    return ""
+
+
+def _ask(connection: Connection, words: list[str]) -> str:
+    """In a process of its own, which can be ended whatever it is waiting for."""
+    if isinstance(connection, Http):
+        settings = {"MEMORY_SERVER_URL": connection.server_url, "MEMORY_TOKEN": connection.token}
+        seconds = SERVER_SECONDS
+    else:
+        settings, seconds = connection.env | {"MEMORY_SERVER_URL": ""}, LOCAL_SECONDS
+        words = [f"--space={_value_of('--space', connection.args) or 'default'}", *words]
+    return subprocess.run(
+        [own_program(), "context", *words],
+        env=os.environ | settings,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=seconds,
+        check=True,
+    ).stdout
+
+
+def _project_name() -> str:
+    folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
+    return "" if folder == Path.home() else folder.name
+
+
+def _hooks_in(groups: list[Any]) -> Iterator[dict[str, Any]]:
+    for group in groups:
+        match group:
+            case {"hooks": list(hooks)}:
+                yield from (h for h in hooks if isinstance(h, dict) and isinstance(h.get("command"), str))
+
+
+def _entry_of(command: str) -> str | None:
+    """None for another program's hook."""
+    program, found, flags = command.partition(_COMMAND)
+    is_ours = found and Path(program.strip("'\"")).stem == "memory"
+    return _value_of("--entry", flags.split()) or ENTRY_NAME if is_ours else None
+
+
+def _value_of(flag: str, words: list[str]) -> str | None:
+    return words[words.index(flag) + 1] if flag in words[:-1] else None

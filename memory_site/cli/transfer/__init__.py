@@ -1,0 +1,1 @@
+"""What `memory import` needs beyond one call: sending files, and watching a folder."""

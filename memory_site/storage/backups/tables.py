@@ -1,0 +1,84 @@
+"""Any model's rows, to and from values that JSON holds and every engine takes."""
+
+import base64
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+from django.db import connection, connections
+from django.db.models import BinaryField, Field, JSONField, Model, TextField
+from django.db.models.functions import Cast
+
+from base.limits import MIB
+from memory_site.storage.backups.files import Row, Table
+
+# A row may be a few bytes or several MiB, so batches are cut by size too.
+_BATCH_BYTES = 4 * MIB
+_BATCH_ROWS = 1000
+
+_PLAIN = (bool, int, float, str, type(None))
+
+
+def read_table(model: type[Model]) -> Table:
+    fields = model._meta.local_concrete_fields
+    rows = ([_written(value) for value in row] for row in _stored_rows(model, fields))
+    return Table(model._meta.db_table, [str(field.column) for field in fields], rows)
+
+
+def insert_table(model: type[Model], table: Table) -> None:
+    """Not through the model, which would stamp new times on rows and send signals."""
+    by_column = {field.column: field for field in model._meta.local_concrete_fields}
+    readers = [_reader(by_column[column]) for column in table.columns]
+    quote = connection.ops.quote_name
+    start = f"INSERT INTO {quote(table.name)} ({', '.join(map(quote, table.columns))}) VALUES "
+    placeholders = f"({', '.join(['%s'] * len(readers))})"
+    most = min(_BATCH_ROWS, (connection.features.max_query_params or 10**6) // len(readers))
+    with connection.cursor() as cursor:
+        for batch in _batches(table.rows, most):
+            values = [read(value) for row in batch for read, value in zip(readers, row, strict=True)]
+            cursor.execute(start + ", ".join([placeholders] * len(batch)), values)
+
+
+def _stored_rows(model: type[Model], fields: Iterable["Field[Any, Any]"]) -> Iterator[tuple[Any, ...]]:
+    """In pages by key: only SQLite would stream the rows of one query."""
+    # JSON stays text, which tells its null from SQL's.
+    columns = [
+        Cast(each.name, TextField()) if isinstance(each, JSONField) else each.attname for each in fields
+    ]
+    rows = rest = model._base_manager.order_by("pk").values_list("pk", *columns)
+    size = 4
+    while page := list(rest[:size]):
+        yield from (row[1:] for row in page)
+        rest = rows.filter(pk__gt=page[-1][0])
+        size = max(1, min(_BATCH_ROWS, size * 4, size * _BATCH_BYTES // sum(map(_bytes, page))))
+
+
+def _written(value: Any) -> Any:
+    if isinstance(value, _PLAIN):
+        return value
+    return base64.b64encode(value).decode() if isinstance(value, bytes | memoryview) else str(value)
+
+
+def _reader(field: "Field[Any, Any]") -> Callable[[Any], Any]:
+    if isinstance(field, JSONField | TextField):
+        return lambda value: value
+    if isinstance(field, BinaryField):
+        return lambda value: None if value is None else base64.b64decode(value)
+    wrapper = connections[connection.alias]  # The proxy would cost more than the conversion.
+    return lambda value: field.get_db_prep_save(field.to_python(value), wrapper)
+
+
+def _batches(rows: Iterable[Row], most: int) -> Iterator[list[Row]]:
+    batch: list[Row] = []
+    size = 0
+    for row in rows:
+        batch.append(row)
+        size += _bytes(row)
+        if len(batch) == most or size > _BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _bytes(row: Iterable[Any]) -> int:
+    return sum(len(value) if isinstance(value, str | bytes) else 8 for value in row)

@@ -1,0 +1,67 @@
+"""Bringing a database up to this release."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from django.db import DatabaseError, InterfaceError, connection, transaction
+
+from base.errors import Unavailable
+from base.release import VERSION
+from memory_site.storage.databases.schema import FIRST_MIGRATION, applied_migrations, shipped_migrations
+from memory_site.storage.databases.upkeep import database
+
+
+def bring_up_to_date() -> None:
+    with reporting_failures():
+        if applied_migrations() == shipped_migrations():
+            return
+        with database().migrating():
+            applied = applied_migrations()  # Another process may have been first.
+            if applied == shipped_migrations():
+                return
+            if FIRST_MIGRATION in applied and database().local_file:
+                _back_up()
+            migrate()
+
+
+def create_if_new() -> None:
+    with reporting_failures():
+        if FIRST_MIGRATION not in applied_migrations():
+            bring_up_to_date()
+
+
+def migrate() -> None:
+    """Each migration commits with its record. Django's would follow it, and a crash in between is lasting."""
+    from django.core.management import call_command
+    from django.core.management.commands.migrate import Command
+
+    class Stepwise(Command):
+        def migration_progress_callback(self, action: str, *_: object, **__: object) -> None:
+            if action == "apply_start":
+                step.enter_context(connection.constraint_checks_disabled())
+                step.enter_context(transaction.atomic())
+            elif action == "apply_success":
+                step.close()
+
+    with ExitStack() as step:
+        call_command(Stepwise(), verbosity=0, interactive=False, skip_checks=True)
+
+
+@contextmanager
+def reporting_failures() -> Iterator[None]:
+    """For commands, whose user may know which database is meant: a wrong password, a missing right."""
+    try:
+        yield
+    except (DatabaseError, InterfaceError) as error:
+        cause = " ".join(str(error).split()).rstrip(".")
+        raise Unavailable(
+            f"The database ({database().describe()}) is unavailable: {cause}. `memory doctor` may say more."
+        ) from error
+
+
+def _back_up() -> None:
+    from memory_site.storage.backups.saving import save_automatic_backup
+
+    file = save_automatic_backup(f"before-upgrade-to-{VERSION}")
+    print(f"Upgrading the database to {VERSION}. Its earlier state is in {file}", file=sys.stderr)

@@ -1,0 +1,184 @@
+import json
+import subprocess
+import sys
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
+
+import pytest
+
+from base.limits import MAX_DOCUMENT_BYTES
+from memory_site.cli.commands import export
+from operations.transfer.exporting import FORMATS
+from tests.support.files import folder_contents, make_folder, make_zip, zip_contents
+from tests.support.installation import REPOSITORY
+from tests.support.server import free_port
+
+
+def test_what_is_written_is_read_back_byte_for_byte(memory, actor):
+    path, content = "/bytes/C# 100% 🚀?", "\ufeff# Đà\r\n\r\n## 日本\r\nno newline".encode()
+    assert memory("write", path, "--tags", "a, b", stdin=content).out == f"Created {path} (version 1).\n"
+    assert memory("read", path).data == content
+    memory("write", path, "--append", "--metadata", '{"n": 1}', stdin=b"More")
+    assert memory("read", path, "--version", "1").data == content
+    assert "Đà" not in memory("read", path, "--section", "日本").out
+    reply = json.loads(memory("read", path, "--json").out)
+    assert (reply["tags"], reply["metadata"], reply["updatedBy"]) == (["a", "b"], {"n": 1}, actor)
+    assert "at version 2" in memory("write", path, "--expected-version", "1", stdin=b"x", status=1).err
+
+
+def test_search_prints_paths_and_snippets_without_terminal_codes(memory, actor):
+    memory("write", "/ops/backups", "--tags", "ops", stdin=b"# Backups\n\nBackups run \x1b[2J nightly.")
+    out = memory("search", "when", "do", "backups", "run", "--tags", "ops", "--limit", "1").out
+    assert out.startswith("/ops/backups  Backups\n    ")
+    assert "nightly" in out
+    assert "\x1b" not in out
+    nothing = memory("search", "backups", "--metadata", '{"absent": 1}')
+    assert (nothing.out, nothing.err) == ("", "Nothing matches.\n")
+
+
+def test_undo_can_be_previewed(memory, actor):
+    memory("write", "/undo/a", stdin=b"x")
+    assert "Would revert /undo/a\n" in memory("undo", "--actor", actor, "--since", "1m", "--dry-run").out
+    memory("read", "/undo/a")
+    assert "Reverted /undo/a\n" in memory("undo", "--actor", actor, "--since", "1m").out
+    assert "in the trash" in memory("read", "/undo/a", status=1).err
+
+
+def test_a_folder_goes_in_and_comes_out(memory, actor, tmp_path):
+    notes = {"a.md": b"\xef\xbb\xbfA\r\n", "sub/é.md": b"B"}
+    vault = make_folder(tmp_path / "in", notes | {"p.png": "x", "draft.md": "x", "back\\slash.md": "x"})
+    words = ("import", vault, "--folder", "trip", "--ignore", "draft*")
+    first = memory(*words, status=1)
+    assert first.out.endswith("2 created, 0 updated, 0 unchanged, 2 skipped, 1 refused\n")
+    assert "back\\slash.md was refused" in first.err
+    assert json.loads(memory(*words, "--json", status=1).out)["unchanged"] == 2
+    for _ in range(2):
+        memory("export", tmp_path / "out")
+    assert folder_contents(tmp_path / "out/trip") == notes
+    memory("export", tmp_path / "out.zip")
+    assert zip_contents((tmp_path / "out.zip").read_bytes()) == folder_contents(tmp_path / "out")
+    assert zip_contents(memory("export", "-").data) == folder_contents(tmp_path / "out")
+    assert memory("import", tmp_path / "out.zip").out.startswith("0 created, 0 updated")
+
+
+def test_a_single_file_keeps_its_name(memory, actor, tmp_path):
+    memory(
+        "import", make_folder(tmp_path, {"One & only.md": "Text"}) / "One & only.md", "--folder", "/single"
+    )
+    assert memory("read", "/single/one & only").out == "Text"
+
+
+def test_a_work_log_brings_the_diffs_beside_it(memory, actor, tmp_path):
+    log = "id,name,problem,created-at\nd1,Mend the quokka,It broke,2026-01-02\n"
+    make_folder(
+        tmp_path, {"chat.log": log, "diff/d1.diff": "+mended line", "other.csv": log.replace("d1", "d2")}
+    )
+    assert memory("import", tmp_path / "chat.log").out.startswith(
+        "1 created, 0 updated, 0 unchanged, 0 skipped"
+    )
+    [found] = json.loads(memory("search", "quokka", "--json").out)["results"]
+    assert "+mended line" in memory("read", found["path"]).out
+
+
+@pytest.mark.parametrize(
+    ("words", "stdin", "cause"),
+    [
+        (["read", "/missing"], b"", "no document at /missing"),
+        (["read", "../outside"], b"", ". or .."),
+        (["read", "/"], b"", "needs a name"),
+        (["read", "caf\udce9"], b"", "may not hold"),
+        (["search", "caf\udce9"], b"", "surrogate"),
+        (["search", " "], b"", "blank"),
+        (["search", "x", "--since", "soon"], b"", "`since`"),
+        (["write", "/a"], b" \n", "blank"),
+        (["write", "/a"], b"\x89PNG\r\n\x1a\n\0", "Standard input was refused"),
+        (["write", "/a"], b"x" * (MAX_DOCUMENT_BYTES + 1), "5 MiB"),
+        (["undo", "--actor", "nobody", "--since", "1h"], b"", "No one named"),
+        (["import", "missing"], b"", "No such file"),
+        (["import", "mine.md/below"], b"", "Not a directory"),
+        (["import", "mine.md", "--folder", "../up"], b"", ". or .."),
+        (["import", "evil.zip"], b"", "leads outside"),
+        (["import", "good.zip", "--watch"], b"", "cannot be watched"),
+        (["import", "mine.md", "--space", "nowhere"], b"", "space"),
+        (["export", "."], b"", "other than an earlier export"),
+        (["export", "mine.md"], b"", "is a file"),
+        (["export", "mine.md/below"], b"", "Not a directory"),
+        (["export", ".", "--format", "log-csv"], b"", "not a file"),
+    ],
+    ids=lambda value: ascii(value)[:40],
+)
+def test_a_mistake_is_named_in_one_line(memory, actor, tmp_path, monkeypatch, words, stdin, cause):
+    files = {"mine.md": "Mine", "evil.zip": make_zip({"../a.md": "x"}), "good.zip": make_zip({"a.md": "x"})}
+    monkeypatch.chdir(make_folder(tmp_path, files))
+    done = memory(*words, stdin=stdin, status=1)
+    assert (done.out, done.err.count("\n")) == ("", 1)
+    assert cause in done.err
+
+
+def test_input_in_another_encoding_is_read_with_a_warning(memory, here):
+    assert "Windows-1252" in memory("write", "/a", stdin=b"caf\xe9").err
+    assert memory("read", "/a").out == "café"
+
+
+def test_an_empty_path_is_wrong_usage_and_not_the_working_directory(memory):
+    assert "empty" in memory("import", "", status=2).err
+
+
+def test_reindex_says_how_much_it_did(memory, here):
+    memory("write", "/a", stdin=b"x")
+    assert memory("reindex").out.startswith("Reindexed 1 ")
+
+
+@pytest.mark.parametrize(
+    ("name", "value", "cause"),
+    [
+        ("MEMORY_TOKEN", "mem_wrong", "MEMORY_TOKEN was refused"),
+        ("MEMORY_TOKEN", "", "set MEMORY_TOKEN"),
+        ("MEMORY_TOKEN", "mem_“a”\nb", "malformed"),
+        ("MEMORY_SERVER_URL", "http://127.0.0.1:{closed}", "Start the server"),
+        ("MEMORY_SERVER_URL", "{url}/wrong", "MEMORY_SERVER_URL"),
+        ("MEMORY_SERVER_URL", "127.0.0.1", "malformed"),
+    ],
+)
+def test_a_wrong_server_or_token_is_named(memory, there, server, monkeypatch, tmp_path, name, value, cause):
+    monkeypatch.setenv(name, value.format(closed=free_port(), url=server.url))
+    # So large that the server's refusal comes while the upload is still under way.
+    large = make_folder(tmp_path, {"large.csv": b"x" * 30_000_000}) / "large.csv"
+    for words in (["search", "x"], ["import", large], ["export", tmp_path / "out"]):
+        assert cause in memory(*words, status=1).err
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_redirect_is_not_followed_with_the_token(memory, there, monkeypatch):
+    asked = []
+
+    class Redirecting(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_response(302)
+            self.send_header("Location", "/elsewhere")
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Redirecting) as stand_in:
+        threading.Thread(target=stand_in.serve_forever, args=[0.01]).start()
+        monkeypatch.setenv("MEMORY_SERVER_URL", f"http://127.0.0.1:{stand_in.server_port}")
+        try:
+            assert "redirects to '/elsewhere'" in memory("read", "/a", status=1).err
+        finally:
+            stand_in.shutdown()
+    assert asked == ["/api/documents/a"]
+
+
+def test_a_remote_command_loads_neither_django_nor_pydantic(there):
+    program = """
+import sys
+from memory_site.cli import export, import_, main, read, undo, write
+main._dispatch(["search", "anything", "--json"])
+assert not {"django", "pydantic"} & set(sys.modules)
+"""
+    done = subprocess.run([sys.executable, "-c", program], cwd=REPOSITORY, capture_output=True, text=True)
+    assert (done.returncode, "results" in done.stdout) == (0, True), done.stderr
+
+
+def test_the_export_command_offers_every_format():
+    assert set(export.FORMATS) == set(FORMATS)

@@ -1,0 +1,39 @@
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from memory_site.cli.connecting.json_edits import parse, set_value
+
+TEXTS = st.text('ab"\\/*,:{}] \né\u2028', max_size=6)
+VALUES = st.recursive(
+    st.none() | st.booleans() | st.integers() | TEXTS,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(TEXTS, inner, max_size=3),
+    max_leaves=6,
+)
+OBJECTS = st.dictionaries(TEXTS, VALUES, max_size=3)
+
+
+@given(OBJECTS, st.none() | OBJECTS, TEXTS, VALUES, st.sampled_from([None, 0, 2, "\t"]))
+def test_one_value_changes_and_no_other(outer, servers, name, value, indent):
+    before = outer if servers is None else {"servers": servers} | outer
+    after = set_value(json.dumps(before, indent=indent, ensure_ascii=False), ["servers", name], value)
+    assert json.loads(after) == before | {"servers": (servers or {}) | {name: value}}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("{}\n", '{\n  "s": {\n    "m": 1\n  }\n}\n'),
+        ('{\n\t"s": {}\n}', '{\n\t"s": {\n\t\t"m": 1\n\t}\n}'),
+        ('{\r\n  "n": 1.50\r\n}\r\n', '{\r\n  "n": 1.50,\r\n  "s": {\r\n    "m": 1\r\n  }\r\n}\r\n'),
+        ('{"s": {\n  "a": 0 // why, }\n}}', '{"s": {\n  "a": 0, // why, }\n  "m": 1\n}}'),
+        ('{"s": {\n  "a": 0, /* "m": 2 */\n}}', '{"s": {\n  "a": 0, /* "m": 2 */\n  "m": 1\n}}'),
+        ('// {\n{"s": {"m": /* old */ [0,], "u": "h://x"}}', '// {\n{"s": {"m": /* old */ 1, "u": "h://x"}}'),
+        ('{"s": {"m": 0}, "s": {"m": 0}}', '{"s": {"m": 0}, "s": {"m": 1}}'),
+    ],
+)
+def test_layout_and_comments_stay(before, after):
+    assert set_value(before, ["s", "m"], 1) == after
+    assert parse(after, comments=True)["s"]["m"] == 1

@@ -1,0 +1,114 @@
+"""What `memory connect` wrote, used the way a client uses it."""
+
+import json
+import os
+import socket
+import subprocess
+from copy import copy
+
+import pytest
+
+from base.errors import InvalidArgument
+from memory_site.cli.connecting.clients import CLIENTS
+from memory_site.cli.connecting.files import read_settings
+from memory_site.cli.connecting.hook import briefing, hook_settings, text_with_hook
+from tests.support.home import move_home
+
+CLAUDE = CLIENTS["claude-code"]
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    return move_home(monkeypatch, tmp_path / "home")
+
+
+def connect(installation, *words):
+    """An installation that is older than this test still has the real home folder in its settings."""
+    here = copy(installation)
+    own = {name: value for name, value in here.environment.items() if name.startswith(("MEMORY_", "TURSO_"))}
+    here.environment = os.environ | own
+    return here.run("connect", *words)
+
+
+def entry_of(client):
+    return json.loads(CLIENTS[client].path.read_text())["mcpServers"]["memory"]
+
+
+def bare_environment():
+    return {name: os.environ[name] for name in ("HOME", "no_proxy")}
+
+
+def start_session(folder):
+    [group] = hook_settings().get("hooks", "SessionStart")
+    folder.mkdir(exist_ok=True)
+    done = subprocess.run(
+        group["hooks"][0]["command"], shell=True, env=bare_environment(), cwd=folder, capture_output=True
+    )
+    assert (done.returncode, done.stderr) == (0, b"")
+    return done.stdout.decode()
+
+
+def test_a_client_finds_the_server_on_its_port_and_each_session_is_briefed(server, mcp_client, home):
+    server.installation.run("space", "create", "hooked")
+    connect(server.installation, "claude-code", "--hooks", "--space", "hooked")
+    entry = entry_of("claude-code")
+    client = mcp_client.http(entry["url"], entry["headers"]["Authorization"].split()[1])
+    client.call("memory_write", path="/rules", content="Đà: never deploy on Fridays.", tags=["pinned"])
+    client.call("memory_write", path="/a", content="The harbour project bills by the night.")
+    assert client.call("memory_history")["changes"][0]["actor"] == "claude-code"
+
+    seen = start_session(home / "harbour")
+    assert "Đà: never deploy on Fridays." in seen
+    assert "bills by the night" in seen
+    assert "mem_" not in hook_settings().text
+
+
+def test_a_stdio_entry_and_its_hook_need_no_server_and_no_environment(installation, mcp_client, home):
+    installation.run("space", "create", "shop")
+    connect(installation, "claude-desktop", "--write", "--space", "shop")
+    entry = entry_of("claude-desktop")
+    client = mcp_client.program([entry["command"], *entry["args"]], bare_environment() | entry["env"], home)
+    client.call("memory_write", path="/rules", content="Prices are in cents.", tags=["pinned"])
+    assert client.call("memory_history")["changes"][0]["actor"] == "local:claude-desktop"
+
+    connect(installation, "claude-code", "--hooks", "--stdio", "--space", "shop")
+    assert "Prices are in cents." in start_session(home)
+
+
+@pytest.mark.parametrize("listens", [False, True], ids=["down", "hung"])
+def test_the_hook_says_nothing_when_memory_does_not_answer(home, listens):
+    hook_settings().save(text_with_hook(hook_settings(), "memory"), is_secret=False)
+    with socket.socket() as silent:
+        silent.bind(("127.0.0.1", 0))
+        if listens:
+            silent.listen()
+        url = f"http://127.0.0.1:{silent.getsockname()[1]}/mcp"
+        entry = {"url": url, "headers": {"Authorization": "Bearer mem_x"}}
+        CLAUDE.path.write_text(json.dumps({"mcpServers": {"memory": entry}}))
+        assert start_session(home) == ""
+
+
+@pytest.mark.parametrize(
+    "content",
+    ["", "{", '{"mcpServers": 1}', '{"mcpServers": {"memory": {"command": "npx"}}}'],
+)
+def test_the_hook_says_nothing_without_a_usable_entry(content):
+    CLAUDE.path.write_text(content)
+    assert briefing("memory", query="", flags=[]) == ""
+
+
+def test_other_hooks_stay_and_ours_keeps_its_flags_when_the_program_moves(tmp_path):
+    others = [{"hooks": [{"type": "prompt"}, {"command": "other context --hook"}]}, "odd"]
+    ours = {"matcher": "startup", "hooks": [{"command": "'/old place/memory' context --hook --budget 500"}]}
+    (path := tmp_path / "settings.json").write_text(json.dumps({"hooks": {"SessionStart": [*others, ours]}}))
+    *kept, moved = json.loads(text_with_hook(read_settings(path, "JSON"), "memory"))["hooks"]["SessionStart"]
+    assert (kept, moved["matcher"]) == (others, "startup")
+    assert moved["hooks"][0]["command"].endswith("/bin/memory context --hook --budget 500")
+
+    *kept, added = json.loads(text_with_hook(read_settings(path, "JSON"), "team"))["hooks"]["SessionStart"]
+    assert kept == [*others, ours]
+    assert added["hooks"][0]["command"].endswith("memory context --hook --entry team")
+
+    path.write_text('{"hooks": {"SessionStart": "echo"}}')
+    with pytest.raises(InvalidArgument, match="should be a list"):
+        text_with_hook(read_settings(path, "JSON"), "memory")
