@@ -39,7 +39,7 @@ MIDDLEWARE = [
     "memory_site.api.middleware.rest_shortcut",  # What follows is for pages alone.
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "memory_site.web.security.page_headers",
+    "memory_site.web.frame.security.page_headers",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
@@ -67,7 +67,7 @@ if SESSION_COOKIE_SECURE:
 # Cookies are shared between ports, so Django's usual names would clash with other servers on localhost.
 SESSION_COOKIE_NAME = "memory_session"
 CSRF_COOKIE_NAME = "memory_csrf"
-CSRF_FAILURE_VIEW = "memory_site.web.errors.stale_form"
+CSRF_FAILURE_VIEW = "memory_site.web.frame.errors.stale_form"
 SESSION_COOKIE_AGE = 30 * 24 * 3600
 MESSAGE_STORAGE = "django.contrib.messages.storage.session.SessionStorage"
 
@@ -86,7 +86,7 @@ TEMPLATES = [
         "DIRS": [_ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["memory_site.web.template_tags", "memory_site.web.document_tags"],
+            "builtins": ["memory_site.web.frame.template_tags", "memory_site.web.documents.template_tags"],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

@@ -3,7 +3,7 @@ from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView
 
 from memory_site.api.monitoring import metrics
-from memory_site.web import errors
+from memory_site.web.frame import errors
 
 urlpatterns: list[URLPattern | URLResolver] = [
     path("", include("memory_site.api.urls")),

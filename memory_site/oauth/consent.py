@@ -11,9 +11,9 @@ from base.errors import InvalidArgument
 from memory_site.oauth.protocol import authorization
 from memory_site.server.oauth_resources import WRITE
 from memory_site.server.origins import own_origin
-from memory_site.web.errors import refusal_page
-from memory_site.web.security import POLICY_HEADER, content_policy
-from memory_site.web.visits import GET_AND_POST, Visit, page
+from memory_site.web.frame.errors import refusal_page
+from memory_site.web.frame.security import POLICY_HEADER, content_policy
+from memory_site.web.frame.visits import GET_AND_POST, Visit, page
 from spaces.access import role_in
 from spaces.models import Member
 from spaces.oauth_clients import destination_of

@@ -17,8 +17,8 @@ from base.limits import KIB
 from memory_site.oauth import protocol
 from memory_site.server.oauth_resources import MCP, SCOPES, is_endpoint
 from memory_site.server.origins import own_origin
+from memory_site.web.frame.visits import GET, POST
 from memory_site.web.login import client_address
-from memory_site.web.visits import GET, POST
 from spaces.oauth_clients import register_client
 from spaces.quotas import spend
 from spaces.tokens import digest_of

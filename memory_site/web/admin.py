@@ -13,9 +13,9 @@ from django.urls import reverse
 from base.errors import Forbidden, Refusal
 from documents.lookup import get_document
 from documents.models import Document, Version
-from memory_site.web.drafts import BOM, as_stored
-from memory_site.web.errors import refusal_page
-from memory_site.web.notices import counted
+from memory_site.web.documents.drafts import BOM, as_stored
+from memory_site.web.frame.errors import refusal_page
+from memory_site.web.frame.notices import counted
 from operations.core.operation import Operation, run
 from operations.documents import writing
 from spaces.access import Access, user_access

@@ -9,9 +9,9 @@ from django.http import HttpResponse
 from base.paths import path_key
 from documents.history.versions import list_changes
 from documents.listing.navigation import titles_of
-from memory_site.web.inputs import text_in
+from memory_site.web.frame.inputs import text_in
+from memory_site.web.frame.visits import Visit, page
 from memory_site.web.settings.tokens import client_configuration
-from memory_site.web.visits import Visit, page
 from operations.documents.history import ChangeSummary, history
 from spaces.actors import list_callers
 

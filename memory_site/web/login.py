@@ -10,8 +10,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from base.errors import InvalidArgument, RateLimited, Refusal
-from memory_site.web.errors import refusal_page
-from memory_site.web.visits import GET_AND_POST, POST, SPACE_COOKIE, Visit, page
+from memory_site.web.frame.errors import refusal_page
+from memory_site.web.frame.visits import GET_AND_POST, POST, SPACE_COOKIE, Visit, page
 from spaces import passwords
 from spaces.models import Space
 from spaces.users import owner_is_alone

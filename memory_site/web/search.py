@@ -7,8 +7,8 @@ from django.http import HttpResponse
 from base.errors import InvalidArgument, InvalidPath, InvalidQuery
 from base.paths import clean_path, path_key
 from documents.listing.navigation import documents_named
-from memory_site.web.inputs import number_in, text_in
-from memory_site.web.visits import Visit, page
+from memory_site.web.frame.inputs import number_in, text_in
+from memory_site.web.frame.visits import Visit, page
 from operations import search as operations
 from operations.search import SearchReply
 

@@ -1,22 +1,23 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
-from memory_site.web import admin, documents, editor, history, home, lists, login, search
+from memory_site.web import admin, home, login, search, transfer
+from memory_site.web.documents import editor, history, lists, reading
+from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import urls as graph
 from memory_site.web.journal import urls as journal
-from memory_site.web.settings import apps, health, people, tokens, transfers
-from memory_site.web.visits import DEMO_NAMESPACE
+from memory_site.web.settings import apps, health, people, tokens
 
 # Pages that only read. Each is served under /demo too, over the sample space.
 READING = [
     path("", home.home, name="home"),
     path("documents", lists.documents, name="documents"),
     path("documents/", lists.documents),
-    path("documents/<path:path>", documents.document, name="document"),
+    path("documents/<path:path>", reading.document, name="document"),
     path("folders/<path:path>", lists.documents, name="folder"),
     path("history/<path:path>", history.history, name="history"),
-    path("raw/<path:path>", documents.raw, name="raw"),
-    path("related/<path:path>", documents.related, name="related"),
+    path("raw/<path:path>", reading.raw, name="raw"),
+    path("related/<path:path>", reading.related, name="related"),
     path("palette", search.palette, name="palette"),
     path("search", search.search, name="search"),
     path("tags", lists.tags, name="tags"),
@@ -36,10 +37,10 @@ PRIVATE = [
     path("preview", editor.preview, name="preview"),
     path("complete/link", editor.complete_link, name="complete_link"),
     path("complete/tag", editor.complete_tag, name="complete_tag"),
-    path("move/<path:path>", documents.move, name="move"),
-    path("duplicate/<path:path>", documents.duplicate, name="duplicate"),
-    path("delete/<path:path>", documents.delete, name="delete"),
-    path("restore/<path:path>", documents.restore, name="restore"),
+    path("move/<path:path>", reading.move, name="move"),
+    path("duplicate/<path:path>", reading.duplicate, name="duplicate"),
+    path("delete/<path:path>", reading.delete, name="delete"),
+    path("restore/<path:path>", reading.restore, name="restore"),
     path("bulk", lists.bulk, name="bulk"),
     path("undo", history.undo, name="undo"),
     path("settings", tokens.tokens, name="settings"),
@@ -50,8 +51,8 @@ PRIVATE = [
     path("settings/members/remove", people.remove_member, name="remove_member"),
     path("settings/spaces", people.spaces, name="spaces"),
     path("settings/password", people.account, name="account"),
-    path("settings/import", transfers.upload, name="import"),
-    path("settings/export", transfers.download, name="export"),
+    path("settings/import", transfer.upload, name="import"),
+    path("settings/export", transfer.download, name="export"),
     path("settings/health", health.health, name="health"),
     *graph.PRIVATE,
     *journal.PRIVATE,

@@ -6,7 +6,7 @@ from urllib.parse import parse_qs, quote, unquote, urljoin, urlsplit
 
 from django.urls import URLResolver, get_resolver, resolve
 
-from memory_site.web.visits import DEMO_NAMESPACE
+from memory_site.web.frame.visits import DEMO_NAMESPACE
 
 # These answer programs, which show a token and no cookie.
 _NOT_PAGES = re.compile(r"/(api\b|metrics|favicon|static/|\.well-known/|oauth/(register|token|revoke))")

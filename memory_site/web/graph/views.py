@@ -4,9 +4,9 @@ from django.http import HttpResponse
 
 from base.errors import InvalidArgument, NotFound
 from documents.kinds import TASK
+from memory_site.web.frame.forms import Pager, asked, attempt
+from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.graph.picture import draw
-from memory_site.web.journal.forms import Pager, asked, attempt
-from memory_site.web.visits import POST, Visit, page
 from operations.documents.task import read_task
 from operations.graph import maps
 from operations.graph.graph import graph_update

@@ -7,8 +7,8 @@ from datetime import date, timedelta
 
 from django.http import HttpResponse
 
-from memory_site.web.journal.forms import asked, attempt
-from memory_site.web.visits import Visit, page
+from memory_site.web.frame.forms import asked, attempt
+from memory_site.web.frame.visits import Visit, page
 from operations.journal.log_reports import DayTotals, log_stats
 
 SPANS = {"": "All time", "7d": "7 days", "30d": "30 days", "90d": "90 days", "365d": "A year"}

@@ -3,8 +3,8 @@
 from django.http import HttpResponse
 
 from journal.models import PATH_PREFIX
-from memory_site.web.journal.forms import Pager, asked, attempt
-from memory_site.web.visits import POST, Visit, page
+from memory_site.web.frame.forms import Pager, asked, attempt
+from memory_site.web.frame.visits import POST, Visit, page
 from operations.briefing import personas
 from operations.briefing.context import context
 from operations.documents import writing

@@ -3,8 +3,8 @@
 from django.http import FileResponse, HttpResponse
 
 from journal.models import PATH_PREFIX, Kind
-from memory_site.web.journal.forms import Pager, asked, attempt
-from memory_site.web.visits import Visit, page
+from memory_site.web.frame.forms import Pager, asked, attempt
+from memory_site.web.frame.visits import Visit, page
 from operations.documents import writing
 from operations.journal import conversations, log, log_reports
 from operations.journal.sessions import list_sessions

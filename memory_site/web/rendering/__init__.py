@@ -21,10 +21,10 @@ from markdown.extensions.toc import TocExtension
 
 from base.paths import ROOT
 from documents.markdown.front_matter import read_front_matter
+from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering.links import Links, anchor_of
 from memory_site.web.rendering.parsing import PART_CHARACTERS, TooComplex, parse_part
 from memory_site.web.rendering.tree import build_tree
-from memory_site.web.visits import Visit
 
 _TAGS = "a blockquote br code div em h1 h2 h3 h4 h5 h6 hr img input li ol p pre s span strong sup table tbody td th thead tr ul"  # noqa: E501
 _SANITISER = nh3.Cleaner(

@@ -11,7 +11,7 @@ from base.paths import ROOT, drop_extension, folder_of, join
 from documents.listing.navigation import destinations
 from documents.markdown.mentions import Target, address_target, wikilink_target
 from journal.ids import id_in
-from memory_site.web.visits import Visit
+from memory_site.web.frame.visits import Visit
 
 Shape = tuple[str, dict[str, str]]  # An element's tag and attributes.
 

@@ -7,8 +7,8 @@ from django.http import HttpResponse
 
 from memory_site.server.oauth_resources import MCP
 from memory_site.server.origins import own_origin
-from memory_site.web.notices import announce
-from memory_site.web.visits import POST, Visit, page
+from memory_site.web.frame.notices import announce
+from memory_site.web.frame.visits import POST, Visit, page
 from spaces.grants import grants_managed_by, revoke_grant
 
 

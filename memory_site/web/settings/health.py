@@ -7,8 +7,8 @@ from django.http import HttpResponse
 
 from base.release import VERSION
 from memory_site.server.metrics import OperationStatistics, operation_statistics
-from memory_site.web.template_tags import BUDGETS_MS
-from memory_site.web.visits import Visit, page
+from memory_site.web.frame.template_tags import BUDGETS_MS
+from memory_site.web.frame.visits import Visit, page
 from operations.maintenance import space_health
 from search.embedding import loading
 

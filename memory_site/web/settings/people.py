@@ -7,9 +7,9 @@ from django.contrib.auth.models import User
 from django.http import HttpResponse
 
 from base.errors import Conflict, InvalidArgument, Unauthorized
+from memory_site.web.frame.notices import announce
+from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from memory_site.web.login import client_address, new_password, remember_space
-from memory_site.web.notices import announce
-from memory_site.web.visits import GET_AND_POST, POST, Visit, page
 from spaces import members as membership
 from spaces import passwords
 from spaces.tenancy import create_space

@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from base.errors import Conflict, Forbidden, InvalidArgument, InvalidPath
 from memory_site.cli.connecting.clients import CLIENTS, Http
 from memory_site.server.origins import own_origin
-from memory_site.web.notices import announce
-from memory_site.web.visits import GET_AND_POST, POST, Visit, page
+from memory_site.web.frame.notices import announce
+from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from spaces.tokens import create_token, list_tokens, revoke_token
 
 

@@ -2,7 +2,7 @@
 
 from base.errors import InvalidArgument
 from base.metadata import check_storable
-from memory_site.web.visits import Visit
+from memory_site.web.frame.visits import Visit
 from operations.core.fields import LARGEST_INTEGER
 
 

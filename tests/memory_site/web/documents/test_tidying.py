@@ -4,9 +4,9 @@ import re
 
 import pytest
 
-from memory_site.web.diffs import word_diff
-from memory_site.web.lists import PAGE_SIZE
-from memory_site.web.template_tags import latency
+from memory_site.web.documents.diffs import word_diff
+from memory_site.web.documents.lists import PAGE_SIZE
+from memory_site.web.frame.template_tags import latency
 from tests.support.crawling import Elements
 
 

@@ -11,11 +11,11 @@ from documents.listing.filtering import filter_documents
 from documents.listing.navigation import backlinks_of
 from documents.lookup import find_document, moved_to
 from documents.markdown.mentions import WIKILINK
-from memory_site.web.inputs import number_in, text_in
-from memory_site.web.notices import announce
+from memory_site.web.frame.inputs import number_in, text_in
+from memory_site.web.frame.notices import announce
+from memory_site.web.frame.security import POLICY_HEADER, content_policy
+from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.rendering import render_markdown
-from memory_site.web.security import POLICY_HEADER, content_policy
-from memory_site.web.visits import POST, Visit, page
 from operations import search
 from operations.documents import tidying, writing
 from operations.documents.entry_paths import entry_id_at

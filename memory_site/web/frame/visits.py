@@ -21,7 +21,7 @@ from django_htmx.http import HttpResponseClientRedirect
 from base.database_errors import database_errors
 from base.errors import Forbidden, NotFound, Refusal, Unauthorized
 from memory_site.web.demo import open_demo
-from memory_site.web.errors import refusal_page
+from memory_site.web.frame.errors import refusal_page
 from operations.core.operation import Operation, run
 from operations.core.replies import Reply
 from spaces.access import Access, demo_access, user_access

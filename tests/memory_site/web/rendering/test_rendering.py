@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering import render_markdown
 from memory_site.web.rendering.parsing import PART_CHARACTERS
-from memory_site.web.visits import Visit
 from tests.support.agent import Agent
 
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from memory_site.web.drafts import as_stored
+from memory_site.web.documents.drafts import as_stored
 
 
 class Form(HTMLParser):

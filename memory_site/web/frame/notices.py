@@ -6,7 +6,7 @@ from django.contrib import messages
 from django.utils import timezone
 
 from base.times import format_time
-from memory_site.web.visits import Visit
+from memory_site.web.frame.visits import Visit
 from operations.core.replies import Reply
 
 SHOWN_WARNINGS = 3

@@ -10,7 +10,7 @@ from base.errors import Forbidden, InvalidArgument, NotFound, Refusal
 from memory_site.server.exchange import current_exchange
 
 if TYPE_CHECKING:
-    from memory_site.web.visits import Visit
+    from memory_site.web.frame.visits import Visit
 
 _HEADINGS = {
     403: "Not allowed",

@@ -12,11 +12,11 @@ from base.times import format_time, parse_time
 from documents.history.reversals import Revision
 from documents.history.versions import get_version, list_changes, revision_at, revisions_around
 from documents.lookup import get_document
-from memory_site.web.diffs import word_diff
-from memory_site.web.inputs import number_in, text_in
+from memory_site.web.documents.diffs import word_diff
+from memory_site.web.frame.inputs import number_in, text_in
+from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.visits import GET_AND_POST, Visit, page, redirect
 from memory_site.web.login import next_address
-from memory_site.web.notices import announce, counted
-from memory_site.web.visits import GET_AND_POST, Visit, page, redirect
 from operations.documents import history as operations
 from operations.undo import undo as undo_operation
 from spaces.actors import list_actors

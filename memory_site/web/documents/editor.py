@@ -11,12 +11,12 @@ from documents.listing.navigation import documents_named
 from documents.lookup import find_document, get_document
 from documents.markdown.structure import LINE_BREAK
 from documents.models import Document
-from memory_site.web.diffs import word_diff
-from memory_site.web.drafts import Draft, open_draft, posted_draft, write_arguments
-from memory_site.web.inputs import text_in
-from memory_site.web.notices import announce
+from memory_site.web.documents.diffs import word_diff
+from memory_site.web.documents.drafts import Draft, open_draft, posted_draft, write_arguments
+from memory_site.web.frame.inputs import text_in
+from memory_site.web.frame.notices import announce
+from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from memory_site.web.rendering import render_markdown
-from memory_site.web.visits import GET_AND_POST, POST, Visit, page
 from operations.documents import listing
 from operations.documents.writing import write
 

@@ -11,7 +11,7 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from base.times import format_time
-from memory_site.web.icons import ICONS
+from memory_site.web.frame.icons import ICONS
 
 register = Library()
 register.simple_tag(static)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from base.errors import InvalidArgument, InvalidQuery, UnknownAgent
-from memory_site.web.visits import Visit
+from memory_site.web.frame.visits import Visit
 from operations.core.operation import Operation
 from operations.core.replies import Reply
 

@@ -7,10 +7,10 @@ from django.utils import timezone
 
 from base.paths import ROOT, clean_folder, join
 from documents.listing.navigation import open_branch
-from memory_site.web.inputs import number_in, text_in
+from memory_site.web.frame.inputs import number_in, text_in
+from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.visits import POST, Visit, page, redirect
 from memory_site.web.login import next_address
-from memory_site.web.notices import announce, counted
-from memory_site.web.visits import POST, Visit, page, redirect
 from operations.documents import listing, tidying
 
 PAGE_SIZE = 40

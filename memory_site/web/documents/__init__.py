@@ -1,0 +1,1 @@
+"""The pages of documents: reading, editing, lists and history."""

@@ -1,0 +1,1 @@
+"""What every page shares: the visit, errors, notices, paging, security headers and template tags."""
