@@ -6,10 +6,10 @@ from contextlib import ExitStack
 from django.conf import settings
 
 from memory_site.storage.data_folder import note_address
-from memory_site.web.login import announce_setup
 from operations.journal.upkeep import upkeep
 from operations.sync.at_start import take_in_knowledge
 from search.embedding.worker import start_worker
+from spaces.passwords import setup_secret
 
 logger = logging.getLogger(__name__)
 
@@ -25,7 +25,8 @@ def before_serving(url: str) -> None:
     note_address(settings.MEMORY.data_dir, url)
     print(f"Memory is at {url} (MCP: {url}/mcp, REST: {url}/api/docs)", flush=True)
     print(f"Its data is in {settings.MEMORY.data_dir}", flush=True)
-    announce_setup(url)
+    if secret := setup_secret():
+        print(f"Choose your password at this one-time link: {url}/setup/{secret}", flush=True)
 
 
 def in_each_worker() -> None:

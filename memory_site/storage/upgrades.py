@@ -2,13 +2,18 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 
-from django.db import DatabaseError, InterfaceError, connection, transaction
+from django.db import DatabaseError, InterfaceError
 
 from base.errors import Unavailable
 from base.release import VERSION
-from memory_site.storage.databases.schema import FIRST_MIGRATION, applied_migrations, shipped_migrations
+from memory_site.storage.databases.schema import (
+    FIRST_MIGRATION,
+    applied_migrations,
+    migrate,
+    shipped_migrations,
+)
 from memory_site.storage.databases.upkeep import database
 
 
@@ -29,23 +34,6 @@ def create_if_new() -> None:
     with reporting_failures():
         if FIRST_MIGRATION not in applied_migrations():
             bring_up_to_date()
-
-
-def migrate() -> None:
-    """Each migration commits with its record. Django's would follow it, and a crash in between is lasting."""
-    from django.core.management import call_command
-    from django.core.management.commands.migrate import Command
-
-    class Stepwise(Command):
-        def migration_progress_callback(self, action: str, *_: object, **__: object) -> None:
-            if action == "apply_start":
-                step.enter_context(connection.constraint_checks_disabled())
-                step.enter_context(transaction.atomic())
-            elif action == "apply_success":
-                step.close()
-
-    with ExitStack() as step:
-        call_command(Stepwise(), verbosity=0, interactive=False, skip_checks=True)
 
 
 @contextmanager

@@ -17,11 +17,6 @@ from spaces.models import Space
 from spaces.users import owner_is_alone
 
 
-def announce_setup(url: str) -> None:
-    if secret := passwords.setup_secret():
-        print(f"Choose your password at this one-time link: {url}/setup/{secret}", flush=True)
-
-
 @never_cache
 @require_http_methods(list(GET_AND_POST))
 def setup(request: HttpRequest, secret: str) -> HttpResponse:

@@ -15,7 +15,7 @@ from operations.core.fields import Folder
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from operations.transfer.exports.importing import import_export
-from operations.transfer.exports.manifest import MANIFEST, is_manifest
+from operations.transfer.exports.manifest import is_manifest
 from operations.transfer.graph.files import is_graph_file
 from operations.transfer.graph.importing import import_graph
 from operations.transfer.job import Job
@@ -23,7 +23,7 @@ from operations.transfer.notes.importing import import_notes
 from operations.transfer.notes.naming import place_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import upload_source
-from operations.transfer.sources.files import DATA_SUFFIXES, File, Source
+from operations.transfer.sources.files import DATA_SUFFIXES, MANIFEST, File, Source
 from operations.transfer.work_log.importing import import_work_log
 from operations.transfer.work_log.reading import is_work_log
 from spaces.access import Access

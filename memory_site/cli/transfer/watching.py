@@ -18,11 +18,11 @@ from base.paths import ROOT, drop_extension, join, path_key
 from memory_site.cli.caller import Target, call
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer.sending import send_source
-from operations.transfer.exports.manifest import MANIFEST, exported_notes
+from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
 from operations.transfer.report import Report
 from operations.transfer.sources.disk import disk_source
-from operations.transfer.sources.files import File, Source
+from operations.transfer.sources.files import MANIFEST, File, Source
 
 DELETE = Target("operations.documents.writing:delete", "DELETE /api/documents/{path}")
 EDIT = Target("operations.documents.writing:edit", "PATCH /api/documents/{path}")

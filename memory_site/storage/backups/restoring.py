@@ -19,11 +19,10 @@ from base.errors import Conflict
 from memory_site.storage.backups.files import Header, count_rows, damaged, read_header, read_tables
 from memory_site.storage.backups.saving import LEFT_OUT, save_automatic_backup, save_backup
 from memory_site.storage.backups.tables import insert_table
-from memory_site.storage.databases.schema import models_at, refuse_newer, shipped_migrations
+from memory_site.storage.databases.schema import migrate, models_at, refuse_newer, shipped_migrations
 from memory_site.storage.databases.sqlite.base import DatabaseWrapper
 from memory_site.storage.databases.sqlite.settings import sqlite_settings
 from memory_site.storage.databases.upkeep import database
-from memory_site.storage.upgrades import migrate
 from search.engines import engine
 from search.indexing.index import refill_full_text
 from spaces.models import Space

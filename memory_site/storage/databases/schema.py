@@ -2,10 +2,11 @@
 
 import pkgutil
 from collections.abc import Collection
+from contextlib import ExitStack
 from importlib.util import find_spec
 
 from django.apps import apps
-from django.db import connection
+from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 from django.db.models import Model
 
@@ -69,3 +70,20 @@ def _refuse_strangers(tables: set[str]) -> None:
             f"The database ({database().describe()}) holds another application's tables, such as "
             f"{', '.join(strangers[:3])}. Nothing was changed. Give Memory an empty database of its own."
         )
+
+
+def migrate() -> None:
+    """Each migration commits with its record. Django's would follow it, and a crash in between is lasting."""
+    from django.core.management import call_command
+    from django.core.management.commands.migrate import Command
+
+    class Stepwise(Command):
+        def migration_progress_callback(self, action: str, *_: object, **__: object) -> None:
+            if action == "apply_start":
+                step.enter_context(connection.constraint_checks_disabled())
+                step.enter_context(transaction.atomic())
+            elif action == "apply_success":
+                step.close()
+
+    with ExitStack() as step:
+        call_command(Stepwise(), verbosity=0, interactive=False, skip_checks=True)

@@ -1,6 +1,7 @@
 """What a person sees when Memory says no."""
 
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable
+from typing import Any
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -8,9 +9,6 @@ from django.template.loader import render_to_string
 
 from base.errors import Forbidden, InvalidArgument, NotFound, Refusal
 from memory_site.server.exchange import current_exchange
-
-if TYPE_CHECKING:
-    from memory_site.web.frame.visits import Visit
 
 _HEADINGS = {
     403: "Not allowed",
@@ -23,13 +21,16 @@ _HEADINGS = {
 }
 
 
-def refusal_page(request: HttpRequest, refusal: Refusal, *, visit: "Visit | None" = None) -> HttpResponse:
+def refusal_page(
+    request: HttpRequest, refusal: Refusal, *, render_framed: Callable[..., HttpResponse] | None = None
+) -> HttpResponse:
+    """Show a refusal. With `render_framed`, which is a visit's `render`, the page keeps its sidebar."""
     current_exchange().error_code = refusal.code
     if request.headers.get("HX-Request"):
         # The open page shows this as a notice.
         response = HttpResponse(refusal.message, content_type="text/plain; charset=utf-8")
-    elif visit and refusal.status < 500:
-        response = visit.render("frame/error.html", frame="base.html", **_context(refusal))
+    elif render_framed and refusal.status < 500:
+        response = render_framed("frame/error.html", frame="base.html", **_context(refusal))
     else:
         response = render(request, "frame/error.html", {"frame": "bare.html", **_context(refusal)})
     response.status_code = refusal.status

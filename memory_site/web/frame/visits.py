@@ -98,7 +98,7 @@ def page(
                         visit.access.require_write()
                     return view(visit, **parts)
             except Refusal as refusal:
-                return refusal_page(request, refusal, visit=visit)
+                return refusal_page(request, refusal, render_framed=visit.render if visit else None)
 
         return answer
 

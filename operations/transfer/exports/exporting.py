@@ -17,10 +17,11 @@ from base.times import format_time
 from documents.lookup import visible_documents
 from documents.models import Document, Version
 from operations.transfer.exports.file_names import FileNames
-from operations.transfer.exports.manifest import DOCUMENTS, MANIFEST, header_line, record_line
+from operations.transfer.exports.manifest import DOCUMENTS, header_line, record_line
 from operations.transfer.exports.parts import PARTS
 from operations.transfer.job import turns
 from operations.transfer.sources.archives import new_archive
+from operations.transfer.sources.files import MANIFEST
 from spaces.access import Access
 
 _EARLIEST_IN_A_ZIP = (1980, 1, 1, 0, 0, 0)

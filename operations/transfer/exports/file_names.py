@@ -3,8 +3,7 @@
 import re
 
 from base.paths import bounded, drop_extension, fold
-from operations.transfer.exports.manifest import MANIFEST
-from operations.transfer.sources.files import is_always_ignored
+from operations.transfer.sources.files import MANIFEST, is_always_ignored
 
 SEGMENT_BYTES = 255
 PATH_BYTES = 768  # macOS allows 1,024, with the export's own folder.

@@ -11,8 +11,8 @@ from typing import IO, Any, NamedTuple
 
 from base.errors import InvalidArgument
 from base.limits import MAX_DOCUMENT_BYTES, MIB
+from operations.transfer.sources.files import MANIFEST
 
-MANIFEST = "memory-manifest.jsonl"
 HEADER = {"format": "memory-export", "version": 1}
 DOCUMENTS = "documents"
 

@@ -12,10 +12,10 @@ from typing import IO
 
 from base.errors import Conflict, InvalidArgument, InvalidPath
 from base.paths import fold
-from operations.transfer.exports.manifest import MANIFEST, exported_notes
+from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import archived_files
-from operations.transfer.sources.files import File
+from operations.transfer.sources.files import MANIFEST, File
 
 # The new manifest has this name until the last note is written, so that an interrupted export can be redone.
 UNFINISHED = ".memory-manifest.unfinished"

@@ -7,10 +7,10 @@ from typing import IO
 
 from base.errors import InvalidArgument, TooLarge
 from base.limits import KIB, MAX_IMPORT_BYTES, MIB
-from operations.transfer.exports.manifest import MANIFEST
 from operations.transfer.report import Report
 from operations.transfer.sources.decoding import BOM, decode, decode_start
 
+MANIFEST = "memory-manifest.jsonl"  # A source that holds this file is a Markdown export.
 NOTE_SUFFIXES = (".md", ".markdown")
 DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 DIFF_FOLDER, DIFF_SUFFIX = "diff", ".diff"  # Where a work log keeps each entry's diff.

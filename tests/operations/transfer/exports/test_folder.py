@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from base.errors import Conflict, InvalidPath
 from operations.transfer.exports import unpacking
 from operations.transfer.exports.file_names import FileNames
-from operations.transfer.exports.manifest import MANIFEST
+from operations.transfer.sources.files import MANIFEST
 from tests.support.files import export_folder, folder_contents, import_path, make_folder, make_zip
 
 PIECES = [

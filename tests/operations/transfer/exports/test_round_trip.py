@@ -9,7 +9,7 @@ import pytest
 from base.errors import InvalidArgument
 from base.limits import MAX_DOCUMENT_BYTES
 from documents.history.reversals import CHECKPOINT_EVERY
-from operations.transfer.exports.manifest import MANIFEST
+from operations.transfer.sources.files import MANIFEST
 from tests.support.agent import Agent
 from tests.support.files import (
     counts,
