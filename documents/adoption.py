@@ -10,7 +10,7 @@ from base.paths import path_key
 from documents.history.reversals import Revision
 from documents.indexing import index_documents
 from documents.links.updating import release_former_paths
-from documents.lookup import find_documents, visible_documents
+from documents.lookup import find_documents
 from documents.models import Document, Version
 from documents.saving import set_revision
 from spaces.access import Access
@@ -51,13 +51,15 @@ def adopt_documents(access: Access, histories: Sequence[History]) -> None:
 def find_successors(access: Access, histories: Sequence[History]) -> dict[str, Document]:
     """By each history's key, the document that has been through its newest version, wherever it is now."""
     newest = {(last.at, last.number, last.path) for history in histories for last in history.versions[:1]}
-    rows = Version.objects.filter(
-        space=access.space, at__in={at for at, _, _ in newest}, path__in={path for _, _, path in newest}
-    ).values_list("at", "number", "path", "document_id")
+    rows = (
+        access.query(Version)
+        .filter(at__in={at for at, _, _ in newest}, path__in={path for _, _, path in newest})
+        .values_list("at", "number", "path", "document_id")
+    )
     ids = {
         path_key(path): document_id for at, number, path, document_id in rows if (at, number, path) in newest
     }
-    documents = visible_documents(access).in_bulk([pk for pk in ids.values() if pk])
+    documents = access.query(Document).in_bulk([pk for pk in ids.values() if pk])
     return {key: documents[pk] for key, pk in ids.items() if pk in documents}
 
 

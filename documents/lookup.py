@@ -12,20 +12,14 @@ from base.prepared import Prepared, Slot
 from documents.models import Document, Name
 from search.models import Shelf
 from spaces.access import Access
-from spaces.keys import inside
 
 NEIGHBOURS_COMPARED = 25
 
 _AT_KEY = Prepared(Document.objects.filter(space=Slot("space"), key=Slot("key")))
 
 
-def visible_documents(access: Access) -> QuerySet[Document]:
-    """Those in the trash too."""
-    return Document.objects.filter(inside(access.folder), space=access.space)
-
-
 def live_documents(access: Access) -> QuerySet[Document]:
-    return visible_documents(access).filter(shelf=Shelf.DOCUMENTS)
+    return access.query(Document).filter(shelf=Shelf.DOCUMENTS)
 
 
 def find_document(access: Access, path: str) -> Document | None:
@@ -35,7 +29,7 @@ def find_document(access: Access, path: str) -> Document | None:
 
 def find_documents(access: Access, paths: Iterable[str]) -> dict[str, Document]:
     """Whatever is at these paths, by key."""
-    found = (visible_documents(access).filter(key__in=keys) for keys in batches(map(path_key, paths)))
+    found = (access.query(Document).filter(key__in=keys) for keys in batches(map(path_key, paths)))
     return {document.key: document for batch in found for document in batch}
 
 
@@ -51,14 +45,8 @@ def get_document(access: Access, path: str, *, trashed: bool = False) -> Documen
 
 def moved_to(access: Access, path: str) -> str | None:
     key = path_key(path)
-    movers = _named(access, key).filter(role=Name.Role.FORMER_PATH, key=key)
+    movers = access.query(Name).filter(ending=name_of(key), role=Name.Role.FORMER_PATH, key=key)
     return movers.values_list("document__path", flat=True).first() if access.sees(path) else None
-
-
-def _named(access: Access, key: str) -> QuerySet[Name]:
-    return Name.objects.filter(
-        inside(access.folder, "document__key"), space=access.space, ending=name_of(key)
-    )
 
 
 def _not_found(access: Access, path: str) -> NotFound:
@@ -72,7 +60,8 @@ def _not_found(access: Access, path: str) -> NotFound:
 
 def _similar_paths(access: Access, path: str) -> list[str]:
     key = path_key(path)
-    same_name = _named(access, key).order_by("role", "key").values_list("document__path", flat=True)[:3]
+    namesakes = access.query(Name).filter(ending=name_of(key))
+    same_name = namesakes.order_by("role", "key").values_list("document__path", flat=True)[:3]
     documents = live_documents(access).values_list("key", "path")
     neighbours = dict(documents.filter(key__lt=key).order_by("-key")[:NEIGHBOURS_COMPARED])
     neighbours |= documents.filter(key__gt=key).order_by("key")[:NEIGHBOURS_COMPARED]

@@ -19,6 +19,8 @@ class Action(models.TextChoices):
 class Document(models.Model):
     """The newest version. Only `revisions.save_changes` writes one."""
 
+    FOLDER_FIELD = "key"
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     shelf = models.SmallIntegerField(choices=Shelf)
     version = models.PositiveIntegerField()
@@ -66,6 +68,8 @@ class Document(models.Model):
 class Version(models.Model):
     """One change. It holds no copy of the text, only what leads back from it to the version before."""
 
+    FOLDER_FIELD = "document__key"
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     # A purge leaves one version without a document, which says who did it.
     document = models.ForeignKey(Document, models.CASCADE, null=True, related_name="versions", db_index=False)
@@ -97,6 +101,8 @@ class Name(models.Model):
         FORMER_PATH = 2
         TITLE = 3  # An alias too.
 
+    FOLDER_FIELD = "document__key"
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     document = models.ForeignKey(Document, models.CASCADE, related_name="names")
     role = models.SmallIntegerField(choices=Role)
@@ -109,6 +115,8 @@ class Name(models.Model):
 
 class Link(models.Model):
     """A link in a live document, with the document that it leads to now, if any. Derived."""
+
+    FOLDER_FIELD = "source__key"
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     source = models.ForeignKey(Document, models.CASCADE, related_name="links")

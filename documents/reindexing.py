@@ -7,9 +7,8 @@ from django.db.models import Count, F, Max, Min, Q
 from base.batches import batches
 from documents.history.reversals import current_revision
 from documents.indexing import index_documents, record_of
-from documents.lookup import visible_documents
 from documents.markdown.structure import read_structure
-from documents.models import Link, Name
+from documents.models import Document, Link, Name
 from documents.saving import save_differences, set_revision
 from search.indexing import index
 from search.indexing.checking import drop_orphans, misindexed, orphans
@@ -22,11 +21,11 @@ DOCUMENTS_AT_A_TIME = 100
 
 def reindex_documents(access: Access) -> int:
     """Mend each document's derived columns, links and index entries, a batch at a time."""
-    document_ids = list(visible_documents(access).order_by("pk").values_list("pk", flat=True))
+    document_ids = list(access.query(Document).order_by("pk").values_list("pk", flat=True))
     for batch in batches(document_ids, DOCUMENTS_AT_A_TIME):
         with writing(access.space):
             structures = {}
-            for document in visible_documents(access).filter(pk__in=batch):
+            for document in access.query(Document).filter(pk__in=batch):
                 stored = dict(vars(document))
                 structures[document] = set_revision(document, current_revision(document)).structure
                 save_differences(document, stored)
@@ -36,14 +35,14 @@ def reindex_documents(access: Access) -> int:
                 index.drop(access.space, shelf, batch)
             index_documents(access.space, structures)
     with writing(access.space):
-        documents = visible_documents(access)
+        documents = access.query(Document)
         for shelf in (Shelf.DOCUMENTS, Shelf.TRASH):
             drop_orphans(access.space, shelf, originals=documents.filter(shelf=shelf))
     return len(document_ids)
 
 
 def misindexed_documents(access: Access) -> Iterator[str]:
-    documents = visible_documents(access)
+    documents = access.query(Document)
     for batch in batches(list(documents.values_list("pk", flat=True)), DOCUMENTS_AT_A_TIME):
         records = [record_of(each, read_structure(each.content)) for each in documents.filter(pk__in=batch)]
         yield from misindexed(access.space, records)
@@ -54,7 +53,7 @@ def misindexed_documents(access: Access) -> Iterator[str]:
 
 def documents_without_history(access: Access) -> list[str]:
     """The oldest versions may have been dropped on purpose, but the rest must lead up to the newest."""
-    documents = visible_documents(access).values("pk", "path", "version")
+    documents = access.query(Document).values("pk", "path", "version")
     counted = documents.annotate(
         kept=Count("versions"), oldest=Min("versions__number"), newest=Max("versions__number")
     )

@@ -109,7 +109,7 @@ def _save_batch(access: Access, changes: list[Change]) -> list[Saved]:
         rows.create(Version, [_version(access, *change) for change in made])
         release_former_paths(access.space, [document for document in arrivals if not document.trashed])
         index_documents(access.space, dict(structures))
-        follow_entities(access, steps)
+        follow_entities(access.without_folder_limit(), steps)
     return results
 
 

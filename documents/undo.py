@@ -10,18 +10,15 @@ from base.paths import path_key
 from base.undoing import Undone
 from documents.history.reversals import Revision, current_revision, differing_fields
 from documents.history.versions import get_version, revisions_around
-from documents.lookup import find_document, find_documents, visible_documents
+from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
 from documents.writing import move_aside, place_revision
 from spaces.access import Access
-from spaces.keys import inside
 from spaces.models import Actor
 
 
 def undo_documents(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
-    changes = Version.objects.filter(
-        inside(access.folder, "document__key"), actor=actor, label="", at__gte=since
-    )
+    changes = access.narrow(Version.objects.filter(actor=actor, label="", at__gte=since))
     for path in changes.filter(action=Action.PURGED).values_list("path", flat=True):
         undone.skipped[path] = "It was purged, which cannot be undone."
 
@@ -29,7 +26,7 @@ def undo_documents(access: Access, undone: Undone, *, actor: Actor, since: datet
     plan: dict[int, Revision] = {}
     # The newest first, so that a path is usually free again by the time its earlier holder returns.
     for document_id, first in touched.order_by("-last").values_list("document", "first"):
-        document = visible_documents(access).get(pk=document_id)
+        document = access.query(Document).get(pk=document_id)
         try:
             if earlier := _state_to_restore(access, document, first, actor):
                 plan[document_id] = earlier
@@ -72,13 +69,13 @@ def _drop_blocked(access: Access, plan: dict[int, Revision], undone: Undone) -> 
                 continue
             if (key := path_key(earlier.path)) in taken:
                 del plan[document_id]
-                path = visible_documents(access).values_list("path", flat=True).get(pk=document_id)
+                path = access.query(Document).values_list("path", flat=True).get(pk=document_id)
                 undone.skipped[path] = f"Another document has taken its earlier path, {earlier.path}."
             taken.add(key)
 
 
 def _revert(access: Access, document_id: int, earlier: Revision) -> None:
-    document = visible_documents(access).get(pk=document_id)
+    document = access.query(Document).get(pk=document_id)
     holder = find_document(access, earlier.path)
     if holder and holder.pk != document_id and not holder.trashed:
         if earlier.trashed:

@@ -107,7 +107,7 @@ def purge_document(access: Access, *, path: str) -> str:
         at=timezone.now(),
         path=document.path,
     )
-    forget_entity(access, document)
+    forget_entity(access.without_folder_limit(), document)
     document.delete()
     return document.path
 

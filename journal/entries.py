@@ -36,14 +36,8 @@ _OF_THIS_SPACE = {
 _TOLD = [field.name for field in Entry._meta.fields if field.name not in _OF_THIS_SPACE]
 
 
-def stored_entries(access: Access) -> QuerySet[Entry]:
-    """Removed and expired ones too. Entries lie in no folder, so a folder token sees none."""
-    entries = Entry.objects.filter(space=access.space)
-    return entries if access.sees_whole_space else entries.none()
-
-
 def live_entries(access: Access) -> QuerySet[Entry]:
-    return stored_entries(access).filter(LIVE)
+    return access.query(Entry).filter(LIVE)
 
 
 def unexpired() -> Q:
@@ -145,7 +139,7 @@ def restore_entry(access: Access, key: str) -> bool:
     """False if it was not deleted."""
     if live_entries(access).filter(key=key).exists():
         return False
-    if not (latest := stored_entries(access).filter(~LIVE, unexpired(), key=key).order_by("pk").last()):
+    if not (latest := access.query(Entry).filter(~LIVE, unexpired(), key=key).order_by("pk").last()):
         raise no_such_entry(key)
     revive_entries(access, [latest])
     return True
@@ -153,7 +147,7 @@ def restore_entry(access: Access, key: str) -> bool:
 
 def rows_of(access: Access, keys: Sequence[str]) -> list[Entry]:
     """Every row of these entries, oldest first. Live and removed rows have an index each."""
-    rows = stored_entries(access).filter(key__in=keys).select_related("actor", "removed_by")
+    rows = access.query(Entry).filter(key__in=keys).select_related("actor", "removed_by")
     return sorted([*rows.filter(LIVE), *rows.filter(~LIVE)], key=lambda entry: entry.pk)
 
 
@@ -167,4 +161,4 @@ def purge_entry(access: Access, key: str) -> None:
 def destroy_entries(access: Access, rows: Sequence[int]) -> None:
     forget_entries(access.space, rows)
     for batch in batches(rows):
-        stored_entries(access).filter(pk__in=batch).delete()
+        access.query(Entry).filter(pk__in=batch).delete()

@@ -30,7 +30,7 @@ def forget_entries(space: Space, rows: Sequence[int]) -> None:
 
 
 def reindex_entries(access: Access) -> int:
-    live = Entry.objects.filter(LIVE, space=access.space)
+    live = access.query(Entry).filter(LIVE)
     rows = list(live.order_by("pk").values_list("pk", flat=True))
     for batch in batches(rows):
         with writing(access.space):
@@ -43,7 +43,7 @@ def reindex_entries(access: Access) -> int:
 
 def misindexed_entries(access: Access) -> Iterator[str]:
     """The paths of those that the index is wrong about."""
-    live = Entry.objects.filter(LIVE, space=access.space)
+    live = access.query(Entry).filter(LIVE)
     for batch in batches(list(live.values_list("pk", flat=True))):
         yield from misindexed(access.space, [_record(entry) for entry in Entry.objects.filter(pk__in=batch)])
     yield from orphans(access.space, Shelf.ENTRIES, originals=live).values_list("path", flat=True)

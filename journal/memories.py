@@ -3,7 +3,7 @@
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from journal.entries import NEWEST_FIRST, destroy_entries, readable_entries, stored_entries
+from journal.entries import NEWEST_FIRST, destroy_entries, readable_entries
 from journal.models import LIVE, Entry, Kind
 from spaces.access import Access, server_access
 from spaces.locking import writing
@@ -25,7 +25,7 @@ def memories_to_recall(access: Access, *, session: str = "", user_id: str = "") 
 def prune_memories(access: Access) -> int:
     """Destroy what has expired. Deleted memories go too, but are not counted."""
     access.require_write()
-    expired = stored_entries(access).filter(expires_at__lte=timezone.now())
+    expired = access.query(Entry).filter(expires_at__lte=timezone.now())
     count = expired.filter(LIVE).count()
     destroy_entries(access, list(expired.values_list("pk", flat=True)))
     return count

@@ -6,14 +6,14 @@ from datetime import datetime
 from base.batches import batches
 from base.errors import Conflict
 from base.undoing import Undone
-from journal.entries import remove_entries, revive_entries, rows_of, snapshot_of, stored_entries
+from journal.entries import remove_entries, revive_entries, rows_of, snapshot_of
 from journal.models import LIVE, Entry
 from spaces.access import Access
 from spaces.models import Actor
 
 
 def undo_entries(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
-    keys = stored_entries(access).values_list("key", flat=True)
+    keys = access.query(Entry).values_list("key", flat=True)
     added = keys.filter(actor=actor, recorded_at__gte=since)
     removed = keys.filter(~LIVE, removed_by=actor, removed_at__gte=since)
     for batch in batches(dict.fromkeys([*added.order_by("pk"), *removed.order_by("pk")])):

@@ -28,6 +28,6 @@ class SpaceHealth(Reply):
 def space_health(access: Access, arguments: Arguments) -> SpaceHealth:
     """How many documents there are, and how many passages still wait for their vector."""
     return SpaceHealth(
-        document_count=filter_documents(access, folder=access.folder).count(),
+        document_count=filter_documents(access).count(),
         pending_embeddings=pending_count(access),
     )

@@ -40,7 +40,7 @@ def having(
     """Rows that have all these tags and pass the metadata filter. `ref` is their field for an item's ref."""
 
     def has(condition: Q) -> Q:
-        return Q(**{f"{ref}__in": _facets(access, shelf).filter(condition).values("ref")})
+        return Q(**{f"{ref}__in": access.query(Facet).filter(condition, shelf=shelf).values("ref")})
 
     tests = [has(Q(name=_tag_name(tag))) for tag in tags]
     for key, operator, operand in _conditions(metadata):
@@ -61,17 +61,13 @@ def count_tags(
     access: Access, shelf: Shelf, *, folder: str = ROOT, among: QuerySet[Any] | None = None
 ) -> list[tuple[str, int]]:
     """Each tag with the number of items that have it, the most used first."""
-    tags = _facets(access, shelf).filter(
-        inside(access.folder, "item__key"), inside(folder, "item__key"), name__gt=_TAG, name__lt=_AFTER_TAGS
+    tags = access.query(Facet).filter(
+        inside(folder, "item__key"), shelf=shelf, name__gt=_TAG, name__lt=_AFTER_TAGS
     )
     if among is not None:
         tags = tags.filter(ref__in=among.values("pk"))
     counted = tags.values("name").annotate(spelling=Min("text"), count=Count("*"))
     return list(counted.order_by("-count", "name").values_list("spelling", "count"))
-
-
-def _facets(access: Access, shelf: Shelf) -> QuerySet[Facet]:
-    return Facet.objects.filter(space=access.space, shelf=shelf)
 
 
 def _flatten(value: Any, key: str | None = None) -> Iterator[tuple[str, Any]]:

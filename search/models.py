@@ -17,6 +17,8 @@ class Shelf(models.IntegerChoices):
 class Item(models.Model):
     """One thing that can be found: what a result shows of it, and what filters ask of it."""
 
+    FOLDER_FIELD = "key"
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     shelf = models.SmallIntegerField(choices=Shelf)
     ref = models.BigIntegerField()  # Its number in the store that handed it over.
@@ -44,6 +46,8 @@ class Facet(models.Model):
     """One tag or metadata value of an item, as a row that every engine can index."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="facets")
+    FOLDER_FIELD = "item__key"
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     shelf = models.SmallIntegerField(choices=Shelf)
     ref = models.BigIntegerField()
@@ -62,6 +66,8 @@ class Passage(models.Model):
     """A piece of an item's text. Its words never change: an edit makes another, with a higher id."""
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="passages", db_index=False)
+    FOLDER_FIELD = "item__key"
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     position = models.IntegerField()
     length = models.IntegerField()  # In words.
@@ -81,6 +87,8 @@ class Vector(models.Model):
     """What one model makes of a passage. A row without data is a worker's claim on making it."""
 
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
+    FOLDER_FIELD = "passage__item__key"
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     model = models.CharField(max_length=16)
     claimed_until = models.DateTimeField(null=True)

@@ -1,16 +1,19 @@
 """The one place where a caller becomes an `Access`. Every service takes one first."""
 
 import hmac
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import TypeVar
 
 from django.conf import settings
 from django.contrib.auth.models import User
+from django.db.models import Model, QuerySet
 
 from base.errors import Forbidden, NotFound, Unauthorized
 from base.paths import ROOT, is_inside
 from base.prepared import Prepared
 from spaces.actors import ENV_ACTOR, PREFIXES, claim_actor
 from spaces.grants import use_access_token
+from spaces.keys import inside
 from spaces.models import Actor, Member, Space
 from spaces.tenancy import DEFAULT_SPACE, get_space
 from spaces.tokens import digest_of, use_token
@@ -22,13 +25,37 @@ _API_KEY_ACTOR = Prepared(
 )
 
 
+M = TypeVar("M", bound=Model)
+
+
 @dataclass(frozen=True, kw_only=True)
 class Access:
+    """Who is calling, in which space, and what they may see and do there."""
+
     space: Space
     actor: Actor
     can_write: bool = False
     can_purge: bool = False
-    folder: str = ROOT
+    folder: str = ROOT  # A folder token sees the documents inside this folder, and nothing else.
+
+    def query(self, model: type[M]) -> QuerySet[M]:
+        """The rows of a model that this access may see. Start every query on a space's data here."""
+        return self.narrow(model._default_manager.filter(space=self.space))
+
+    def narrow(self, rows: QuerySet[M]) -> QuerySet[M]:
+        """Limit rows that are known to be of this space to a folder token's folder.
+
+        A model names the field that holds its document's key as `FOLDER_FIELD`. The rows of a model without
+        one lie in no folder, so a folder token sees none of them.
+        """
+        if self.sees_whole_space:
+            return rows
+        field = getattr(rows.model, "FOLDER_FIELD", None)
+        return rows.filter(inside(self.folder, field)) if field else rows.none()
+
+    def without_folder_limit(self) -> "Access":
+        """For the upkeep that follows from a permitted change and that reaches outside the folder."""
+        return replace(self, folder=ROOT)
 
     @property
     def sees_whole_space(self) -> bool:

@@ -12,7 +12,7 @@ from spaces.access import Access
 
 
 def live_entities(access: Access) -> QuerySet[Entity]:
-    return Entity.objects.filter(space=access.space, live=True)
+    return access.query(Entity).filter(live=True)
 
 
 def named(entities: QuerySet[Entity], names: Iterable[str]) -> list[QuerySet[Entity]]:

@@ -55,7 +55,7 @@ def forget_entity(access: Access, document: Document) -> None:
 
 def _held(access: Access, names: Iterable[str]) -> set[str]:
     """Two documents may share a name, which then lasts as long as either does."""
-    entities = Entity.objects.filter(space=access.space, live=True).values_list("name", flat=True)
+    entities = access.query(Entity).filter(live=True).values_list("name", flat=True)
     return {name for keys in batches(map(name_key, names)) for name in entities.filter(key__in=keys)}
 
 
@@ -83,7 +83,7 @@ def _arrive(access: Access, document: Document, *, afresh: bool) -> None:
 def _wait_for_other_end(access: Access, row: Relation) -> bool:
     """A relation whose other end is in the trash too comes back with that one."""
     name = row.target if row.source == row.waits_as else row.source
-    namesakes = Entity.objects.filter(space=access.space, key=name_key(name))
+    namesakes = access.query(Entity).filter(key=name_key(name))
     found = sorted(namesakes.values_list("live", "document__updated_at", "document"))
     if name == row.waits_as or not found:
         return False

@@ -25,7 +25,7 @@ def node_name(kind: str, title: str, path: str) -> str:
 
 
 def all_links(access: Access) -> list[Edge]:
-    return _edges(Link.objects.filter(space=access.space))
+    return _edges(access.query(Link))
 
 
 def links_touching(access: Access, names: Iterable[str]) -> list[Edge]:

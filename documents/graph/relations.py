@@ -13,13 +13,8 @@ from documents.models import Document, Relation
 from spaces.access import Access
 
 
-def all_relations(access: Access) -> QuerySet[Relation]:
-    """The deleted ones too."""
-    return Relation.objects.filter(space=access.space)
-
-
 def live_relations(access: Access) -> QuerySet[Relation]:
-    return all_relations(access).filter(deleted_at=None)
+    return access.query(Relation).filter(deleted_at=None)
 
 
 def edge_of(relation: Relation) -> Edge:
@@ -65,7 +60,7 @@ def continue_relations(
 
 def add_past_relations(access: Access, rows: Sequence[Relation]) -> int:
     """Store rows from an export with their own times, unless they are known. Return how many were not."""
-    stored = rows_touching(all_relations(access), [row.source for row in rows])
+    stored = rows_touching(access.query(Relation), [row.source for row in rows])
     known = {(row.digest, row.created_at) for row in stored}
     live = {row.digest for row in stored if row.deleted_at is None}
     new = []
@@ -95,7 +90,7 @@ def end_relations(
 def purge_relations(access: Access, name: str) -> None:
     """Destroy the deleted relations that name an entity."""
     key = name_key(name)
-    all_relations(access).filter(Q(source_key=key) | Q(target_key=key)).exclude(deleted_at=None).delete()
+    access.query(Relation).filter(Q(source_key=key) | Q(target_key=key)).exclude(deleted_at=None).delete()
 
 
 def new_row(access: Access, edge: Edge) -> Relation:

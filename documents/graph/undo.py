@@ -11,7 +11,7 @@ from base.batches import batches
 from base.undoing import Undone
 from documents.graph.facts import Edge
 from documents.graph.following import entity_name
-from documents.graph.relations import all_relations, continue_relations, edge_of, end_relations, rows_touching
+from documents.graph.relations import continue_relations, edge_of, end_relations, rows_touching
 from documents.models import Relation
 from search.models import Shelf
 from spaces.access import Access
@@ -26,10 +26,8 @@ class _Event(NamedTuple):
 
 def undo_relations(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
     """Those that the actor made or deleted as such. The others follow their entities back."""
-    if not access.sees_whole_space:
-        return
     made, deleted = _work_of(actor, since, undone.started_at)
-    touched = all_relations(access).filter(made & Q(created_with=None) | deleted & Q(deleted_with=None))
+    touched = access.query(Relation).filter(made & Q(created_with=None) | deleted & Q(deleted_with=None))
     ending, returning = [], []
     for edge, rows in _lives(access, {row.lineage for row in touched}).items():
         events, last = list(_events(rows)), rows[-1]
@@ -54,16 +52,17 @@ def undo_relations(access: Access, undone: Undone, *, actor: Actor, since: datet
 
 def settle_relations(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
     """Mend the two cases in which following an entity does not lead back to how things were."""
+    access = access.without_folder_limit()
     made, deleted = _work_of(actor, since, undone.started_at)
 
     # An entity that this undo has sent to the trash has no claim on relations that others made.
-    taken = all_relations(access).filter(
+    taken = access.query(Relation).filter(
         deleted_by=access.actor, deleted_at__gte=undone.started_at, waits_for__shelf=Shelf.TRASH
     )
     taken.exclude(made).update(deleted_at=None, deleted_by=None, deleted_with=None, waits_for=None)
 
     # One that the actor deleted and made again has not come out of the trash, so nothing has followed it.
-    left_behind = all_relations(access).filter(deleted & ~made, waits_for=None, deleted_with__isnull=False)
+    left_behind = access.query(Relation).filter(deleted & ~made, waits_for=None, deleted_with__isnull=False)
     reverted = set(undone.reverted)
     returning = []
     for row in left_behind.select_related("deleted_with").order_by("pk"):
@@ -83,7 +82,7 @@ def _work_of(actor: Actor, since: datetime, until: datetime) -> tuple[Q, Q]:
 
 def _lives(access: Access, lineages: set[int]) -> dict[Edge, list[Relation]]:
     """Every row of these relations, oldest first, under the names that they have now."""
-    relations = all_relations(access).select_related("created_by", "deleted_by")
+    relations = access.query(Relation).select_related("created_by", "deleted_by")
     families = defaultdict(list)
     for batch in batches(lineages):
         for row in relations.filter(Q(pk__in=batch) | Q(origin__in=batch)).order_by("pk"):
@@ -109,4 +108,4 @@ def _name(actor: Actor, label: str) -> str:
 
 
 def _has_successor(access: Access, row: Relation) -> bool:
-    return all_relations(access).filter(source_key=row.source_key, digest=row.digest, pk__gt=row.pk).exists()
+    return access.query(Relation).filter(source_key=row.source_key, digest=row.digest, pk__gt=row.pk).exists()

@@ -12,7 +12,6 @@ from documents.kinds import TASK
 from documents.models import Document, Version
 from spaces.access import Access
 from spaces.actors import find_actor
-from spaces.keys import inside
 
 
 def revision_at(document: Document, number: int) -> Revision:
@@ -61,13 +60,13 @@ def list_changes(
     before: tuple[datetime, int] | None = None,
 ) -> QuerySet[Version]:
     """Newest first. `before` is the time and id of the last change that the caller has seen."""
-    changes = Version.objects.filter(inside(access.folder, "document__key"))
+    # A document or an actor lies in the space already, and has a better index than the space has.
+    narrowed = document or actor is not None
+    changes = access.narrow(Version.objects.all()) if narrowed else access.query(Version)
     # The task changes so often that it would drown the rest.
     changes = changes.filter(document=document) if document else changes.exclude(path=TASK)
     if actor is not None:
         changes = changes.filter(actor=find_actor(access.space, actor), label="")
-    if not document and actor is None:  # Either one lies in the space, and has a better index.
-        changes = changes.filter(space=access.space)
     if since:
         changes = changes.filter(at__gte=since)
     if before:

@@ -6,9 +6,8 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from base.errors import InvalidArgument
-from base.paths import folder_key
+from base.paths import ROOT, folder_key
 from documents.kinds import TASK
-from documents.lookup import visible_documents
 from documents.models import Document
 from search.facets import having, metadata_order
 from search.models import Shelf
@@ -21,7 +20,7 @@ _SORT_COLUMNS = {"path": "key", "updatedAt": "updated_at", "createdAt": "created
 def filter_documents(
     access: Access,
     *,
-    folder: str,
+    folder: str = ROOT,
     recursive: bool = True,
     shelf: Shelf = Shelf.DOCUMENTS,
     tags: Sequence[str] = (),
@@ -29,7 +28,7 @@ def filter_documents(
     metadata: Mapping[str, Any] | None = None,
 ) -> QuerySet[Document]:
     labelled = having(access, shelf, tags=tags, metadata=metadata or {})
-    documents = visible_documents(access).filter(inside(folder), labelled, shelf=shelf)
+    documents = access.query(Document).filter(inside(folder), labelled, shelf=shelf)
     if shelf == Shelf.DOCUMENTS:
         documents = documents.exclude(key=TASK)
     if not recursive:

@@ -35,9 +35,7 @@ def folder_tree(
     access: Access, *, folder: str = ROOT, levels: int | None = None, shelf: Shelf = Shelf.DOCUMENTS
 ) -> Folder:
     """A folder with its subfolders, down to `levels` below it."""
-    documents = Document.objects.filter(
-        inside(access.folder, "folder_key"), inside(folder, "folder_key"), space=access.space, shelf=shelf
-    )
+    documents = access.query(Document).filter(inside(folder, "folder_key"), shelf=shelf)
     counts = documents.values_list("folder_key").annotate(count=Count("*"), oldest=Min("pk")).order_by()
     skipped = folder_key(folder).count("/")
     top = Folder(oldest_document=0, path=folder)

@@ -11,11 +11,10 @@ from base.paths import ROOT, fold, folder_key, folder_of, is_inside, path_key
 from documents.links.resolving import Resolver, ending_of
 from documents.listing.filtering import filter_documents
 from documents.listing.folders import Folder, folder_tree
-from documents.lookup import live_documents, visible_documents
+from documents.lookup import live_documents
 from documents.markdown.mentions import Target
-from documents.models import Link, Name
+from documents.models import Document, Link, Name
 from spaces.access import Access
-from spaces.keys import inside
 
 SHOWN_IN_A_BRANCH = 60
 _WORDS_MATCHED = 8
@@ -71,7 +70,7 @@ def documents_named(access: Access, text: str, *, limit: int) -> list[Titled]:
     if not (words := fold(text).split()[:_WORDS_MATCHED]):
         latest = live_documents(access).order_by("-updated_at").values_list("path", "title")
         return list(map(Titled._make, latest[:limit]))
-    names = Name.objects.filter(inside(access.folder, "document__key"), space=access.space)
+    names = access.query(Name)
     for word in words:
         names = names.filter(key__contains=word)
     rows = names.order_by(Length("key"), "pk").values_list("document__path", "document__title")
@@ -80,13 +79,13 @@ def documents_named(access: Access, text: str, *, limit: int) -> list[Titled]:
 
 def titles_of(access: Access, paths: Iterable[str]) -> dict[str, str]:
     """By key, for the paths at which there is a document, in the trash or not."""
-    found = (visible_documents(access).filter(key__in=keys) for keys in batches(set(map(path_key, paths))))
+    found = (access.query(Document).filter(key__in=keys) for keys in batches(set(map(path_key, paths))))
     return {key: title for batch in found for key, title in batch.values_list("key", "title")}
 
 
 def backlinks_of(access: Access, path: str, *, limit: int) -> list[Backlink]:
     document = live_documents(access).filter(key=path_key(path)).values("pk")[:1]
-    links = Link.objects.filter(inside(access.folder, "source__key"), destination=document)
+    links = access.narrow(Link.objects.filter(destination=document))
     rows = links.exclude(source=document).order_by("source__key", "pk")
     return list(map(Backlink._make, rows.values_list("source__path", "source__title", "sentence")[:limit]))
 
@@ -95,7 +94,7 @@ def destinations(access: Access, targets: Collection[Target], *, source: str) ->
     """The paths that links in the document at `source` lead to. Those that lead nowhere are left out."""
     if not targets:
         return {}
-    former = visible_documents(access).filter(key=path_key(source)).values_list("former_paths", flat=True)
+    former = access.query(Document).filter(key=path_key(source)).values_list("former_paths", flat=True)
     former_paths: list[str] = next(iter(former), [])
     resolver = Resolver(access.space, (ending_of(target.text) for target in targets))
     ids = {target: pk for target in targets if (pk := resolver.resolve(target, source, former_paths))}

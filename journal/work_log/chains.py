@@ -23,7 +23,7 @@ def follow(access: Access, start: Entry, direction: Direction, *, depth: int = M
     chain: list[Step] = []
     seen, frontier = [start.key], [start.key]
     for distance in range(1, depth + 1):
-        links = Consequence.objects.filter(space=access.space, **{f"{origin}__in": frontier})
+        links = access.query(Consequence).filter(**{f"{origin}__in": frontier})
         named = set(links.values_list(direction, flat=True)).difference(seen)
         # Sorted here: asked to sort, a database may walk the whole log by time.
         reached = sorted(find_entries(access, named).values(), key=attrgetter(*OLDEST_FIRST))

@@ -103,7 +103,7 @@ def _current_task(access: Access) -> list[Piece]:
 
 
 def _pinned(access: Access, room: int) -> list[Piece]:
-    pinned = filter_documents(access, folder=access.folder, tags=[PINNED_TAG]).order_by("key")
+    pinned = filter_documents(access, tags=[PINNED_TAG]).order_by("key")
     # No more is fetched than could be shown, below the longest front matter.
     starts = pinned.values_list("path", "title", Left("content", room + MAX_METADATA_BYTES))[:_MOST]
     return [block(path, title, prose_of(start)) for path, title, start in starts]

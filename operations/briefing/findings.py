@@ -107,8 +107,6 @@ def _report(entry: Entry, passage: str) -> str:
 
 
 def _relations(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Finding]:
-    if not access.sees_whole_space:
-        return
     best: dict[str, tuple[float, Hit]] = {}
     for worth, hit in hits:
         best.setdefault(hit.path, (worth, hit))

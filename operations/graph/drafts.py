@@ -71,7 +71,7 @@ class Draft:
 def _holders(access: Access, names: list[str]) -> dict[str, list[Entity]]:
     """Each name's documents, in the trash or not, oldest first."""
     holders = defaultdict(list)
-    entities = Entity.objects.filter(space=access.space).select_related("document").defer("lowered")
+    entities = access.query(Entity).select_related("document").defer("lowered")
     for entity in sorted((e for part in named(entities, names) for e in part), key=lambda e: e.pk):
         holders[entity.name].append(entity)
     return holders

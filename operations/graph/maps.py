@@ -10,7 +10,7 @@ from documents.graph import maps
 from documents.graph.entities import find_entities
 from documents.graph.facts import Edge
 from documents.graph.notes import links_touching, resolve_name
-from documents.graph.relations import all_relations, edge_of, rows_touching
+from documents.graph.relations import edge_of, rows_touching
 from documents.graph.viewing import matching_names
 from documents.kinds import Kind
 from documents.models import Relation as RelationRow
@@ -118,7 +118,7 @@ def neighbourhood(access: Access, arguments: NeighbourhoodArguments) -> Neighbou
         name = resolve_name(access, name) or name
         entities = find_entities(access, [name])
     centre = maps.find_places(access, [name])[name]
-    rows = rows_touching(all_relations(access).select_related("created_by", "deleted_by"), [name])
+    rows = rows_touching(access.query(RelationRow).select_related("created_by", "deleted_by"), [name])
     if centre.kind == maps.MISSING and not rows:
         raise NotFound(f"Nothing in the graph is named {name[:200]!r}. Search the graph for it.")
     latest = {edge_of(row): row for row in rows}

@@ -10,7 +10,6 @@ from search.changes import announce
 from search.embedding.loading import loader
 from search.models import Passage, Vector
 from spaces.access import Access
-from spaces.keys import inside
 from spaces.locking import writing
 from spaces.models import Space
 
@@ -19,11 +18,9 @@ def pending_count(access: Access) -> int:
     """How many of the passages that this access sees still wait for a vector."""
     if (current := loader()) is None:
         return 0
-    visible = inside(access.folder, "item__key")
-    waiting = Passage.objects.filter(visible, space=access.space).count()
+    waiting = access.query(Passage).count()
     if embedder := current.embedder:
-        made = Vector.objects.filter(space=access.space, model=embedder.key, claimed_until=None)
-        waiting -= made.filter(inside(access.folder, "passage__item__key")).count()
+        waiting -= access.query(Vector).filter(model=embedder.key, claimed_until=None).count()
     return max(waiting, 0)
 
 

@@ -47,4 +47,4 @@ class Filters:
                 for shelf in (Shelf.DOCUMENTS, Shelf.ENTRIES)
             )
             condition &= documents | entries
-        return condition & inside(access.folder) & inside(self.folder)
+        return condition & inside(self.folder)

@@ -70,7 +70,7 @@ def _passing(access: Access, filters: Filters, whole: snapshot.Snapshot) -> Flag
 
 
 def _chosen(access: Access, filters: Filters, items: Columns) -> Flags:
-    ids = Item.objects.filter(filters.condition(access), space=access.space).values_list("pk", flat=True)
+    ids = access.query(Item).filter(filters.condition(access)).values_list("pk", flat=True)
     chosen = np.zeros(len(items), bool)
     chosen[items.rows_of(np.sort(np.fromiter(ids, np.int64)))] = True
     return chosen

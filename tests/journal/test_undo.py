@@ -3,7 +3,7 @@ import zipfile
 from datetime import timedelta
 from io import BytesIO
 
-from journal.entries import snapshot_of, stored_entries
+from journal.entries import snapshot_of
 from journal.models import Entry
 from operations.transfer.exports.entries import ExportedEntry
 from tests.support.agent import Agent
@@ -70,7 +70,7 @@ def test_an_entry_is_deleted_restored_and_purged_by_its_path(owner, names):
 
 
 def history(agent):
-    rows = [(snapshot_of(entry), bool(entry.removed_at)) for entry in stored_entries(agent.access)]
+    rows = [(snapshot_of(entry), bool(entry.removed_at)) for entry in agent.access.query(Entry)]
     return sorted(rows, key=lambda row: (row[0]["key"], row[1]))
 
 

@@ -14,8 +14,7 @@ from django.db.models import Count, Max
 
 from base.database_errors import database_errors
 from base.errors import Conflict, InvalidArgument, Refusal
-from documents.graph.relations import all_relations
-from documents.models import ProjectFile, Version
+from documents.models import ProjectFile, Relation, Version
 from operations.sync.mcp_folder.mirrors import CONTEXT, GRAPH, Mirror
 from operations.sync.mcp_folder.root import (
     FOLDER,
@@ -107,8 +106,8 @@ def _in_step(project: Project, call: Callable[[Project], T], *, writes: bool) ->
 
 def _stamp(access: Access) -> str:
     """Differs whenever the space has changed, by any route."""
-    versions = Version.objects.filter(space=access.space).order_by("-at", "-pk").values_list("pk", "at")
-    relations = all_relations(access).aggregate(Max("pk"), Count("deleted_at"))
+    versions = access.query(Version).order_by("-at", "-pk").values_list("pk", "at")
+    relations = access.query(Relation).aggregate(Max("pk"), Count("deleted_at"))
     return repr([*versions[:1], *relations.values()])
 
 

@@ -15,7 +15,6 @@ from journal.entries import (
     remove_entries,
     rows_of,
     snapshot_of,
-    stored_entries,
     unexpired,
 )
 from journal.models import Entry, Kind
@@ -80,7 +79,7 @@ class ExportedEntry(Arguments):
 
 
 def dump_entries(access: Access) -> Iterator[dict[str, Any]]:
-    for entry in in_batches(stored_entries(access).filter(unexpired()).order_by("pk")):
+    for entry in in_batches(access.query(Entry).filter(unexpired()).order_by("pk")):
         values: dict[str, Any] = snapshot_of(entry)
         values |= {"kind": Kind(entry.kind), "removed": bool(entry.removed_at)}
         yield ExportedEntry.model_construct(**values).model_dump(

@@ -14,7 +14,6 @@ from django.db.models.functions import Length
 from django.utils import timezone
 
 from base.times import format_time
-from documents.lookup import visible_documents
 from documents.models import Document, Version
 from operations.transfer.exports.file_names import FileNames
 from operations.transfer.exports.manifest import DOCUMENTS, header_line, record_line
@@ -60,7 +59,7 @@ def _other_parts(access: Access) -> Iterator[tuple[str, dict[str, Any]]]:
 
 def _histories(access: Access) -> Iterator[tuple[Document, list[Version]]]:
     """Each document with its versions, newest first. Going by id, no move meanwhile hides or repeats one."""
-    documents = visible_documents(access).order_by("pk")
+    documents = access.query(Document).order_by("pk")
     sizes = list(documents.values_list("pk", Length("content"), "version"))
     for turn in turns(sizes, lambda row: row[1] * row[2]):
         ids = [row[0] for row in turn]

@@ -14,9 +14,7 @@ from spaces.locking import writing
 
 
 def dump_purges(access: Access) -> Iterator[dict[str, Any]]:
-    for purge in (
-        Version.objects.filter(space=access.space, document=None).select_related("actor").order_by("pk")
-    ):
+    for purge in access.query(Version).filter(document=None).select_related("actor").order_by("pk"):
         yield {
             "number": purge.number,
             "actor": purge.shown_actor,

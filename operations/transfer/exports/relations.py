@@ -10,7 +10,7 @@ from base.paths import ROOT
 from base.times import format_time
 from documents.graph.entities import whole_graph
 from documents.graph.facts import Edge
-from documents.graph.relations import add_past_relations, all_relations, new_row
+from documents.graph.relations import add_past_relations, new_row
 from documents.lookup import find_document
 from documents.models import Relation
 from operations.core.arguments import parse_arguments
@@ -44,9 +44,9 @@ class _Record(GivenRelation):
 
 def dump_relations(access: Access) -> Iterator[dict[str, Any]]:
     """The deleted ones too, in the order of the graph."""
-    places = sorted((origin or pk, pk) for origin, pk in all_relations(access).values_list("origin", "pk"))
+    places = sorted((origin or pk, pk) for origin, pk in access.query(Relation).values_list("origin", "pk"))
     rows = (
-        all_relations(access)
+        access.query(Relation)
         .select_related("created_by", "deleted_by")
         .annotate(awaited=F("waits_for__path"))
     )
