@@ -27,10 +27,6 @@ class Lookup(NamedTuple):
 class Engine(Protocol):
     """A term is opaque: up to 64 characters, of which those in ASCII are among `a-z 0-9 + # ~`."""
 
-    def create_tables(self) -> None: ...
-
-    def drop_tables(self) -> None: ...
-
     def add(self, space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
         """Index each passage id under its terms, in their order, in place of what it had."""
 

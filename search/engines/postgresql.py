@@ -5,27 +5,11 @@ Terms arrive ready-made, so a `tsvector` or `tsquery` is written as a literal, p
 
 from collections.abc import Mapping, Sequence
 
-from django.db import NotSupportedError, ProgrammingError
-
-from base.errors import Unavailable
 from base.sql import run
 from search.engines import Lookup, Match
 
 _LAST_POSITION = 16_383
 _JOINERS = {Match.ANY: " | ", Match.ALL: " & ", Match.PHRASE: " <-> ", Match.PREFIX: ""}
-
-
-def create_tables() -> None:
-    run("CREATE TABLE search_text (passage_id bigint PRIMARY KEY, space_id bigint NOT NULL, terms tsvector)")
-    # Every lookup reads all of the list of pending entries, so it is kept as short as it can be.
-    run("CREATE INDEX text_by_term ON search_text USING gin (terms) WITH (gin_pending_list_limit = 64)")
-    run("CREATE INDEX text_by_space ON search_text (space_id)")
-    _create_vectors()
-
-
-def drop_tables() -> None:
-    run("DROP FUNCTION search_unpack CASCADE")
-    run("DROP TABLE search_text")
 
 
 def add(space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
@@ -75,31 +59,6 @@ def cosines(space_id: int, model: str, vector: Sequence[float], ids: Sequence[in
         *([] if ids is None else [list(ids)]),
     )
     return bytes(packed or b"")
-
-
-def _create_vectors() -> None:
-    """A column that PostgreSQL derives from the bytes that every engine stores, so it cannot fall behind."""
-    _require_pgvector()
-    run(
-        "CREATE FUNCTION search_unpack(data bytea) RETURNS halfvec LANGUAGE sql IMMUTABLE STRICT RETURN "
-        "ARRAY(SELECT (get_byte(data, i) # 128) - 128 FROM generate_series(0, length(data) - 1) i)::halfvec"
-    )
-    run("ALTER TABLE search_vector ADD embedding halfvec GENERATED ALWAYS AS (search_unpack(data)) STORED")
-    run("ALTER TABLE search_vector ALTER embedding SET STORAGE MAIN")  # In the row, even for a large model.
-
-
-def _require_pgvector() -> None:
-    try:
-        # Only a superuser may create it, and even `IF NOT EXISTS` can be refused to others.
-        if not run("SELECT 1 FROM pg_extension WHERE extname = 'vector'"):
-            run("CREATE EXTENSION vector")
-        run("SELECT NULL::halfvec")
-    except (NotSupportedError, ProgrammingError) as error:
-        cause = str(error).partition("\n")[0]
-        raise Unavailable(
-            f"Memory needs pgvector 0.7 or later on the search path, but PostgreSQL says: {cause}. "
-            "Install it there, and run `CREATE EXTENSION vector` in this database as a superuser."
-        ) from error
 
 
 def _lexeme(space_id: int, term: str) -> str:

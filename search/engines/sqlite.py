@@ -1,4 +1,9 @@
-"""The full-text index on SQLite and libSQL: FTS5, written to directly, as migrations would drop triggers."""
+"""The full-text index on SQLite and libSQL.
+
+`search_text` is an FTS5 table. It is written to directly, because a migration would drop a trigger.
+`search_seen` holds a checksum of each word that was ever indexed. A typo may stand for hundreds of spellings,
+and asking FTS5 about them would take longer than the rest of a search, so this table rules most of them out.
+"""
 
 import json
 import zlib
@@ -14,21 +19,6 @@ _PASSAGE_BITS = 36
 _PASSAGE_MASK = (1 << _PASSAGE_BITS) - 1
 _MANY_TERMS = 16
 _JOINERS = {Match.ANY: " OR ", Match.ALL: " AND ", Match.PHRASE: " + ", Match.PREFIX: ""}
-
-
-def create_tables() -> None:
-    run(
-        "CREATE VIRTUAL TABLE search_text USING "
-        """fts5(terms, columnsize=0, tokenize="ascii tokenchars '+#~'")"""
-    )
-    # A checksum of each word that was ever indexed. Asking FTS5 about the hundreds of spellings that a typo
-    # may stand for would take longer than all the rest of a search; this rules out nearly all of them.
-    run("CREATE TABLE search_seen (checksum INTEGER PRIMARY KEY)")
-
-
-def drop_tables() -> None:
-    run("DROP TABLE search_text")
-    run("DROP TABLE search_seen")
 
 
 def add(space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
