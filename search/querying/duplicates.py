@@ -5,6 +5,7 @@ from itertools import pairwise
 
 from base.batches import batches
 from base.prepared import Prepared, Slot
+from base.sql import run
 from search.engines import Lookup, Match, engine
 from search.models import Passage, Shelf
 from search.stop_words import telling_terms
@@ -57,12 +58,18 @@ def _passages_like(access: Access, own: dict[int, list[str]]) -> list[int]:
     if not probes:
         return []
     lookups = [Lookup(Match.ALL, probe) for probe in probes]
-    answers = engine().find(access.space.pk, lookups, after=max(max(own) - RECENT_PASSAGES, 0))
+    answers = engine().find(access.space.pk, lookups, after=_last_too_old(access))
     votes = Counter[int]()
     for answer in filter(None, answers):
         ids = answer.rsplit(",", 100)[-100:]
         votes.update({int(pk): 100 // len(ids) for pk in ids})
     return [pk for pk, _ in votes.most_common(50) if pk not in own]
+
+
+def _last_too_old(access: Access) -> int:
+    """The id of the newest passage that is not compared, or 0. It counts rows, as all spaces share ids."""
+    sql = f"SELECT id FROM {Passage._meta.db_table} WHERE space_id = %s ORDER BY id DESC LIMIT 1 OFFSET %s"
+    return next((pk for (pk,) in run(sql, access.space.pk, RECENT_PASSAGES)), 0)
 
 
 def _features(terms: list[str]) -> set[object]:

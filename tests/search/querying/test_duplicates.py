@@ -33,6 +33,15 @@ def test_only_recent_text_is_compared(owner, monkeypatch):
     assert "much like /again." in warnings_of(owner.write("/once-more", BACKUPS))
 
 
+def test_a_busy_space_does_not_blind_a_quiet_one(owner, outsider, monkeypatch):
+    monkeypatch.setattr(duplicates, "RECENT_PASSAGES", 2)
+    owner.write("/backups", BACKUPS)
+    for number in range(5):
+        outsider.write(f"/lunch-{number}", LUNCH)
+
+    assert "much like /backups." in warnings_of(owner.write("/again", REWORDED))
+
+
 def test_a_document_is_no_duplicate_of_itself_or_of_the_trash(owner):
     owner.write("/backups", BACKUPS)
     assert warnings_of(owner.write("/backups", REWORDED)) == ""
