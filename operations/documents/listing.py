@@ -130,9 +130,27 @@ def _describe(documents: QuerySet[Document], fields: list[str]) -> list[ListedDo
         document = dict(zip(names, values, strict=True))
         document |= {name: None for name in ("type", "source") if document.get(name) == ""}
         if keys and "metadata" not in fields:
-            document["metadata"] = {key: value for key, value in document["metadata"].items() if key in keys}
+            document["metadata"] = _pick(document["metadata"], keys)
         described.append(cast(ListedDocument, document))
     return described
+
+
+def _pick(metadata: dict[str, Any], keys: set[str]) -> dict[str, Any]:
+    """The part of some metadata that these keys name. As in a filter, `a.b` reaches inside `a`."""
+    picked = {}
+    for name, value in metadata.items():
+        inner = {key.removeprefix(f"{name}.") for key in keys if key.startswith(f"{name}.")}
+        if name in keys:
+            picked[name] = value
+        elif inner and (part := _pick_inside(value, inner)):
+            picked[name] = part
+    return picked
+
+
+def _pick_inside(value: Any, keys: set[str]) -> Any:
+    if isinstance(value, list):
+        return [part for item in value if (part := _pick_inside(item, keys))]
+    return _pick(value, keys) if isinstance(value, dict) else None
 
 
 class IndexArguments(Arguments):

@@ -75,3 +75,26 @@ def test_the_index_counts_documents_folders_and_tags(stocked):
     assert reply["folders"] == [{"path": "/p", "documentCount": 3}, {"path": "/p/q", "documentCount": 2}]
     assert list(reply["documents"][0]) == ["path", "title", "tags", "type", "updatedAt"]
     assert reply["nextOffset"] == 1
+
+
+@pytest.mark.parametrize(
+    ("fields", "listed"),
+    [
+        (["metadata.owner.team"], {"owner": {"team": "core"}}),
+        (["owner.team", "metadata.owner.desk.floor"], {"owner": {"team": "core", "desk": {"floor": 0}}}),
+        (["metadata.owner.team", "metadata.rank"], {"owner": {"team": "core"}, "rank": 1}),
+        (["metadata.hosts.name"], {"hosts": [{"name": "db1"}, {"name": "db2"}]}),
+        (["metadata.app.version"], {"app.version": "2"}),
+        (["metadata.owner.missing", "metadata.rank.deeper"], {}),
+    ],
+)
+def test_a_field_names_nested_metadata_as_a_filter_does(owner, fields, listed):
+    metadata = {
+        "owner": {"team": "core", "desk": {"floor": 0, "seat": 4}},
+        "hosts": [{"name": "db1", "port": 1}, {"name": "db2"}, "spare"],
+        "app.version": "2",
+        "rank": 1,
+    }
+    owner.write("/note", "Text", metadata=metadata)
+
+    assert owner.call("list", fields=fields)["documents"] == [{"path": "/note", "metadata": listed}]
