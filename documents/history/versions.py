@@ -9,7 +9,7 @@ from base.errors import NotFound
 from documents.history.diffs import unified_diff
 from documents.history.reversals import CHECKPOINT_EVERY, Revision, current_revision, reverse
 from documents.kinds import TASK
-from documents.models import Document, Version
+from documents.models import Action, Document, Version
 from spaces.access import Access
 from spaces.actors import find_actor
 
@@ -63,8 +63,7 @@ def list_changes(
     # A document or an actor lies in the space already, and has a better index than the space has.
     narrowed = document or actor is not None
     changes = access.narrow(Version.objects.all()) if narrowed else access.query(Version)
-    # The task changes so often that it would drown the rest.
-    changes = changes.filter(document=document) if document else changes.exclude(path=TASK)
+    changes = changes.filter(document=document) if document else changes.exclude(_task_updates(access))
     if actor is not None:
         changes = changes.filter(actor=find_actor(access.space, actor), label="")
     if since:
@@ -72,6 +71,17 @@ def list_changes(
     if before:
         changes = changes.filter(Q(at__lt=before[0]) | Q(pk__lt=before[1]), at__lte=before[0])
     return changes.select_related("actor").defer("reversal").order_by("-at", "-pk")
+
+
+def _task_updates(access: Access) -> Q:
+    """The current task changes so often that it would drown the rest of the feed.
+
+    A note that becomes the task keeps its earlier changes and its move in the feed, and so does a document
+    that has been moved away from the task's path, because it is a note now.
+    """
+    task = access.query(Document).filter(key=TASK)
+    at_its_path = Q(path__iexact=TASK) | Q(path__iexact=f"{TASK}.md")
+    return at_its_path & Q(action__in=[Action.CREATED, Action.UPDATED], document__in=task)
 
 
 def _given_lines(revision: Revision) -> str:

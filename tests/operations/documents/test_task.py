@@ -57,3 +57,32 @@ def test_a_person_can_edit_the_task_and_keeps_their_own_text(owner):
     assert owner.read("/current-task")["content"].endswith("ticket: 7\n---\nMy notes\n")
     owner.write("/current-task", "---\nstatus: a: b\n---\n")
     assert owner.refused("task", status="BLOCKED").code == "CONFLICT"
+
+
+def feed_of(agent):
+    return [(change["action"], change["path"]) for change in agent.call("history")["changes"]]
+
+
+def test_the_feed_keeps_a_note_that_becomes_the_task_and_hides_only_the_tasks_updates(owner):
+    owner.write("/plan", "# Plan")
+    owner.edit("/plan", "move", to="/current-task")
+    owner.call("task", activeTask="Ship it")
+
+    assert feed_of(owner) == [("moved", "/current-task"), ("created", "/plan")]
+
+
+def test_the_feed_has_the_whole_history_of_a_note_that_was_moved_away_from_the_task(owner):
+    owner.write("/current-task", "# Plan")
+    owner.edit("/current-task", "move", to="/plan")
+    owner.call("task", activeTask="Ship it")
+
+    assert feed_of(owner) == [("moved", "/plan"), ("created", "/current-task")]
+
+
+def test_the_feed_hides_the_tasks_updates_however_its_path_is_spelled_and_shows_its_deletion(owner):
+    owner.write("/Current-Task.md", "# Task")
+    owner.call("task", activeTask="Ship it")
+    assert feed_of(owner) == []
+
+    owner.call("delete", path="/current-task")
+    assert feed_of(owner) == [("deleted", "/Current-Task.md")]
