@@ -172,7 +172,8 @@ def test_a_redirect_is_not_followed_with_the_token(memory, there, monkeypatch):
 def test_a_remote_command_loads_neither_django_nor_pydantic(there):
     program = """
 import sys
-from memory_site.cli import export, import_, main, read, undo, write
+from memory_site.cli import main
+from memory_site.cli.commands import export, import_, read, undo, write
 main._dispatch(["search", "anything", "--json"])
 assert not {"django", "pydantic"} & set(sys.modules)
 """
