@@ -28,7 +28,7 @@ from operations.graph.shapes import (
 )
 from spaces.access import Access
 
-_ENTITY = {"name": "orders", "entityType": "table", "observations": ["Has one row a basket"]}
+_ENTITY = {"name": "baskets", "entityType": "table", "observations": ["Has one row a visit"]}
 
 
 class ReadEntitiesArguments(Arguments):

@@ -1,72 +1,120 @@
-"""Each registered operation is called with its own example, so a new one is covered at once."""
+"""Every operation is called with its own example, by those who may and by those who may not.
+
+A new operation is covered at once. If its example finds nothing to read or to change, add that to `stock`.
+"""
 
 import json
+import zipfile
 
 import pytest
 from django.apps import apps
 
 from base.errors import Refusal
+from documents.models import Document
+from journal.models import Entry
+from operations.core.operation import run
 from tests.support.agent import OPERATIONS, Agent
 
 SECRET = "zanzibar"
 PATH = "/projects/shop/decisions"
+READING = sorted(name for name, operation in OPERATIONS.items() if not operation.writes)
+WRITING = sorted(OPERATIONS.keys() - READING)
+# These give numbers alone, so the secret word cannot be in their replies.
+COUNTING = {"count_relations", "health"}
 
-every_operation = pytest.mark.parametrize("name", sorted(OPERATIONS))
+pytestmark = pytest.mark.usefixtures("chat_service")
 
 
 @pytest.fixture
-def stocked(owner):
-    """A space that holds what every writing example stores, marked with the secret word."""
-    for name, operation in OPERATIONS.items():
-        if operation.writes:
-            attempt(owner, name, marked(operation.example))
+def reader(owner):
+    return Agent(owner.access.space, "reader", read_only=True)
+
+
+@pytest.fixture
+def guest(owner):
+    owner.write("/public/welcome", "Nothing to hide.")
+    return Agent(owner.access.space, "guest", folder="/public", allow_purge=True)
+
+
+def stock(owner):
+    """Give every example something to find or to change, marked with the secret word."""
     marks = {"title": SECRET, "tags": [SECRET], "metadata": {SECRET: SECRET}}
     for path in (f"/{SECRET}/{SECRET}", PATH, PATH):
-        owner.write(path, f"Use SQLite. {SECRET} [[welcome]]", mergeStrategy="append", **marks)
+        owner.write(
+            path, f"The launch plan: use SQLite. {SECRET} [[welcome]]", mergeStrategy="append", **marks
+        )
+    owner.write("/personas/reviewer", SECRET, title=SECRET)
+    owner.write(f"/memories/{SECRET}.md", SECRET)
     Agent(owner.access.space, "cursor").write(f"/projects/{SECRET}", SECRET)
-    owner.write("/public/welcome", "Nothing to hide.")
-    return owner
+    owner.call(
+        "graph_update",
+        entities=[{"name": name, "observations": [SECRET]} for name in ("checkout", "orders", SECRET)],
+        relations=[{"from": name, "to": SECRET, "relationType": "knows"} for name in ("checkout", "orders")],
+    )
+    owner.call("task", activeTask=SECRET)
+    owner.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
+    for session in ("chat-1", "chat-2"):
+        owner.call("add_turn", id=session, role="user", content=SECRET)
+    Entry.objects.filter(key=owner.call("remember", content=SECRET)["id"]).update(key="memory-001")
+    owner.call("remember", content=f"{SECRET} has expired", expiresAt="2020-01-01")
+    Document.objects.filter(path=PATH).update(excerpt=f"{SECRET}, for reindex to mend")
 
 
-def marked(value):
-    """An example with the secret word added to its free text."""
-    if isinstance(value, dict):
-        return {name: marked(part) for name, part in value.items()}
-    if isinstance(value, list):
-        return [marked(part) for part in value]
-    return f"{value} {SECRET}" if isinstance(value, str) and " " in value else value
-
-
-def attempt(agent, name, arguments):
+def outcome(agent, name):
+    """All that a caller learns from an operation's example, as text."""
+    operation = OPERATIONS[name]
     try:
-        return agent.call(name, **arguments)
+        reply = run(operation, agent.access, operation.example)
     except Refusal as refusal:
-        return refusal.as_json()
+        return json.dumps(refusal.as_json())
+    if file := getattr(reply, "file", None):
+        with file, zipfile.ZipFile(file) as archive:
+            return "".join(archive.read(member).decode() for member in archive.namelist())
+    return reply.model_dump_json(exclude={"latency_ms"})
 
 
 def stored(space):
     """Every row that belongs to a space."""
-    models = [model for model in apps.get_models() if hasattr(model, "space")]
-    return {model: list(model.objects.filter(space=space).order_by("pk").values()) for model in models}
+    lookups = {"space": "space", "actor": "actor__space"}
+    return {
+        (model, lookup): list(model.objects.filter(**{lookup: space}).order_by("pk").values())
+        for model in apps.get_models()
+        for field, lookup in lookups.items()
+        if hasattr(model, field)
+    }
 
 
-@every_operation
-def test_no_operation_lets_an_outsider_a_reader_or_a_folder_token_overstep(stocked, outsider, name):
-    space, operation = stocked.access.space, OPERATIONS[name]
-    reader = Agent(space, "reader", read_only=True)
-    guest = Agent(space, "guest", folder="/public", allow_purge=True)
-    before = stored(space)
+@pytest.mark.parametrize("name", READING)
+def test_what_a_reader_is_told_never_reaches_an_outsider_or_a_folder_token(
+    owner, reader, outsider, guest, name
+):
+    while_empty = {agent: outcome(agent, name) for agent in (reader, outsider, guest)}
+    stock(owner)
+    before = stored(owner.access.space)
 
-    assert SECRET not in json.dumps(attempt(outsider, name, operation.example))
-    assert SECRET not in json.dumps(attempt(guest, name, operation.example))
-    code = attempt(reader, name, operation.example).get("error", {}).get("code")
-    assert code == "FORBIDDEN" if operation.writes else code not in ("FORBIDDEN", "INVALID_ARGUMENT")
-    assert stored(space) == before
+    reader.call(name, **OPERATIONS[name].example)
+    assert outcome(reader, name) != while_empty[reader]
+    assert name in COUNTING or SECRET in outcome(reader, name)
+    for stranger in (outsider, guest):
+        assert outcome(stranger, name) == while_empty[stranger]
+    assert stored(owner.access.space) == before
 
 
-def test_the_walk_would_notice_a_leak(stocked, teammate):
-    for name in ("read", "list", "index", "history", "folders", "tags"):
-        assert SECRET in json.dumps(teammate.call(name, **OPERATIONS[name].example))
+@pytest.mark.parametrize("name", WRITING)
+def test_what_a_teammate_can_change_an_outsider_a_reader_and_a_folder_token_cannot(
+    owner, teammate, reader, outsider, guest, chat_service, name
+):
+    stock(owner)
+    before = stored(owner.access.space)
+
+    assert reader.refused(name, **OPERATIONS[name].example).code == "FORBIDDEN"
+    for stranger in (outsider, guest):
+        assert SECRET not in outcome(stranger, name)
+    assert SECRET not in json.dumps(chat_service.requests)
+    assert stored(owner.access.space) == before
+
+    teammate.call(name, **OPERATIONS[name].example)
+    assert stored(owner.access.space) != before
 
 
 def test_a_folder_token_cannot_move_a_document_out_or_learn_where_one_came_from(owner):
