@@ -49,6 +49,8 @@ def store_interface(target: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
+    if (Path(__file__).parent / VERSION).exists():
+        sys.exit(f"{VERSION} is stored already. Raise the version in base/release.py first.")
     for name in [name for name in os.environ if name.startswith(("MEMORY_", "TURSO_"))]:
         del os.environ[name]
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
