@@ -1,4 +1,4 @@
-"""Queries whose SQL is written once, for the few that nearly every call makes.
+"""Prepared queries: the few that nearly every call makes have their SQL written only once.
 
 Django takes several times longer to write a lookup's SQL than the database takes to run it.
 """
@@ -14,7 +14,7 @@ Given = str | int | list[int] | list[str]
 
 
 class Slot(Expression):
-    """Stands in a filter for a text or an integer that each run supplies; after `__in`, for a list."""
+    """A placeholder in a filter, for a text or an integer that each run supplies. `__in` takes a list."""
 
     def __init__(self, name: str) -> None:
         super().__init__(output_field=Field())
@@ -25,7 +25,10 @@ class Slot(Expression):
 
 
 class Prepared(Generic[M]):
-    """`Prepared(Token.objects.filter(digest=Slot("digest"))).first(digest=...)`. Results are never cached."""
+    """A query that is compiled at its first use. Its results are never cached.
+
+    Use it as `Prepared(Token.objects.filter(digest=Slot("digest"))).first(digest=...)`.
+    """
 
     def __init__(self, queryset: QuerySet[M, Any]) -> None:
         self._queryset = queryset

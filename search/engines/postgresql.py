@@ -5,7 +5,7 @@ Terms arrive ready-made, so a `tsvector` or `tsquery` is written as a literal, p
 
 from collections.abc import Mapping, Sequence
 
-from base.sql import run
+from base.sql import run_sql
 from search.engines import Lookup, Match
 
 _LAST_POSITION = 16_383
@@ -13,7 +13,7 @@ _JOINERS = {Match.ANY: " | ", Match.ALL: " & ", Match.PHRASE: " <-> ", Match.PRE
 
 
 def add(space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
-    run(
+    run_sql(
         "INSERT INTO search_text (passage_id, space_id, terms) "
         "SELECT id, %s, terms::tsvector "
         "FROM unnest(%s::bigint[], string_to_array(%s, ',')) AS new (id, terms) "
@@ -25,19 +25,19 @@ def add(space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
 
 
 def remove(space_id: int, passage_ids: Sequence[int]) -> None:
-    run("DELETE FROM search_text WHERE passage_id = ANY(%s::bigint[])", list(passage_ids))
+    run_sql("DELETE FROM search_text WHERE passage_id = ANY(%s::bigint[])", list(passage_ids))
 
 
 def clear(space_id: int) -> None:
-    run("DELETE FROM search_text WHERE space_id = %s", space_id)
+    run_sql("DELETE FROM search_text WHERE space_id = %s", space_id)
 
 
 def indexed(space_id: int) -> list[int]:
-    return [pk for (pk,) in run("SELECT passage_id FROM search_text WHERE space_id = %s", space_id)]
+    return [pk for (pk,) in run_sql("SELECT passage_id FROM search_text WHERE space_id = %s", space_id)]
 
 
 def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[str]:
-    rows = run(
+    rows = run_sql(
         "SELECT (SELECT string_agg(passage_id::text, ',') FROM search_text "
         "WHERE terms @@ asked.query AND passage_id > %s) "
         "FROM unnest(%s::tsquery[]) WITH ORDINALITY AS asked (query, number) ORDER BY asked.number",
@@ -49,7 +49,7 @@ def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[st
 
 def cosines(space_id: int, model: str, vector: Sequence[float], ids: Sequence[int] | None) -> bytes:
     """An exact scan. An approximate index would cut before the filters apply, and lose a small folder."""
-    [(packed,)] = run(
+    [(packed,)] = run_sql(
         "SELECT string_agg(int8send(passage_id) || float4send((1 - (embedding <=> %s::halfvec))::real), '') "
         "FROM search_vector WHERE space_id = %s AND model = %s AND claimed_until IS NULL"
         + ("" if ids is None else " AND passage_id = ANY(%s::bigint[])"),

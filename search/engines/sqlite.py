@@ -11,7 +11,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import chain
 
 from base.batches import batches
-from base.sql import run
+from base.sql import run_sql
 from search.engines import Lookup, Match
 
 # A row id starts with its space. FTS5 can skip to a range of row ids, so other spaces cost a search nothing.
@@ -26,30 +26,32 @@ def add(space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
     rows = [(first + passage_id, " ".join(terms)) for passage_id, terms in sorted(passages.items())]
     for batch in batches(rows):
         places = ", ".join(["(%s, %s)"] * len(batch))
-        run(f"INSERT OR REPLACE INTO search_text (rowid, terms) VALUES {places}", *chain.from_iterable(batch))
+        run_sql(
+            f"INSERT OR REPLACE INTO search_text (rowid, terms) VALUES {places}", *chain.from_iterable(batch)
+        )
     words = filter(str.isalpha, set[str]().union(*passages.values()))
-    run("INSERT OR IGNORE INTO search_seen SELECT value FROM json_each(%s)", _checksums(space_id, words))
+    run_sql("INSERT OR IGNORE INTO search_seen SELECT value FROM json_each(%s)", _checksums(space_id, words))
 
 
 def remove(space_id: int, passage_ids: Sequence[int]) -> None:
     first, _ = _row_range(space_id)
     row_ids = json.dumps(sorted(first + passage_id for passage_id in passage_ids))
-    run("DELETE FROM search_text WHERE rowid IN (SELECT value FROM json_each(%s))", row_ids)
+    run_sql("DELETE FROM search_text WHERE rowid IN (SELECT value FROM json_each(%s))", row_ids)
 
 
 def clear(space_id: int) -> None:
-    run("DELETE FROM search_text WHERE rowid BETWEEN %s AND %s", *_row_range(space_id))
-    run("DELETE FROM search_seen WHERE checksum BETWEEN %s AND %s", *_row_range(space_id))
+    run_sql("DELETE FROM search_text WHERE rowid BETWEEN %s AND %s", *_row_range(space_id))
+    run_sql("DELETE FROM search_seen WHERE checksum BETWEEN %s AND %s", *_row_range(space_id))
 
 
 def indexed(space_id: int) -> list[int]:
-    rows = run("SELECT rowid FROM search_text WHERE rowid BETWEEN %s AND %s", *_row_range(space_id))
+    rows = run_sql("SELECT rowid FROM search_text WHERE rowid BETWEEN %s AND %s", *_row_range(space_id))
     return [row_id & _PASSAGE_MASK for (row_id,) in rows]
 
 
 def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[str]:
     first, last = _row_range(space_id)
-    rows = run(
+    rows = run_sql(
         f"SELECT (SELECT group_concat(search_text.rowid & {_PASSAGE_MASK}) FROM search_text "
         "WHERE search_text MATCH asked.value AND search_text.rowid BETWEEN %s AND %s) "
         "FROM json_each(%s) AS asked ORDER BY asked.key",
@@ -63,7 +65,7 @@ def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[st
 def _expression(space_id: int, lookup: Lookup) -> str:
     terms = lookup.terms
     if lookup.match is Match.ANY and len(terms) > _MANY_TERMS and "".join(terms).isalpha():
-        seen = run(
+        seen = run_sql(
             "SELECT key FROM json_each(%s) WHERE value IN (SELECT checksum FROM search_seen)",
             _checksums(space_id, terms),
         )

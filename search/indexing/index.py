@@ -101,7 +101,7 @@ def _put_on_shelf(space: Space, shelf: Shelf, records: list[Record]) -> None:
     transaction.on_commit(wake_worker)
 
 
-def _item(space: Space, record: Record, values: list[Value]) -> rows.Row:
+def _item(space: Space, record: Record, values: list[Value]) -> rows.ColumnValues:
     return {name: getattr(record, name) for name in _COPIED} | {
         "space_id": space.pk,
         "shelf": int(record.shelf),
@@ -115,7 +115,7 @@ def _item(space: Space, record: Record, values: list[Value]) -> rows.Row:
 def _put_passages(space: Space, records: dict[int, Record], known_items: list[int]) -> None:
     """A passage whose words are the same keeps its row, and so its vector."""
     unused = _stored_passages(known_items)
-    new: list[rows.Row] = []
+    new: list[rows.ColumnValues] = []
     new_terms: list[list[str]] = []
     terms: dict[int, list[str]] = {}
     shifted: dict[int, list[int]] = defaultdict(list)

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from base.batches import batches
 from base.prepared import Prepared, Slot
-from base.sql import run
+from base.sql import run_sql
 from search.engines import Lookup, Match, engine
 from search.models import Passage, Shelf
 from search.stop_words import telling_terms
@@ -69,7 +69,7 @@ def _passages_like(access: Access, own: dict[int, list[str]]) -> list[int]:
 def _last_too_old(access: Access) -> int:
     """The id of the newest passage that is not compared, or 0. It counts rows, as all spaces share ids."""
     sql = f"SELECT id FROM {Passage._meta.db_table} WHERE space_id = %s ORDER BY id DESC LIMIT 1 OFFSET %s"
-    return next((pk for (pk,) in run(sql, access.space.pk, RECENT_PASSAGES)), 0)
+    return next((pk for (pk,) in run_sql(sql, access.space.pk, RECENT_PASSAGES)), 0)
 
 
 def _features(terms: list[str]) -> set[object]:
