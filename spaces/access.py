@@ -36,6 +36,8 @@ class Access:
     actor: Actor
     can_write: bool = False
     can_purge: bool = False
+    can_manage: bool = False  # Whether it may manage tokens, members, spaces and other people's passwords.
+    user: User | None = None  # The person who is logged in. An OAuth grant has none, though a user made it.
     folder: str = ROOT  # A folder token sees the documents inside this folder, and nothing else.
 
     def query(self, model: type[M]) -> QuerySet[M]:
@@ -76,6 +78,15 @@ class Access:
                 "Destroying for good takes a person in the browser or a token made with --allow-purge. "
                 "Leave out `permanent` to use the trash."
             )
+
+    def require_manager(self) -> None:
+        if not self.can_manage:
+            raise Forbidden("Only the owner can do this.")
+
+    def require_user(self) -> User:
+        if self.user is None:
+            raise Forbidden("Only a person who is logged in can do this.")
+        return self.user
 
     def require_whole_space(self) -> None:
         if not self.sees_whole_space:
@@ -127,6 +138,15 @@ def local_access(space: Space, *, actor: str = COMMAND_LINE_ACTOR, read_only: bo
     return Access(space=space, actor=claimed, can_write=not read_only)
 
 
+def manager_access(space: Space) -> Access:
+    """Return the access of the commands that manage tokens, spaces and passwords in the local data folder.
+
+    It writes no documents, so its actor is never stored and does not show among the space's agents.
+    """
+    actor = Actor(space=space, kind=Actor.Kind.LOCAL, name=COMMAND_LINE_ACTOR)
+    return Access(space=space, actor=actor, can_manage=True)
+
+
 def server_access(space: Space, *, job: str) -> Access:
     """For what the server does by itself, such as taking in the knowledge folder."""
     actor = claim_actor(space, kind=Actor.Kind.SERVER, name=PREFIXES[Actor.Kind.SERVER] + job)
@@ -152,4 +172,6 @@ def user_access(user: User, space: Space) -> Access:
         raise NotFound("There is no such space among yours.")
     actor = claim_actor(space, kind=Actor.Kind.USER, name=PREFIXES[Actor.Kind.USER] + user.get_username())
     writes = role == Member.Role.WRITER
-    return Access(space=space, actor=actor, can_write=writes, can_purge=writes)
+    return Access(
+        space=space, actor=actor, can_write=writes, can_purge=writes, can_manage=user.is_superuser, user=user
+    )

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar, get_type_hints
+from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
 from base.database_errors import database_errors
 from base.errors import Refusal
@@ -28,6 +28,7 @@ class Operation(Generic[A, R]):
     writes: bool
     folder_aware: bool
     own_transactions: bool
+    only_for: Literal["manager", "user"] | None
     example: Mapping[str, Any]
 
 
@@ -51,12 +52,15 @@ def operation(
     writes: bool = False,
     folder_aware: bool = False,
     own_transactions: bool = False,
+    only_for: Literal["manager", "user"] | None = None,
     example: Mapping[str, Any] | None = None,
 ) -> Callable[[Callable[[Access, A], R]], Operation[A, R]]:
     """Register a function `(access, arguments) -> reply`. Its docstring is what agents and OpenAPI show.
 
     A folder token is refused unless the function is `folder_aware`, so forgetting about one leaks nothing.
     `own_transactions` is for long work that must not hold the write lock throughout.
+    `only_for` refuses all but a manager (`Access.can_manage`) or a logged-in user. Such an operation changes
+    who has access and not what a space holds, so it is not marked `writes` and takes its own locks.
     `example` holds valid arguments; the access tests call every operation with its own.
     """
 
@@ -71,6 +75,7 @@ def operation(
             writes=writes,
             folder_aware=folder_aware,
             own_transactions=own_transactions,
+            only_for=only_for,
             example=example or {},
         )
         return defined
@@ -97,6 +102,10 @@ def run(operation: Operation[A, R], access: Access, given: Mapping[str, Any] | N
 
 
 def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any]) -> R:
+    if operation.only_for == "manager":
+        access.require_manager()
+    if operation.only_for == "user":
+        access.require_user()
     if operation.writes:
         access.require_write()
     if not operation.folder_aware:
