@@ -1,7 +1,8 @@
 """Fitting text into a budget."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import count
 
 CHARACTERS_PER_TOKEN = 4
 
@@ -30,3 +31,12 @@ def share_out(room: int, wants: Sequence[int], weights: Sequence[int] | None = N
         room -= shares[place]
         weight_left -= weights[place]
     return shares
+
+
+def one_line(text: str, size: int) -> str:
+    return shorten(" ".join(text.strip()[: size * 4].split()), size)
+
+
+def numbered_names(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name} ({number})" for number in count(2))

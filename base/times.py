@@ -3,6 +3,8 @@
 import re
 from datetime import UTC, datetime, timedelta
 
+MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+
 _AGO = re.compile(r"(\d{1,6}) ?(s|sec|second|m|min|minute|h|hr|hour|d|day|w|week)s?(?: ago)?", re.IGNORECASE)
 _UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")

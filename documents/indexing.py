@@ -8,12 +8,12 @@ from datetime import datetime
 from base.paths import name_of
 from base.times import in_utc
 from documents.graph.deriving import update_entities
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from documents.links.updating import update_links
 from documents.markdown.structure import Heading, Structure
 from documents.models import Document
 from search.indexing import index
-from search.indexing.records import Record, Section
+from search.indexing.records import IndexRecord, Section
 from search.models import Shelf
 from spaces.models import Space
 
@@ -28,8 +28,8 @@ def index_documents(space: Space, structures: Mapping[Document, Structure]) -> N
     index.put(space, [record_of(document, structure) for document, structure in structures.items()])
 
 
-def record_of(document: Document, structure: Structure) -> Record:
-    return Record(
+def record_of(document: Document, structure: Structure) -> IndexRecord:
+    return IndexRecord(
         shelf=Shelf(document.shelf),
         ref=document.pk,
         path=document.path,
@@ -41,7 +41,9 @@ def record_of(document: Document, structure: Structure) -> Record:
         metadata=document.metadata,
         updated_at=document.updated_at,
         dated_at=_dated_at(document),
-        sections=None if document.trashed or document.kind == Kind.TASK else list(_sections(structure)),
+        sections=None
+        if document.trashed or document.kind == DocumentKind.TASK
+        else list(_sections(structure)),
     )
 
 

@@ -9,16 +9,16 @@ PERSONAS = "/personas"
 TASK = "/current-task"  # It is its own key.
 
 
-class Kind(models.TextChoices):
+class DocumentKind(models.TextChoices):
     NOTE = "note"
     ENTITY = "entity"
     PERSONA = "persona"
     TASK = "task"
 
 
-def kind_of(path: str) -> Kind:
+def kind_of(path: str) -> DocumentKind:
     if is_inside(path, ENTITIES):
-        return Kind.ENTITY
+        return DocumentKind.ENTITY
     if is_inside(path, PERSONAS):
-        return Kind.PERSONA
-    return Kind.TASK if path_key(path) == TASK else Kind.NOTE
+        return DocumentKind.PERSONA
+    return DocumentKind.TASK if path_key(path) == TASK else DocumentKind.NOTE

@@ -1,6 +1,6 @@
 from django.db import models
 
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from search.models import Shelf
 from spaces.keys import KeyField
 from spaces.models import Actor, Space
@@ -37,7 +37,7 @@ class Document(models.Model):
     key = KeyField()
     folder_key = KeyField()
     depth = models.SmallIntegerField()
-    kind = models.CharField(max_length=16, choices=Kind)
+    kind = models.CharField(max_length=16, choices=DocumentKind)
     type = models.TextField()
     title = models.TextField()
     excerpt = models.TextField()

@@ -28,7 +28,7 @@ from spaces.access import Access
 
 
 @dataclass(frozen=True)
-class Change:
+class PlannedVersion:
     document: Document | None  # None: nothing is at the revision's path, not even in the trash.
     revision: Revision
     action: Action
@@ -43,11 +43,11 @@ class Saved:
     warnings: list[str] = field(default_factory=list)
 
 
-def save_change(access: Access, change: Change) -> Saved:
+def save_change(access: Access, change: PlannedVersion) -> Saved:
     return save_changes(access, [change])[0]
 
 
-def save_changes(access: Access, changes: Sequence[Change]) -> list[Saved]:
+def save_changes(access: Access, changes: Sequence[PlannedVersion]) -> list[Saved]:
     """Save changes to different documents, in few queries. The caller holds `writing(access.space)`."""
     return [saved for batch in batches(changes) for saved in _save_batch(access, batch)]
 
@@ -82,7 +82,7 @@ def save_differences(document: Document, stored: dict[str, Any]) -> None:
         rows.update(Document, document.pk, changed)
 
 
-def _save_batch(access: Access, changes: list[Change]) -> list[Saved]:
+def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
     now = timezone.now()
     results, made, arrivals, steps = [], [], [], []
     structures: list[tuple[Document, Structure]] = []
@@ -113,7 +113,7 @@ def _save_batch(access: Access, changes: list[Change]) -> list[Saved]:
     return results
 
 
-def _advance(access: Access, document: Document, change: Change, now: datetime) -> Attributes:
+def _advance(access: Access, document: Document, change: PlannedVersion, now: datetime) -> Attributes:
     """Make a document its next version. One that exists is saved; a new one waits for its batch."""
     check_size(change.revision.content, path=change.revision.path)
     stored = dict(vars(document))
@@ -134,7 +134,7 @@ def _advance(access: Access, document: Document, change: Change, now: datetime) 
     return attributes
 
 
-def _version(access: Access, document: Document, change: Change, before: Revision | None) -> Version:
+def _version(access: Access, document: Document, change: PlannedVersion, before: Revision | None) -> Version:
     keeps_history = settings.MEMORY.max_versions != 1
     return Version(
         space_id=access.space.pk,

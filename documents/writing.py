@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
-from itertools import count
+from itertools import islice
 from typing import Any
 
 from django.utils import timezone
@@ -10,13 +10,14 @@ from django.utils import timezone
 from base.errors import Conflict, InvalidArgument
 from base.limits import MAX_PATH_CHARACTERS
 from base.paths import drop_extension
+from base.text import numbered_names
 from documents.graph.following import forget_entity
 from documents.history.reversals import Revision, current_revision
 from documents.history.versions import revision_at
 from documents.lookup import find_document, get_document
 from documents.markdown.edits import append
 from documents.models import Action, Document, Version
-from documents.saving import Change, Saved, save_change
+from documents.saving import PlannedVersion, Saved, save_change
 from search.indexing import index
 from search.models import Shelf
 from spaces.access import Access
@@ -52,12 +53,12 @@ def plan_write(
     given: Mapping[str, Any] | None = None,
     derive: Collection[str] = (),
     source: str = "",
-) -> Change:
+) -> PlannedVersion:
     """The change that a write makes to whatever is at its path. After a delete it starts afresh."""
     live = document if document and not document.trashed else None
     kept = {name: value for name, value in live.given.items() if name not in derive} if live else {}
     revision = Revision(path=live.path if live else path, content=content, given={**kept, **(given or {})})
-    return Change(document, revision, Action.UPDATED if live else Action.CREATED, source)
+    return PlannedVersion(document, revision, Action.UPDATED if live else Action.CREATED, source)
 
 
 def edit_document(
@@ -78,8 +79,8 @@ def delete_document(access: Access, *, path: str) -> Saved:
     return save_change(access, plan_delete(_get_for_change(access, path)))
 
 
-def plan_delete(document: Document) -> Change:
-    return Change(document, replace(current_revision(document), trashed=True), Action.DELETED)
+def plan_delete(document: Document) -> PlannedVersion:
+    return PlannedVersion(document, replace(current_revision(document), trashed=True), Action.DELETED)
 
 
 def restore_document(access: Access, *, path: str, version: int | None = None) -> Saved:
@@ -88,7 +89,7 @@ def restore_document(access: Access, *, path: str, version: int | None = None) -
     document = get_document(access, path, trashed=True)
     revision = revision_at(document, document.version if version is None else version)
     restored = replace(revision, path=document.path, trashed=False)
-    return save_change(access, Change(document, restored, Action.RESTORED))
+    return save_change(access, PlannedVersion(document, restored, Action.RESTORED))
 
 
 def purge_document(access: Access, *, path: str) -> str:
@@ -117,11 +118,11 @@ def place_revision(access: Access, document: Document, revision: Revision, actio
     access.require_write(revision.path)
     occupant = find_document(access, revision.path)
     if occupant is None or occupant.pk == document.pk:
-        return save_change(access, Change(document, revision, action))
+        return save_change(access, PlannedVersion(document, revision, action))
     if not occupant.trashed:
         raise Conflict(f"{occupant.path} exists already. Delete or move it first.", path=revision.path)
     aside = move_aside(access, occupant)
-    saved = save_change(access, Change(document, revision, action))
+    saved = save_change(access, PlannedVersion(document, revision, action))
     saved.warnings.append(f"The document in the trash at {revision.path} is now at {aside}, still there.")
     return saved
 
@@ -129,8 +130,10 @@ def place_revision(access: Access, document: Document, revision: Revision, actio
 def move_aside(access: Access, document: Document) -> str:
     """Free a document's path by giving it a number."""
     stem = drop_extension(document.path)[: MAX_PATH_CHARACTERS - len(" (1000000)")]
-    path = next(path for n in count(2) if not find_document(access, path := f"{stem} ({n})"))
-    save_change(access, Change(document, replace(current_revision(document), path=path), Action.MOVED))
+    path = next(path for path in islice(numbered_names(stem), 1, None) if not find_document(access, path))
+    save_change(
+        access, PlannedVersion(document, replace(current_revision(document), path=path), Action.MOVED)
+    )
     return path
 
 

@@ -14,7 +14,7 @@ from spaces.access import Access
 from spaces.models import Actor
 
 
-class Tally(NamedTuple):
+class CallTotal(NamedTuple):
     agent: str
     day: date
     operation: str
@@ -52,15 +52,15 @@ def save_counts() -> None:
         raise
 
 
-def list_tallies(access: Access, *, first: date = date.min, last: date = date.max) -> list[Tally]:
+def list_call_totals(access: Access, *, first: date = date.min, last: date = date.max) -> list[CallTotal]:
     """Several may be for the same agent, day and operation."""
     stored = CallCount.objects.filter(actor__space=access.space, day__range=(first, last))
     tallies = [
-        Tally(*row) for row in stored.values_list("actor__name", "day", "operation", "calls", "errors")
+        CallTotal(*row) for row in stored.values_list("actor__name", "day", "operation", "calls", "errors")
     ]
     with _lock:
         return tallies + [
-            Tally(call.actor.name, call.day, call.operation, count, count * call.failed)
+            CallTotal(call.actor.name, call.day, call.operation, count, count * call.failed)
             for call, count in _unsaved.items()
             if call.actor.space_id == access.space.pk and first <= call.day <= last
         ]

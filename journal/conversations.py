@@ -2,13 +2,13 @@
 
 from base.text import estimate_tokens
 from journal.entries import NEWEST_FIRST, add_entry, live_entries, readable_entries, remove_entries
-from journal.models import Entry, Kind
+from journal.models import Entry, EntryKind
 from spaces.access import Access
 
 
 def add_turn(access: Access, *, session: str, role: str, content: str, user_id: str = "") -> Entry:
     return add_entry(
-        access, Entry(kind=Kind.TURN, session=session, role=role, content=content, user_id=user_id)
+        access, Entry(kind=EntryKind.TURN, session=session, role=role, content=content, user_id=user_id)
     )
 
 
@@ -22,7 +22,7 @@ def list_turns(
     most: int | None = None,
 ) -> list[Entry]:
     """Oldest first. A budget of tokens drops the oldest, and never leaves a gap."""
-    turns = readable_entries(access, user_id=user_id).filter(kind=Kind.TURN, session=session)
+    turns = readable_entries(access, user_id=user_id).filter(kind=EntryKind.TURN, session=session)
     if not every_user:  # A person's preview of a briefing holds no more than an agent's briefing.
         turns = turns.filter(user_id__in={"", user_id})
     latest = turns.order_by(*NEWEST_FIRST).only("key", "kind", "at", "agent", "role", "content", "user_id")
@@ -38,6 +38,8 @@ def list_turns(
 def clear_session(access: Access, *, session: str, user_id: str = "") -> int:
     """Remove a session's turns; given a user, not those of other users. Its log entries and memories stay."""
     turns = readable_entries(access, user_id=user_id) if user_id else live_entries(access)
-    rows = list(turns.filter(kind=Kind.TURN, session=session).order_by("pk").values_list("pk", flat=True))
+    rows = list(
+        turns.filter(kind=EntryKind.TURN, session=session).order_by("pk").values_list("pk", flat=True)
+    )
     remove_entries(access, rows)
     return len(rows)

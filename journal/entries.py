@@ -22,7 +22,7 @@ NEWEST_FIRST = ("-at", "-pk")
 OLDEST_FIRST = ("at", "pk")
 PLAUSIBLE_YEARS = range(1970, 3000)
 _TASK_CHARACTERS = 300  # Short enough for every engine's index.
-_OF_THIS_SPACE = {
+_BOOKKEEPING_FIELDS = {
     "id",
     "space",
     "actor",
@@ -33,7 +33,7 @@ _OF_THIS_SPACE = {
     "task",
     "row_digest",
 }
-_TOLD = [field.name for field in Entry._meta.fields if field.name not in _OF_THIS_SPACE]
+_SNAPSHOT_FIELDS = [field.name for field in Entry._meta.fields if field.name not in _BOOKKEEPING_FIELDS]
 
 
 def live_entries(access: Access) -> QuerySet[Entry]:
@@ -69,7 +69,7 @@ def in_batches(entries: QuerySet[Entry]) -> Iterator[Entry]:
 
 def snapshot_of(entry: Entry) -> dict[str, Any]:
     """All that an entry says, without who stored it where and when."""
-    return {name: getattr(entry, name) for name in _TOLD}
+    return {name: getattr(entry, name) for name in _SNAPSHOT_FIELDS}
 
 
 def get_entry(access: Access, key: str, *, user_id: str = "") -> Entry:

@@ -7,7 +7,7 @@ from journal.models import LIVE, Consequence, Entry
 from journal.text import body_of, title_of
 from search.indexing import index
 from search.indexing.checking import drop_orphans, misindexed, orphans
-from search.indexing.records import Record, Section
+from search.indexing.records import IndexRecord, Section
 from search.models import Shelf
 from spaces.access import Access
 from spaces.locking import writing
@@ -49,8 +49,8 @@ def misindexed_entries(access: Access) -> Iterator[str]:
     yield from orphans(access.space, Shelf.ENTRIES, originals=live).values_list("path", flat=True)
 
 
-def _record(entry: Entry) -> Record:
-    return Record(
+def _record(entry: Entry) -> IndexRecord:
+    return IndexRecord(
         shelf=Shelf.ENTRIES,
         ref=entry.pk,
         path=entry.path,

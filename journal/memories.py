@@ -4,7 +4,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from journal.entries import NEWEST_FIRST, destroy_entries, readable_entries
-from journal.models import LIVE, Entry, Kind
+from journal.models import LIVE, Entry, EntryKind
 from spaces.access import Access, server_access
 from spaces.locking import writing
 from spaces.models import Space
@@ -39,4 +39,4 @@ def prune_every_space() -> None:
 
 
 def _memories(access: Access, user_id: str) -> QuerySet[Entry]:
-    return readable_entries(access, user_id=user_id).filter(kind=Kind.MEMORY).order_by(*NEWEST_FIRST)
+    return readable_entries(access, user_id=user_id).filter(kind=EntryKind.MEMORY).order_by(*NEWEST_FIRST)

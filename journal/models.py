@@ -7,7 +7,7 @@ PATH_PREFIX = "entry:"
 LIVE = models.Q(removed_at=None)
 
 
-class Kind(models.TextChoices):
+class EntryKind(models.TextChoices):
     LOG = "log"
     TURN = "turn"
     MEMORY = "memory"
@@ -22,7 +22,7 @@ class Entry(models.Model):
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     key = KeyField()  # The id that callers know.
-    kind = models.CharField(max_length=8, choices=Kind)
+    kind = models.CharField(max_length=8, choices=EntryKind)
     at = models.DateTimeField()  # When it happened, which for an import is long before it was recorded.
     agent = models.TextField(default="")  # Who did it, as a label. `actor` is who vouches for that.
     session = KeyField(default="")

@@ -1,14 +1,10 @@
 """An entry as text, for agents, people and the search index."""
 
-from base.text import shorten
-from journal.models import Entry, Kind
+from base.text import one_line
+from journal.models import Entry, EntryKind
 
 _TITLE_CHARACTERS = 80
 _DIGEST_PART_CHARACTERS = 300
-
-
-def one_line(text: str, size: int) -> str:
-    return shorten(" ".join(text.strip()[: size * 4].split()), size)
 
 
 def title_of(entry: Entry) -> str:
@@ -16,7 +12,7 @@ def title_of(entry: Entry) -> str:
 
 
 def body_of(entry: Entry, *, between: str = "\n\n") -> str:
-    if entry.kind != Kind.LOG:
+    if entry.kind != EntryKind.LOG:
         return entry.content
     parts = [
         ("Problem", entry.problem),
@@ -41,7 +37,7 @@ def report_of(entry: Entry) -> str:
     return "\n".join([byline_of(entry) + tags, body_of(entry, between="\n")]).rstrip()
 
 
-def digest_of(entry: Entry) -> str:
+def brief_report_of(entry: Entry) -> str:
     """A report without its lesser parts."""
     parts = [("Problem", entry.problem), ("Cause", entry.cause)]
     parts += [("Solution", entry.solution) if entry.solution else ("Action", entry.action)]

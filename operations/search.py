@@ -28,7 +28,7 @@ from search.querying.hits import Mode, UsedMode
 from spaces.access import Access
 from spaces.models import Actor
 
-Kind = Literal["note", "entity", "persona", "task", "log", "turn", "memory"]
+SearchedKind = Literal["note", "entity", "persona", "task", "log", "turn", "memory"]
 
 
 class SearchArguments(Arguments):
@@ -38,7 +38,9 @@ class SearchArguments(Arguments):
     folder: Folder = ROOT
     tags: Tags = Field([], description="Only what has all of these.")
     type: Label | None = None
-    kind: Kind | None = Field(None, description="Conversation turns are searched only when asked for here.")
+    kind: SearchedKind | None = Field(
+        None, description="Conversation turns are searched only when asked for here."
+    )
     metadata: Metadata = Field({}, description="For each key a value, or $gt $gte $lt $lte $ne $in.")
     since: Time | None = Field(None, description="Last written since: ISO 8601, or an age like 7d.")
     until: Until | None = None

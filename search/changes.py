@@ -18,15 +18,15 @@ _SINCE = Prepared(
 )
 
 
-class Mark(NamedTuple):
+class LogPosition(NamedTuple):
     """A place in a space's log."""
 
     id: int
     stamp: int
 
 
-class News(NamedTuple):
-    mark: Mark
+class ChangesSince(NamedTuple):
+    position: LogPosition
     items: set[int]
     embedded: set[int]
 
@@ -40,16 +40,16 @@ def announce(space_id: int, *, items: Sequence[int] = (), embedded: Sequence[int
         log.filter(pk__lt=log.order_by("-pk").values("pk")[KEPT : KEPT + 1]).delete()
 
 
-def latest(space_id: int) -> Mark | None:
+def latest(space_id: int) -> LogPosition | None:
     found = _LATEST.rows(space=space_id)
-    return Mark(*found[0]) if found else None
+    return LogPosition(*found[0]) if found else None
 
 
-def since(space_id: int, mark: Mark) -> News | None:
+def since(space_id: int, position: LogPosition) -> ChangesSince | None:
     """What happened after a mark, or None if the log no longer holds it."""
-    log = _SINCE.rows(space=space_id, id=mark.id)
-    if not log or Mark(*log[0][:2]) != mark:
+    log = _SINCE.rows(space=space_id, id=position.id)
+    if not log or LogPosition(*log[0][:2]) != position:
         return None
     items = {item for change in log[1:] for item in change[2]}
     embedded = {passage for change in log[1:] for passage in change[3]}
-    return News(Mark(*log[-1][:2]), items, embedded)
+    return ChangesSince(LogPosition(*log[-1][:2]), items, embedded)

@@ -6,7 +6,8 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from typing import NamedTuple
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
+from base.times import MONTHS
+
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "few": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
@@ -53,7 +54,7 @@ def _calendar(named: dict[str, str], today: datetime) -> list[Period]:
     years = [int(named["year"])] if named.get("year") else range(today.year - _YEARS_BACK, today.year + 1)
     if not (name := named.get("month")):
         return [_months(years[0], 1, 12)]
-    month = int(name) if name.isdigit() else _MONTHS.index(name[:3].lower()) + 1
+    month = int(name) if name.isdigit() else MONTHS.index(name[:3].lower()) + 1
     periods = []
     for year in years:
         with suppress(ValueError):

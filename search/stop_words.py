@@ -27,5 +27,5 @@ _OTHER_WORDS = """
 OTHER_STOP_WORDS = frozenset(_OTHER_WORDS.split())
 
 
-def telling_terms(text: str) -> list[str]:
+def content_terms(text: str) -> list[str]:
     return [term for token in tokens_of(text) for term in token.words + token.parts if term not in STOP_WORDS]

@@ -49,7 +49,7 @@ _LANGUAGE_OF_SCRIPT = {
 _stemming = threading.Lock()  # A stemmer has state.
 
 
-class Token(NamedTuple):
+class AnalysedToken(NamedTuple):
     """The terms of what stands between two spaces."""
 
     words: tuple[str, ...]  # Stems in their order; single characters in a script without spaces.
@@ -59,7 +59,7 @@ class Token(NamedTuple):
     counted: tuple[str, ...]  # All but the forms.
 
 
-def fold(text: str) -> str:
+def normalise(text: str) -> str:
     """Without case, accents or differences of width."""
     if text.isascii():
         return text.lower()
@@ -75,10 +75,10 @@ def stem(word: str) -> str:
     return word[:MAX_TERM_CHARACTERS]
 
 
-class _Analyses(dict[str, Token]):
+class _Analyses(dict[str, AnalysedToken]):
     """Most tokens have been seen before, and looking one up here runs no Python code."""
 
-    def __missing__(self, written: str) -> Token:
+    def __missing__(self, written: str) -> AnalysedToken:
         token = _analyse(written)
         if len(written) <= 32:  # A longer one, such as a sentence of Chinese, does not come again.
             if len(self) >= _TOKENS_KEPT:
@@ -90,7 +90,7 @@ class _Analyses(dict[str, Token]):
 analyse = _Analyses().__getitem__
 
 
-def tokens_of(text: str) -> list[Token]:
+def tokens_of(text: str) -> list[AnalysedToken]:
     return list(map(analyse, text.split()))
 
 
@@ -118,14 +118,14 @@ def titled(term: str) -> str:
     return f"#{term}"
 
 
-def _analyse(token: str) -> Token:
+def _analyse(token: str) -> AnalysedToken:
     if not (plain := _PLAIN_WORD.fullmatch(token)):
         return _take_apart(token)
     words = (stem(spelling := plain[1].lower()),)
-    return Token(words, (), (), () if spelling in words else (spelling,), words)
+    return AnalysedToken(words, (), (), () if spelling in words else (spelling,), words)
 
 
-def _take_apart(token: str) -> Token:
+def _take_apart(token: str) -> AnalysedToken:
     if not token.isascii():
         token = unicodedata.normalize("NFKC", _INVISIBLE.sub("", token))
     words: list[str] = []
@@ -139,7 +139,7 @@ def _take_apart(token: str) -> Token:
             words += characters
             parts += map("".join, pairwise(characters))
             runs.append([])
-        elif spelling := fold(match[0])[:MAX_TERM_CHARACTERS]:
+        elif spelling := normalise(match[0])[:MAX_TERM_CHARACTERS]:
             words.append(stem(spelling))
             if spelling != words[-1]:
                 forms.append(spelling)
@@ -153,7 +153,7 @@ def _take_apart(token: str) -> Token:
             runs[-1] += humps
     whole = set(words)
     joints = [joint for run in runs for pair in pairwise(run) if (joint := _joint(*pair)) not in whole]
-    return Token(tuple(words), tuple(parts), tuple(joints), tuple(forms), (*words, *parts, *joints))
+    return AnalysedToken(tuple(words), tuple(parts), tuple(joints), tuple(forms), (*words, *parts, *joints))
 
 
 def _humps(word: str) -> list[str]:
@@ -162,8 +162,8 @@ def _humps(word: str) -> list[str]:
         return [word.lower()]
     pieces = _DIGITS.split(word)
     if len(word) > MAX_TERM_CHARACTERS or len(pieces) > 3:
-        return [fold(word)]
-    return [folded for piece in pieces for hump in _HUMP.split(piece) if (folded := fold(hump))]
+        return [normalise(word)]
+    return [folded for piece in pieces for hump in _HUMP.split(piece) if (folded := normalise(hump))]
 
 
 def _joint(left: str, right: str) -> str:

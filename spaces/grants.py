@@ -2,7 +2,6 @@
 
 import secrets
 from datetime import timedelta
-from itertools import count
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -11,19 +10,20 @@ from django.utils import timezone
 
 from base.errors import NotFound
 from base.prepared import Prepared, Slot
+from base.text import numbered_names
 from spaces.actors import PREFIXES, claim_actor, find_actor
 from spaces.locking import writing
 from spaces.models import Actor, Grant, GrantSecret, OAuthClient, Space
 from spaces.oauth_clients import destination_of
 from spaces.tokens import digest_of, note_use
 
-Kind = GrantSecret.Kind
+SecretKind = GrantSecret.Kind
 
 TOKEN_PREFIX = "mem_oauth_"
 LIFETIMES = {
-    Kind.CODE: timedelta(minutes=5),
-    Kind.ACCESS: timedelta(hours=1),
-    Kind.REFRESH: timedelta(days=90),
+    SecretKind.CODE: timedelta(minutes=5),
+    SecretKind.ACCESS: timedelta(hours=1),
+    SecretKind.REFRESH: timedelta(days=90),
 }
 # Two windows of one editor may refresh at the same moment, and the slower one is no thief.
 REFRESH_RACE = timedelta(minutes=1)
@@ -56,23 +56,23 @@ def create_grant(
             destination=destination,
             resource=resource,
             read_only=read_only,
-            ends_at=timezone.now() + LIFETIMES[Kind.CODE],
+            ends_at=timezone.now() + LIFETIMES[SecretKind.CODE],
         )
-        _store(grant, Kind.CODE, code, redirect_uri=redirect_uri, code_challenge=code_challenge)
+        _store(grant, SecretKind.CODE, code, redirect_uri=redirect_uri, code_challenge=code_challenge)
 
 
 def new_token() -> str:
     return TOKEN_PREFIX + secrets.token_hex(24)
 
 
-def find_secret(text: str, *kinds: Kind) -> GrantSecret | None:
+def find_secret(text: str, *kinds: SecretKind) -> GrantSecret | None:
     """Spent or not, but never one that has expired."""
     secret = _SECRET.first(digest=digest_of(text))
     return secret if secret and secret.kind in kinds and secret.expires_at > timezone.now() else None
 
 
 def use_access_token(text: str) -> Grant | None:
-    if secret := find_secret(text, Kind.ACCESS):
+    if secret := find_secret(text, SecretKind.ACCESS):
         note_use(secret.grant)
     return secret.grant if secret else None
 
@@ -83,13 +83,13 @@ def redeem(secret: GrantSecret, *, access_token: str, refresh_token: str) -> boo
     its_row = Grant.objects.filter(pk=grant.pk)
     with writing(grant.actor.space):
         if not grant.secrets.filter(pk=secret.pk, spent_at=None).update(spent_at=now):
-            just_rotated = grant.secrets.filter(kind=Kind.REFRESH, spent_at__gt=now - REFRESH_RACE)
+            just_rotated = grant.secrets.filter(kind=SecretKind.REFRESH, spent_at__gt=now - REFRESH_RACE)
             if not just_rotated.filter(pk=secret.pk).exists():
                 end_grants(its_row)
             return False
-        _store(grant, Kind.ACCESS, access_token)
-        _store(grant, Kind.REFRESH, refresh_token)
-        its_row.update(ends_at=now + LIFETIMES[Kind.REFRESH])
+        _store(grant, SecretKind.ACCESS, access_token)
+        _store(grant, SecretKind.REFRESH, refresh_token)
+        its_row.update(ends_at=now + LIFETIMES[SecretKind.REFRESH])
         grant.secrets.filter(expires_at__lte=now).delete()
         surplus = grant.secrets.order_by("-pk").values_list("pk", flat=True)[SECRETS_KEPT:]
         grant.secrets.filter(pk__in=list(surplus)).delete()
@@ -120,7 +120,7 @@ def end_grants(grants: QuerySet[Grant]) -> int:
         return Grant.objects.filter(pk__in=keys).update(ends_at=timezone.now())
 
 
-def _store(grant: Grant, kind: Kind, text: str, **details: str) -> None:
+def _store(grant: Grant, kind: SecretKind, text: str, **details: str) -> None:
     expires_at = timezone.now() + LIFETIMES[kind]
     grant.secrets.create(kind=kind, digest=digest_of(text), expires_at=expires_at, **details)
 
@@ -135,5 +135,4 @@ def _actor_for(space: Space, user: User, client: OAuthClient, destination: str) 
         was_theirs = actor.grants.filter(user=user, destination=destination).exists()
         return was_theirs and not list_grants(space).filter(actor=actor).exists()
 
-    names = (wanted if number == 1 else f"{wanted} ({number})" for number in count(1))
-    return claim_actor(space, kind=Actor.Kind.GRANT, name=next(filter(is_free, names)))
+    return claim_actor(space, kind=Actor.Kind.GRANT, name=next(filter(is_free, numbered_names(wanted))))

@@ -7,7 +7,7 @@ from django.db.models import F
 from base import rows
 from documents.graph.facts import name_key
 from documents.graph.observations import read_observations
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from documents.markdown.structure import Structure
 from documents.models import Action, Document, Entity, Version
 from spaces.models import Space
@@ -16,9 +16,11 @@ _DERIVED = ("live", "name", "key", "type", "observations", "lowered")
 
 
 def update_entities(space: Space, structures: Mapping[Document, Structure]) -> None:
-    if strays := [doc.pk for doc in structures if doc.kind != Kind.ENTITY and doc.version > 1]:
+    if strays := [doc.pk for doc in structures if doc.kind != DocumentKind.ENTITY and doc.version > 1]:
         rows.delete(Entity, "document_id", strays)
-    entities = [_entity(space, doc, text) for doc, text in structures.items() if doc.kind == Kind.ENTITY]
+    entities = [
+        _entity(space, doc, text) for doc, text in structures.items() if doc.kind == DocumentKind.ENTITY
+    ]
     if not entities:
         return
     known = Entity.objects.filter(document__in=[entity.document_id for entity in entities])

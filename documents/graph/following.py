@@ -14,7 +14,7 @@ from documents.graph.relations import (
     purge_relations,
     rows_touching,
 )
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from documents.models import Action, Document, Entity, Relation
 from spaces.access import Access
 
@@ -29,7 +29,7 @@ class Step(NamedTuple):
 
 def entity_name(document: Document) -> str | None:
     """None for a document that is not in the graph."""
-    return document.title if document.kind == Kind.ENTITY and not document.trashed else None
+    return document.title if document.kind == DocumentKind.ENTITY and not document.trashed else None
 
 
 def follow_entities(access: Access, steps: Sequence[Step]) -> None:
@@ -49,7 +49,7 @@ def follow_entities(access: Access, steps: Sequence[Step]) -> None:
 
 def forget_entity(access: Access, document: Document) -> None:
     """For a document that is being purged."""
-    if document.kind == Kind.ENTITY and not _held(access, [document.title]):
+    if document.kind == DocumentKind.ENTITY and not _held(access, [document.title]):
         purge_relations(access, document.title)
 
 

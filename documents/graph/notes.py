@@ -8,10 +8,10 @@ from base.batches import batches
 from base.paths import ROOT, path_key
 from documents.graph.entities import live_entities, named
 from documents.graph.facts import Edge, Node
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from documents.links.resolving import Resolver, ending_of
 from documents.lookup import live_documents
-from documents.markdown.mentions import Target
+from documents.markdown.mentions import LinkTarget
 from documents.models import Document, Link
 from spaces.access import Access
 
@@ -21,7 +21,7 @@ _END = ("kind", "title", "path")
 
 
 def node_name(kind: str, title: str, path: str) -> str:
-    return title if kind == Kind.ENTITY else path
+    return title if kind == DocumentKind.ENTITY else path
 
 
 def all_links(access: Access) -> list[Edge]:
@@ -45,16 +45,21 @@ def find_notes(access: Access, names: Iterable[str]) -> dict[str, Node]:
 
 def resolve_name(access: Access, text: str) -> str | None:
     """The node that text which is no entity's name stands for: a document's path, or a note's title."""
-    document_id = Resolver(access.space, [ending_of(text)]).resolve(Target(text, relative=False), ROOT)
-    found = Document.objects.filter(pk=document_id or 0).exclude(kind=Kind.TASK).values_list(*_END).first()
+    document_id = Resolver(access.space, [ending_of(text)]).resolve(LinkTarget(text, relative=False), ROOT)
+    found = (
+        Document.objects.filter(pk=document_id or 0)
+        .exclude(kind=DocumentKind.TASK)
+        .values_list(*_END)
+        .first()
+    )
     # An entity is named exactly or by its whole path, so that `Apple` never answers for `apple`.
-    if found is None or (found[0] == Kind.ENTITY and path_key(found[2]) != path_key(text)):
+    if found is None or (found[0] == DocumentKind.ENTITY and path_key(found[2]) != path_key(text)):
         return None
     return node_name(*found)
 
 
 def notes_at(access: Access, names: Iterable[str]) -> list[QuerySet[Document]]:
-    notes = live_documents(access).exclude(kind__in=[Kind.ENTITY, Kind.TASK])
+    notes = live_documents(access).exclude(kind__in=[DocumentKind.ENTITY, DocumentKind.TASK])
     keys = {path_key(name) for name in names if name.startswith(ROOT)}
     return [notes.filter(key__in=batch) for batch in batches(keys)]
 
@@ -65,6 +70,6 @@ def _edges(*parts: QuerySet[Link]) -> list[Edge]:
     for links in parts:
         resolved = links.filter(destination__isnull=False).exclude(destination=F("source"))
         for row in resolved.values_list(*columns):
-            if Kind.TASK not in (row[0], row[3]):
+            if DocumentKind.TASK not in (row[0], row[3]):
                 edges.add(Edge(node_name(*row[:3]), node_name(*row[3:]), LINKS_TO))
     return sorted(edges)

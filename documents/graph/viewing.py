@@ -9,7 +9,7 @@ from documents.graph.facts import Edge, Node
 from documents.graph.notes import all_links, find_notes, links_touching, node_name, resolve_name
 from documents.graph.paging import edges_on_page
 from documents.graph.relations import edges_in, edges_touching, live_relations
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from search.querying.filters import Filters
 from spaces.access import Access
 
@@ -34,7 +34,9 @@ def view_graph(
     resolved = {name: name if name in known else resolve_name(access, name) for name in names}
     seeds = [name for name in resolved.values() if name is not None]
     if query is not None:
-        seeds += matching_names(access, query, kinds=[Kind.ENTITY, Kind.NOTE, Kind.PERSONA])
+        seeds += matching_names(
+            access, query, kinds=[DocumentKind.ENTITY, DocumentKind.NOTE, DocumentKind.PERSONA]
+        )
     selection = surroundings(access, seeds, depth)
     ordered = list(selection)
     edges = [

@@ -10,7 +10,7 @@ CONTEXT_LINES = 3
 _LONGEST_COMPARED = 2000
 
 
-class Span(NamedTuple):
+class DiffBlock(NamedTuple):
     """A stretch of the old sequence, and what stands in its place in the new one."""
 
     same: bool
@@ -18,27 +18,27 @@ class Span(NamedTuple):
     new: slice
 
 
-def compare(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[Span]:
+def compare(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[DiffBlock]:
     """Line up two sequences of lines or words."""
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
     old_end, new_end = len(old) - tail, len(new) - tail
     if max(old_end, new_end) - head > _LONGEST_COMPARED:
-        middle = [Span(False, slice(head, old_end), slice(head, new_end))]
+        middle = [DiffBlock(False, slice(head, old_end), slice(head, new_end))]
     else:
         opcodes = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
         middle = [
-            Span(tag == "equal", slice(head + a, head + b), slice(head + c, head + d))
+            DiffBlock(tag == "equal", slice(head + a, head + b), slice(head + c, head + d))
             for tag, a, b, c, d in opcodes
         ]
-    first = Span(True, slice(0, head), slice(0, head))
-    last = Span(True, slice(old_end, len(old)), slice(new_end, len(new)))
+    first = DiffBlock(True, slice(0, head), slice(0, head))
+    last = DiffBlock(True, slice(old_end, len(old)), slice(new_end, len(new)))
     return [span for span in (first, *middle, last) if old[span.old] or new[span.new]]
 
 
-def hunks(spans: list[Span]) -> Iterator[list[Span]]:
+def hunks(spans: list[DiffBlock]) -> Iterator[list[DiffBlock]]:
     """Groups of changes, each with a little of what is the same around it."""
-    hunk: list[Span] = []
+    hunk: list[DiffBlock] = []
     for span in spans:
         length = span.old.stop - span.old.start
         kept = min(length, CONTEXT_LINES)
@@ -74,9 +74,9 @@ def _shared_start(old: Sequence[Hashable], new: Sequence[Hashable]) -> int:
     return next(differing, min(len(old), len(new)))
 
 
-def _part(span: Span, start: int, end: int) -> Span:
+def _part(span: DiffBlock, start: int, end: int) -> DiffBlock:
     old, new = span.old.start, span.new.start
-    return Span(True, slice(old + start, old + end), slice(new + start, new + end))
+    return DiffBlock(True, slice(old + start, old + end), slice(new + start, new + end))
 
 
 def _range(first: slice, last: slice) -> str:

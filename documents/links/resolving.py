@@ -8,7 +8,7 @@ from typing import NamedTuple
 from base.batches import batches
 from base.paths import ROOT, folder_key, folder_of, join, name_of, path_key
 from base.prepared import Prepared, Slot
-from documents.markdown.mentions import Target
+from documents.markdown.mentions import LinkTarget
 from documents.models import Name
 from spaces.models import Space
 
@@ -44,7 +44,7 @@ class Resolver:
                 if candidate.role != Name.Role.TITLE:
                     self._by_path[candidate.key] = candidate.document_id
 
-    def resolve(self, target: Target, source: str, former_paths: Sequence[str] = ()) -> int | None:
+    def resolve(self, target: LinkTarget, source: str, former_paths: Sequence[str] = ()) -> int | None:
         """`source` is the linking document's path. The link may have been written at a former one."""
         if not (candidates := self._by_ending.get(ending_of(target.text))):
             return None
@@ -61,7 +61,7 @@ class Resolver:
         return nearest.document_id if nearest else None
 
 
-def _exact_paths(target: Target, folders: list[str]) -> list[str]:
+def _exact_paths(target: LinkTarget, folders: list[str]) -> list[str]:
     if target.text.startswith("/"):
         bases = [ROOT]
     else:

@@ -11,7 +11,7 @@ from base.paths import name_of, path_key
 from base.prepared import Prepared, Slot
 from documents.attributes import aliases_in
 from documents.links.resolving import Resolver, ending_of
-from documents.markdown.mentions import Target, find_mentions
+from documents.markdown.mentions import LinkTarget, find_mentions
 from documents.markdown.structure import Structure
 from documents.models import Document, Link, Name
 from spaces.access import Access
@@ -42,7 +42,7 @@ _FORMER_PATHS = Prepared(
 )
 
 # A link that is not stored yet, with its sentence.
-Mention = tuple[Document, Target, str]
+Mention = tuple[Document, LinkTarget, str]
 
 
 def linked_paths(access: Access, document: Document) -> tuple[list[str], list[str]]:
@@ -118,7 +118,7 @@ def _drop_stale_links(structures: Mapping[Document, Structure]) -> list[Mention]
     stale = [
         pk
         for pk, source, text, relative, sentence in _LINKS_FROM.rows(documents=[d.pk for d in structures])
-        if wanted.pop((source, Target(text, relative), sentence), None) is None
+        if wanted.pop((source, LinkTarget(text, relative), sentence), None) is None
     ]
     rows.delete(Link, "id", stale)
     return [(source, target, sentence) for (_, target, sentence), source in wanted.items()]
@@ -148,7 +148,7 @@ def _aim_again(space: Space, endings: set[str], *, moved: list[Document]) -> Non
     resolver = Resolver(space, (link[3] for link in links))
     redirected: dict[int | None, list[int]] = defaultdict(list)
     for pk, text, relative, _, before, path, former_paths in links:
-        if (destination := resolver.resolve(Target(text, relative), path, former_paths)) != before:
+        if (destination := resolver.resolve(LinkTarget(text, relative), path, former_paths)) != before:
             redirected[destination].append(pk)
     for destination, link_ids in redirected.items():
         for ids in batches(link_ids):

@@ -12,7 +12,7 @@ from documents.links.resolving import Resolver, ending_of
 from documents.listing.filtering import filter_documents
 from documents.listing.folders import Folder, folder_tree
 from documents.lookup import live_documents
-from documents.markdown.mentions import Target
+from documents.markdown.mentions import LinkTarget
 from documents.models import Document, Link, Name
 from spaces.access import Access
 
@@ -90,7 +90,7 @@ def backlinks_of(access: Access, path: str, *, limit: int) -> list[Backlink]:
     return list(map(Backlink._make, rows.values_list("source__path", "source__title", "sentence")[:limit]))
 
 
-def destinations(access: Access, targets: Collection[Target], *, source: str) -> dict[Target, str]:
+def destinations(access: Access, targets: Collection[LinkTarget], *, source: str) -> dict[LinkTarget, str]:
     """The paths that links in the document at `source` lead to. Those that lead nowhere are left out."""
     if not targets:
         return {}

@@ -17,16 +17,16 @@ _ELSEWHERE = re.compile(r"[a-z][a-z0-9+.-]*:|//", re.IGNORECASE)
 _SENTENCE_END = re.compile(r"(?<=[.!?。])\s")
 
 
-class Target(NamedTuple):
+class LinkTarget(NamedTuple):
     """Where a link points, without its `#heading` and `|label`."""
 
     text: str
     relative: bool  # A Markdown link looks beside its note first; a wikilink looks at the top first.
 
 
-def find_mentions(structure: Structure) -> dict[Target, str]:
+def find_mentions(structure: Structure) -> dict[LinkTarget, str]:
     """Each target, with the sentence of its first link."""
-    mentions: dict[Target, str] = {}
+    mentions: dict[LinkTarget, str] = {}
     for text in (*structure.prose, *_property_lines(structure.front_matter.values)):
         for target, link in _links_in(text):
             if target and target not in mentions:
@@ -37,27 +37,27 @@ def find_mentions(structure: Structure) -> dict[Target, str]:
     return mentions
 
 
-def wikilink_target(inside_brackets: str) -> Target | None:
+def wikilink_target(inside_brackets: str) -> LinkTarget | None:
     # Inside a table the bar before a label is written `\|`.
     text = inside_brackets.partition("|")[0].removesuffix("\\")
     # A heading follows the first `#`, unless that ends a word, as in `C# notes`.
     return _target(re.split(r"#(?=\S)", text, maxsplit=1)[0], relative=False)
 
 
-def address_target(address: str) -> Target | None:
+def address_target(address: str) -> LinkTarget | None:
     if _ELSEWHERE.match(address):
         return None
     return _target(unquote(address.partition("#")[0]), relative=True)
 
 
-def _target(text: str, *, relative: bool) -> Target | None:
+def _target(text: str, *, relative: bool) -> LinkTarget | None:
     text = text.strip()
     if not text.strip("/.") or len(text) > MAX_PATH_CHARACTERS or "\0" in text:
         return None
-    return Target(text, relative or text.startswith(("./", "../")))
+    return LinkTarget(text, relative or text.startswith(("./", "../")))
 
 
-def _links_in(text: str) -> Iterator[tuple[Target | None, re.Match[str]]]:
+def _links_in(text: str) -> Iterator[tuple[LinkTarget | None, re.Match[str]]]:
     if "[" not in text:
         return
     text = _blank_out_code(text)

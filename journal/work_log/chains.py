@@ -4,7 +4,7 @@ from operator import attrgetter
 from typing import Literal, NamedTuple
 
 from journal.entries import OLDEST_FIRST, find_entries
-from journal.models import Consequence, Entry, Kind
+from journal.models import Consequence, Entry, EntryKind
 from spaces.access import Access
 
 MAX_CHAIN = 50
@@ -12,24 +12,24 @@ MAX_CHAIN = 50
 Direction = Literal["cause", "effect"]
 
 
-class Step(NamedTuple):
+class ChainEntry(NamedTuple):
     entry: Entry
     distance: int  # 1 for a direct cause or effect.
 
 
-def follow(access: Access, start: Entry, direction: Direction, *, depth: int = MAX_CHAIN) -> list[Step]:
+def follow(access: Access, start: Entry, direction: Direction, *, depth: int = MAX_CHAIN) -> list[ChainEntry]:
     """Nearest first, each entry once."""
     origin = "effect" if direction == "cause" else "cause"
-    chain: list[Step] = []
+    chain: list[ChainEntry] = []
     seen, frontier = [start.key], [start.key]
     for distance in range(1, depth + 1):
         links = access.query(Consequence).filter(**{f"{origin}__in": frontier})
         named = set(links.values_list(direction, flat=True)).difference(seen)
         # Sorted here: asked to sort, a database may walk the whole log by time.
         reached = sorted(find_entries(access, named).values(), key=attrgetter(*OLDEST_FIRST))
-        if not (entries := [one for one in reached if one.kind == Kind.LOG][: MAX_CHAIN - len(chain)]):
+        if not (entries := [one for one in reached if one.kind == EntryKind.LOG][: MAX_CHAIN - len(chain)]):
             break
-        chain += [Step(entry, distance) for entry in entries]
+        chain += [ChainEntry(entry, distance) for entry in entries]
         frontier = [entry.key for entry in entries]
         seen += frontier
     return chain

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from base.errors import Conflict
 from journal.entries import NEWEST_FIRST, add_entry, find_entries, live_entries, task_key
-from journal.models import Entry, Kind
+from journal.models import Entry, EntryKind
 from journal.work_log.sessions import derive_sessions
 from search.facets import having
 from search.models import Shelf
@@ -33,7 +33,7 @@ class LogFilter:
 
 
 def log_entries(access: Access) -> QuerySet[Entry]:
-    return live_entries(access).filter(kind=Kind.LOG)
+    return live_entries(access).filter(kind=EntryKind.LOG)
 
 
 def entries_found(hits: Sequence[Hit]) -> dict[int, Entry]:
@@ -44,7 +44,7 @@ def entries_found(hits: Sequence[Hit]) -> dict[int, Entry]:
 def record_work(access: Access, entry: Entry) -> Entry:
     if entry.key and find_entries(access, [entry.key]):
         raise Conflict(f"There is an entry {entry.key} already. Leave out `id` to add one.", path=entry.path)
-    entry.kind = Kind.LOG
+    entry.kind = EntryKind.LOG
     entry.at = entry.at or timezone.now()
     entry.agent = entry.agent or access.actor.name
     derive_sessions(access, [entry])

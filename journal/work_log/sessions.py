@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 
 from journal.entries import live_entries
-from journal.models import Entry, Kind
+from journal.models import Entry, EntryKind
 from spaces.access import Access
 
 LONGEST_PAUSE = timedelta(hours=1)
@@ -19,7 +19,7 @@ def derive_sessions(access: Access, entries: Sequence[Entry]) -> None:
     if not loose:
         return
     nearby = live_entries(access).filter(
-        kind=Kind.LOG,
+        kind=EntryKind.LOG,
         session_is_derived=True,
         at__range=(loose[0].at - LONGEST_PAUSE, loose[-1].at + LONGEST_PAUSE),
     )

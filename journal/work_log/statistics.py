@@ -6,7 +6,7 @@ from datetime import date
 
 from django.db.models import Count, Sum
 
-from journal.calls import Tally, list_tallies
+from journal.calls import CallTotal, list_call_totals
 from journal.work_log.log import LogFilter, filter_log
 from search.facets import count_tags
 from search.models import Shelf
@@ -51,19 +51,21 @@ def log_statistics(access: Access, wanted: LogFilter) -> Statistics:
     for agent, day, count, *usage in groups:
         for totals in (statistics.total, statistics.by_agent[agent], statistics.by_day[day]):
             totals.add(entries=count, **dict(zip(_USAGE, usage, strict=True)))
-    for agent, day, operation, calls, errors in _tallies(access, wanted):
+    for agent, day, operation, calls, errors in _call_totals(access, wanted):
         tool = statistics.by_tool[agent, operation]
         for totals in (statistics.total, statistics.by_agent[agent], statistics.by_day[day], tool):
             totals.add(calls=calls, errors=errors)
     return statistics
 
 
-def _tallies(access: Access, wanted: LogFilter) -> list[Tally]:
+def _call_totals(access: Access, wanted: LogFilter) -> list[CallTotal]:
     """Calls are counted by agent and whole day, so they belong to no task, session or tag."""
     if wanted.task or wanted.session or wanted.tags:
         return []
     first = wanted.since.date() if wanted.since else date.min
     last = wanted.until.date() if wanted.until else date.max
     return [
-        tally for tally in list_tallies(access, first=first, last=last) if wanted.agent in (None, tally.agent)
+        tally
+        for tally in list_call_totals(access, first=first, last=last)
+        if wanted.agent in (None, tally.agent)
     ]

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from datetime import date, tzinfo
 
+from base.text import one_line
 from journal.models import Entry
-from journal.text import one_line, outcome_of
+from journal.text import outcome_of
 from journal.work_log.log import is_failure
 from journal.work_log.statistics import Statistics, Totals
 

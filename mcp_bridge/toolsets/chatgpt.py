@@ -11,7 +11,7 @@ from mcp_bridge.paging import Slices
 from operations.core.arguments import Arguments
 from operations.core.operation import run
 from operations.core.replies import Omittable, Part, Reply
-from operations.documents.writing import read
+from operations.documents.reading import read
 from operations.search import search
 from spaces.access import Access
 

@@ -6,7 +6,7 @@ from mcp_bridge.toolsets import worklog
 from operations import search
 from operations.briefing import context
 from operations.core.operation import run
-from operations.documents import history, listing, task, writing
+from operations.documents import history, listing, reading, task, writing
 from operations.graph import graph
 from operations.journal import log
 from spaces.access import Access
@@ -26,7 +26,7 @@ INSTRUCTIONS = (
 
 
 def _read_document(access: Access, path: str) -> str:
-    return run(writing.read, access, {"path": path}).content
+    return run(reading.read, access, {"path": path}).content
 
 
 def _browse_documents(access: Access, offset: int, limit: int) -> list[tuple[str, str]]:
@@ -39,7 +39,7 @@ TOOLSET = Toolset(
     tools=[
         tool_for(context.context, "memory_context", pages=Slices("text")),
         tool_for(search.search, "memory_search", pages=Shorter("results")),
-        tool_for(writing.read, "memory_read", pages=Slices("content")),
+        tool_for(reading.read, "memory_read", pages=Slices("content")),
         tool_for(writing.write, "memory_write"),
         tool_for(writing.edit, "memory_edit"),
         tool_for(listing.index, "memory_index", pages=Shorter("documents")),

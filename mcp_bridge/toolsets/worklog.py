@@ -54,9 +54,9 @@ def _oldest_first(access: Access, page: Page, **wanted: str) -> Json:
 
 
 @tool("search_memory", pages=Fewer("entries"))
-def search_memory(access: Access, arguments: log_prompts.SearchLogArguments) -> Json:
+def search_memory(access: Access, arguments: log.SearchLogArguments) -> Json:
     """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
-    return _lean(run(log_prompts.search_log, access, arguments.model_dump()).as_json())
+    return _lean(run(log.search_log, access, arguments.model_dump()).as_json())
 
 
 def _lean(reply: Json) -> Json:

@@ -6,10 +6,10 @@ from memory_site.api.memory_tool import MEMORY_TOOL
 from memory_site.api.route import Route
 from operations import search, undo
 from operations.briefing import context, personas
-from operations.documents import history, listing, task, writing
+from operations.documents import history, listing, reading, task, writing
 from operations.gateway import asking
 from operations.graph import graph
-from operations.journal import conversations, log, log_prompts, log_reports, memories, sessions
+from operations.journal import conversations, log, log_reports, memories
 
 
 def _is_new(reply: writing.WriteReply) -> bool:
@@ -24,7 +24,7 @@ ROUTES = [
     Route("GET", "/api/search", search.search, aliases={"q": "query"}),
     Route("GET", "/api/documents", listing.list_documents, defaults={"recursive": True}),
     Route("POST", "/api/documents", writing.write, created=_is_new),
-    Route("GET", "/api/documents/{path}", writing.read),
+    Route("GET", "/api/documents/{path}", reading.read),
     Route("PUT", "/api/documents/{path}", writing.write, created=_is_new),
     Route("PATCH", "/api/documents/{path}", writing.edit),
     Route("DELETE", "/api/documents/{path}", writing.delete),
@@ -42,11 +42,11 @@ ROUTES = [
     Route("GET", "/api/context", context.context, aliases={"q": "query"}),
     Route("POST", "/api/log", log.log, created=_always),
     Route("GET", "/api/log", log.list_log),
-    Route("GET", "/api/log/search", log_prompts.search_log, aliases={"q": "query"}),
+    Route("GET", "/api/log/search", log.search_log, aliases={"q": "query"}),
     Route("GET", "/api/log/summary", log_reports.log_summary),
     Route("GET", "/api/log/stats", log_reports.log_stats),
     Route("GET", "/api/log/{id}", log.read_log),
-    Route("GET", "/api/sessions", sessions.list_sessions),
+    Route("GET", "/api/sessions", conversations.list_sessions),
     Route("GET", "/api/sessions/{id}", conversations.read_session),
     Route("DELETE", "/api/sessions/{id}", conversations.clear_session),
     Route("POST", "/api/sessions/{id}/turns", conversations.add_turn, created=_always),

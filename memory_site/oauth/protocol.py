@@ -13,7 +13,7 @@ from memory_site.server.oauth_resources import READ, SCOPES, resource_named
 from memory_site.server.origins import own_origin
 from spaces import grants, oauth_clients
 from spaces.access import role_in
-from spaces.grants import Kind
+from spaces.grants import SecretKind
 from spaces.locking import writing
 from spaces.models import Grant, GrantSecret, OAuthClient
 
@@ -80,7 +80,7 @@ class Validator(oauth2.RequestValidator):  # type: ignore[misc]
         return kind in GRANT_TYPES
 
     def validate_code(self, client_id: str, code: str, client: OAuthClient, request: Request) -> bool:
-        return _presents(request, code, Kind.CODE)
+        return _presents(request, code, SecretKind.CODE)
 
     def get_code_challenge(self, code: str, request: Request) -> str:
         return str(request.secret.code_challenge)
@@ -94,7 +94,7 @@ class Validator(oauth2.RequestValidator):  # type: ignore[misc]
         return bool(uri == request.secret.redirect_uri)
 
     def validate_refresh_token(self, token: str, client: OAuthClient, request: Request) -> bool:
-        return _presents(request, token, Kind.REFRESH)
+        return _presents(request, token, SecretKind.REFRESH)
 
     def get_original_scopes(self, token: str, request: Request) -> list[str]:
         return _scopes_of(request.secret.grant)
@@ -113,7 +113,7 @@ class Validator(oauth2.RequestValidator):  # type: ignore[misc]
         """It was spent in the transaction that saved the tokens."""
 
     def revoke_token(self, token: str, hint: str | None, request: Request) -> None:
-        if secret := _secret_of(request.client, token, Kind.ACCESS, Kind.REFRESH):
+        if secret := _secret_of(request.client, token, SecretKind.ACCESS, SecretKind.REFRESH):
             with writing(secret.grant.actor.space):
                 grants.end_grants(Grant.objects.filter(pk=secret.grant_id))
 
@@ -129,12 +129,12 @@ def _credentials(request: Request) -> tuple[str, str]:
     return unquote_plus(client_id), unquote_plus(secret)
 
 
-def _secret_of(client: OAuthClient, text: str, *kinds: Kind) -> GrantSecret | None:
+def _secret_of(client: OAuthClient, text: str, *kinds: SecretKind) -> GrantSecret | None:
     secret = grants.find_secret(text, *kinds)
     return secret if secret and secret.grant.client_id == client.pk else None
 
 
-def _presents(request: Request, text: str, kind: Kind) -> bool:
+def _presents(request: Request, text: str, kind: SecretKind) -> bool:
     request.secret = secret = _secret_of(request.client, text, kind)
     return secret is not None and role_in(secret.grant.actor.space, secret.grant.user) is not None
 
@@ -171,7 +171,7 @@ def _invalid_target(request: Request) -> oauth2.OAuth2Error:
 
 _validator = Validator()
 _bearer = oauth2.BearerToken(
-    _validator, lambda request: grants.new_token(), int(grants.LIFETIMES[Kind.ACCESS].total_seconds())
+    _validator, lambda request: grants.new_token(), int(grants.LIFETIMES[SecretKind.ACCESS].total_seconds())
 )
 _by_code = oauth2.AuthorizationCodeGrant(_validator, post_auth=[_check_request], post_token=[_check_target])
 _by_refresh = oauth2.RefreshTokenGrant(_validator, post_token=[_check_target])

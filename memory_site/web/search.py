@@ -35,7 +35,7 @@ def search(visit: Visit) -> HttpResponse:
         response["HX-Replace-Url"] = visit.url("search", q=query, **filters)
         return response
     ages = AGES | ({} if filters["since"] in ("", *AGES) else {filters["since"]: filters["since"]})
-    return visit.render("search/search.html", kinds=get_args(operations.Kind), ages=ages, **context)
+    return visit.render("search/search.html", kinds=get_args(operations.SearchedKind), ages=ages, **context)
 
 
 @page()

@@ -7,17 +7,17 @@ from django.utils import timezone
 from pydantic import Field
 
 from base.limits import MAX_BRIEFING_TOKENS, MAX_METADATA_BYTES
-from base.text import CHARACTERS_PER_TOKEN, estimate_tokens
+from base.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line
 from documents.kinds import TASK
 from documents.listing.filtering import filter_documents
 from documents.task import current_task
 from journal.conversations import list_turns
 from journal.entries import NEWEST_FIRST
 from journal.memories import memories_to_recall
-from journal.text import byline_of, one_line, outcome_of
+from journal.text import byline_of, outcome_of
 from journal.work_log.log import log_entries
 from operations.briefing.findings import find_pieces
-from operations.briefing.layout import Piece, Section, block, item, lay_out
+from operations.briefing.layout import BriefingSection, Piece, block, item, lay_out
 from operations.briefing.personas import choose_persona, prose_of
 from operations.core.arguments import REST_ONLY, Arguments
 from operations.core.fields import Limit, Name, Query, UserId, at_most
@@ -59,13 +59,15 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
     pinned = _pinned(access, room)
     found, warnings = find_pieces(access, arguments.query, user_id=user_id, room=room)
     sections = [
-        Section("Persona", _persona(access, arguments.persona), weight=3),
-        Section("Current task", _current_task(access), weight=2),
-        Section("Pinned", pinned, weight=3, least=400),
-        Section("Bearing on the query", found, weight=6, least=600),
-        Section("Lasting memories", [item(one.path, one.content) for one in memories], weight=2, least=300),
-        Section("Recent work, newest first", _recent_work(access), weight=2),
-        Section(
+        BriefingSection("Persona", _persona(access, arguments.persona), weight=3),
+        BriefingSection("Current task", _current_task(access), weight=2),
+        BriefingSection("Pinned", pinned, weight=3, least=400),
+        BriefingSection("Bearing on the query", found, weight=6, least=600),
+        BriefingSection(
+            "Lasting memories", [item(one.path, one.content) for one in memories], weight=2, least=300
+        ),
+        BriefingSection("Recent work, newest first", _recent_work(access), weight=2),
+        BriefingSection(
             "The conversation so far",
             [item(turn.path, turn.content, label=f"{turn.role}: ") for turn in reversed(turns)],
             weight=4,

@@ -4,10 +4,11 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from base.text import one_line
 from documents.graph.relations import edges_in, live_relations, touching
-from documents.kinds import Kind as DocumentKind
-from journal.models import Entry, Kind
-from journal.text import digest_of, one_line, report_of
+from documents.kinds import DocumentKind
+from journal.models import Entry, EntryKind
+from journal.text import brief_report_of, report_of
 from journal.work_log.chains import Direction, follow
 from journal.work_log.log import entries_found
 from operations.briefing.layout import Piece, block
@@ -17,7 +18,7 @@ from spaces.access import Access
 
 _USUAL_PIECE_CHARACTERS = 400
 _FEWEST, _MOST = 8, 60
-_TOLD_IN_FULL = 3  # The best entries and entities. These bring their causes, effects and relations along.
+_SHOWN_IN_FULL = 3  # The best entries and entities. These bring their causes, effects and relations along.
 _WHOLE_ENTRY_CHARACTERS = 1200
 _NEIGHBOURS = 2  # Causes of one entry, and as many effects.
 _RELATIONS = 6  # From one entity, and as many to it.
@@ -47,8 +48,8 @@ def find_pieces(
     found = find_passages_of_each_kind(access, query, Filters(user_id=user_id), limit=most * 2)
     hits = _varied(found.hits)[:most]
     findings = [
-        *(_Finding(worth, _passage(hit)) for worth, hit in hits if hit.kind != Kind.LOG),
-        *_work(access, [(worth, hit) for worth, hit in hits if hit.kind == Kind.LOG]),
+        *(_Finding(worth, _passage(hit)) for worth, hit in hits if hit.kind != EntryKind.LOG),
+        *_work(access, [(worth, hit) for worth, hit in hits if hit.kind == EntryKind.LOG]),
         *_relations(access, [(worth, hit) for worth, hit in hits if hit.kind == DocumentKind.ENTITY]),
     ]
     return [one.piece for one in sorted(findings, key=lambda one: -one.worth)], list(found.warnings)
@@ -62,7 +63,7 @@ def _varied(hits: Sequence[Hit]) -> list[tuple[float, Hit]]:
         # Another persona would tell the agent that it is someone else, and the task has its own section.
         if hit.kind in (DocumentKind.PERSONA, DocumentKind.TASK):
             continue
-        if hit.kind in Kind.values and paths[hit.path]:
+        if hit.kind in EntryKind.values and paths[hit.path]:
             continue
         novelty = max(_SAME_KIND ** kinds[hit.kind], _SAME_KIND_AT_WORST) * _SAME_SOURCE ** paths[hit.path]
         varied.append((hit.score * novelty, hit))
@@ -73,7 +74,7 @@ def _varied(hits: Sequence[Hit]) -> list[tuple[float, Hit]]:
 
 def _passage(hit: Hit) -> Piece:
     day = f"{hit.updated_at:%Y-%m-%d}"
-    if hit.kind == Kind.MEMORY:
+    if hit.kind == EntryKind.MEMORY:
         return block(hit.path, "A lasting memory", hit.text, remark=f"noted {day}")
     title = " > ".join(dict.fromkeys(filter(None, [hit.title, hit.heading])))
     return block(hit.path, title, hit.text, remark=f"updated {day}")
@@ -83,7 +84,7 @@ def _work(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Findin
     """Why it happened, and how it ended, are often told by entries that share no word with the query."""
     stored = entries_found([hit for _, hit in hits])
     matches = [(worth, stored[hit.ref], hit.text) for worth, hit in hits if hit.ref in stored]
-    best = matches[:_TOLD_IN_FULL]
+    best = matches[:_SHOWN_IN_FULL]
     worths = {entry: worth for worth, entry, _ in matches}
     remarks: dict[Entry, str] = {}
     for worth, entry, _ in best:
@@ -93,7 +94,7 @@ def _work(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Findin
                 remarks.setdefault(other, f'{how} "{one_line(entry.name, 60)}"')
     reports = {entry: _report(entry, passage) for _, entry, passage in best}
     for entry, worth in worths.items():
-        text = reports.get(entry) or digest_of(entry)
+        text = reports.get(entry) or brief_report_of(entry)
         yield _Finding(worth, block(entry.path, entry.name, text, remark=remarks.get(entry, "")))
 
 
@@ -101,7 +102,7 @@ def _report(entry: Entry, passage: str) -> str:
     """A question matches the problem, and the reader needs the solution."""
     if len(report := report_of(entry)) <= _WHOLE_ENTRY_CHARACTERS:
         return report
-    digest = digest_of(entry)
+    digest = brief_report_of(entry)
     unseen = [part for part in passage.split("\n\n") if one_line(part, len(part)) not in digest]
     return "\n".join([digest, *(f"… {part}" for part in unseen)])
 
@@ -110,12 +111,12 @@ def _relations(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_F
     best: dict[str, tuple[float, Hit]] = {}
     for worth, hit in hits:
         best.setdefault(hit.path, (worth, hit))
-    told = set()
-    for worth, hit in list(best.values())[:_TOLD_IN_FULL]:
+    shown = set()
+    for worth, hit in list(best.values())[:_SHOWN_IN_FULL]:
         parts = touching(live_relations(access), [hit.title])
         edges = edges_in(*(part.order_by("-pk")[:_RELATIONS] for part in parts))
-        if fresh := [edge for edge in edges if edge not in told]:
-            told.update(fresh)
+        if fresh := [edge for edge in edges if edge not in shown]:
+            shown.update(fresh)
             lines = [f"- {one_line(f'{source} {how} {target}', 200)}" for source, target, how in fresh]
             piece = block(hit.path, f"{hit.title} > Relations", "\n".join(lines))
             yield _Finding(worth * _BROUGHT_ALONG, piece)

@@ -4,8 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from base.text import share_out, shorten
-from journal.text import one_line
+from base.text import one_line, share_out, shorten
 
 _LEAST_USEFUL = 40  # Characters. A shorter stump of a text says nothing.
 
@@ -32,7 +31,7 @@ def item(path: str, text: str, *, label: str = "") -> Piece:
 
 
 @dataclass(frozen=True, eq=False)
-class Section:
+class BriefingSection:
     title: str
     pieces: Sequence[Piece]  # The most wanted first.
     weight: int
@@ -48,7 +47,7 @@ class Section:
         return len(self.head) + sum(map(len, pieces)) if pieces else 0
 
 
-def lay_out(sections: Sequence[Section], characters: int) -> tuple[str, list[str]]:
+def lay_out(sections: Sequence[BriefingSection], characters: int) -> tuple[str, list[str]]:
     """The text and its sources. What two sections hold is shown in the earlier one."""
     wants = [section.size_with(section.pieces) for section in sections]
     rooms = share_out(characters, wants, [section.weight for section in sections])
@@ -71,8 +70,10 @@ def _by_source(pieces: Sequence[Piece]) -> list[Piece]:
     return sorted(pieces, key=lambda piece: paths.index(piece.path))
 
 
-def _fill(sections: Sequence[Section], rooms: Sequence[int], *, spare: int) -> dict[Section, list[Piece]]:
-    filled: dict[Section, list[Piece]] = {}
+def _fill(
+    sections: Sequence[BriefingSection], rooms: Sequence[int], *, spare: int
+) -> dict[BriefingSection, list[Piece]]:
+    filled: dict[BriefingSection, list[Piece]] = {}
     for section, room in zip(sections, rooms, strict=True):
         shown = [piece for pieces in filled.values() for piece in pieces]
         fresh = section.pieces if section.may_repeat else _without_repeats(section.pieces, shown)

@@ -7,7 +7,7 @@ from base.times import format_time
 from documents.lookup import find_document
 from journal.entries import get_entry
 from journal.ids import id_in
-from journal.models import Entry, Kind
+from journal.models import Entry, EntryKind
 from journal.text import body_of, title_of
 from journal.work_log.chains import follow
 from spaces.access import Access
@@ -53,7 +53,7 @@ def entry_as_document(access: Access, key: str, *, user_id: str) -> dict[str, An
 
 
 def _markdown(entry: Entry) -> str:
-    if entry.kind != Kind.LOG:
+    if entry.kind != EntryKind.LOG:
         return entry.content
     fence = "```"
     while fence in entry.diff:

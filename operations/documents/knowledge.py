@@ -1,9 +1,9 @@
 """Filing a note under a title, for callers that know no paths."""
 
 import re
-from itertools import count
 
 from base.paths import clean_path, drop_extension
+from base.text import numbered_names
 from documents.lookup import find_document
 from documents.writing import write_document
 from operations.core.arguments import Arguments
@@ -32,7 +32,7 @@ class AddKnowledgeArguments(Arguments):
 def add_knowledge(access: Access, arguments: AddKnowledgeArguments) -> WriteReply:
     """Add a note to the knowledge folder. One that has the same title and other content is left as it is."""
     first = f"{FOLDER}/{_name(arguments.category)}/{_name(arguments.title)}"
-    paths = (clean_path(first if number == 1 else f"{first} ({number})") for number in count(1))
+    paths = map(clean_path, numbered_names(first))
     path = next(path for path in paths if _is_free_for(access, path, arguments.content))
     given = {"title": arguments.title, "type": arguments.category}
     saved = write_document(access, path=path, content=arguments.content, given=given)

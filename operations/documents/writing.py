@@ -1,28 +1,23 @@
 """Writing, reading, editing, deleting and restoring one document."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from datetime import datetime
 from functools import partial
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from base.errors import InvalidArgument
 from documents import writing
-from documents.history.versions import get_version, revision_at
-from documents.links.updating import linked_paths
-from documents.lookup import get_document
 from documents.markdown import edits
-from documents.models import Action, Document
-from documents.saving import Saved, set_revision
+from documents.models import Action
+from documents.saving import Saved
 from journal.entries import delete_entry, purge_entry, restore_entry
 from journal.models import PATH_PREFIX
 from operations.core.arguments import COMMA_SEPARATED, KEEP_EMPTY, REST_ONLY, Arguments
-from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName, UserId
+from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName
 from operations.core.operation import operation
-from operations.core.replies import Omittable, Reply
-from operations.documents.entry_paths import entry_as_document, entry_id_at, refuse_entry_paths
+from operations.core.replies import Reply
+from operations.documents.entry_paths import entry_id_at, refuse_entry_paths
 from search.querying.duplicates import duplicate_warnings
 from spaces.access import Access
 
@@ -85,80 +80,6 @@ def write(access: Access, arguments: WriteArguments) -> WriteReply:
     ):
         saved.warnings.extend(duplicate_warnings(access, saved.document.pk))
     return write_reply(saved)
-
-
-class ReadArguments(Arguments):
-    path: Path
-    version: Count | None = None
-    section: str | None = Field(default=None, description="A heading: read only that section")
-    offset: Count = Field(default=0, description="Characters to skip: the last reply's nextOffset")
-    include_metadata: bool = True
-    user_id: Annotated[UserId, REST_ONLY] = ""
-
-
-class ReadReply(Reply):
-    path: str
-    kind: str
-    title: str
-    content: str
-    tags: list[str]
-    metadata: Omittable[dict[str, Any]] = None
-    type: str | None
-    source: str | None
-    last_write_source: str
-    version: int
-    created_at: datetime
-    updated_at: datetime
-    updated_by: str
-    links: list[str]
-    backlinks: list[str]
-    next_offset: Omittable[int] = None
-
-
-@operation("read", folder_aware=True, example={"path": EXAMPLE_PATH})
-def read(access: Access, arguments: ReadArguments) -> ReadReply:
-    """Read a document, one of its sections or an earlier version, with its links. Also reads entry:<id>."""
-    if key := entry_id_at(access, arguments.path):
-        reply = ReadReply(**entry_as_document(access, key, user_id=arguments.user_id))
-    else:
-        reply = _read_document(access, arguments.path, arguments.version)
-    if arguments.section:
-        reply.content = edits.read_section(reply.content, arguments.section)
-    reply.content = reply.content[arguments.offset :]
-    reply.metadata = reply.metadata if arguments.include_metadata else None
-    return reply
-
-
-def _read_document(access: Access, path: str, version: int | None) -> ReadReply:
-    document = get_document(access, path, trashed=version is not None)
-    links, backlinks = linked_paths(access, document)
-    if version is not None and version != document.version:
-        _rewind(document, version)
-    return ReadReply(
-        path=document.path,
-        kind=document.kind,
-        title=document.title,
-        content=document.content,
-        tags=document.tags,
-        metadata=document.metadata,
-        type=document.type or None,
-        source=document.source or None,
-        last_write_source=document.last_write_source,
-        version=document.version,
-        created_at=document.created_at,
-        updated_at=document.updated_at,
-        updated_by=document.updated_by,
-        links=links,
-        backlinks=backlinks,
-    )
-
-
-def _rewind(document: Document, number: int) -> None:
-    """Make this copy of a document show an earlier version, under the path that it has now."""
-    version = get_version(document, number)
-    set_revision(document, replace(revision_at(document, number), path=document.path))
-    document.version, document.updated_at = number, version.at
-    document.updated_by = document.last_write_source = version.shown_actor
 
 
 class EditArguments(Arguments):

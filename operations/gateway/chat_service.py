@@ -11,7 +11,7 @@ from django.conf import settings
 
 from base.errors import RateLimited, Unavailable, UpstreamError
 from base.limits import MAX_REQUEST_BYTES
-from journal.text import one_line
+from base.text import one_line
 
 if TYPE_CHECKING:
     import httpx2

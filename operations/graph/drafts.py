@@ -14,7 +14,7 @@ from documents.history.reversals import Revision, current_revision
 from documents.kinds import ENTITIES
 from documents.lookup import find_documents
 from documents.models import Action, Document, Entity
-from documents.saving import Change, Saved, save_changes
+from documents.saving import PlannedVersion, Saved, save_changes
 from documents.writing import plan_delete
 from spaces.access import Access
 
@@ -56,7 +56,7 @@ class Draft:
         holders = _holders(self._access, names)
         new = [name for name in names if name not in holders]
         paths = _free_paths(self._access, new)
-        changes: list[Change] = []
+        changes: list[PlannedVersion] = []
         for name in names:
             if name in self._stored:
                 live = [entity for entity in holders[name] if entity.live]
@@ -64,7 +64,9 @@ class Draft:
             elif name in holders:
                 changes.append(_recreation(holders[name], self.nodes[name], reviving=reviving))
             else:
-                changes.append(Change(None, _first_revision(self.nodes[name], paths[name]), Action.CREATED))
+                changes.append(
+                    PlannedVersion(None, _first_revision(self.nodes[name], paths[name]), Action.CREATED)
+                )
         return save_changes(self._access, changes)
 
 
@@ -77,16 +79,16 @@ def _holders(access: Access, names: list[str]) -> dict[str, list[Entity]]:
     return holders
 
 
-def _updates(entities: list[Entity], stored: Node, wanted: Node | None) -> Iterator[Change]:
+def _updates(entities: list[Entity], stored: Node, wanted: Node | None) -> Iterator[PlannedVersion]:
     if wanted is None:
         yield from (plan_delete(entity.document) for entity in entities)
         return
     first, *others = entities
-    yield Change(first.document, _edited(first.document, stored, wanted), Action.UPDATED)
+    yield PlannedVersion(first.document, _edited(first.document, stored, wanted), Action.UPDATED)
     for other in others:
         kept = [text for text in stored.observations if text in wanted.observations]
         revision = _edited(other.document, stored, stored._replace(observations=kept))
-        yield Change(other.document, revision, Action.UPDATED)
+        yield PlannedVersion(other.document, revision, Action.UPDATED)
 
 
 def _edited(document: Document, stored: Node, wanted: Node) -> Revision:
@@ -100,13 +102,13 @@ def _edited(document: Document, stored: Node, wanted: Node) -> Revision:
     return replace(current_revision(document), content=content, given=given, trashed=False)
 
 
-def _recreation(trashed: list[Entity], node: Node, *, reviving: bool) -> Change:
+def _recreation(trashed: list[Entity], node: Node, *, reviving: bool) -> PlannedVersion:
     entity = max(trashed, key=lambda entity: entity.document.updated_at)
     if reviving:
         revision = _edited(entity.document, Node(entity.name, entity.type, entity.observations), node)
     else:
         revision = _first_revision(node, entity.document.path)
-    return Change(entity.document, revision, Action.CREATED)
+    return PlannedVersion(entity.document, revision, Action.CREATED)
 
 
 def _first_revision(node: Node, path: str) -> Revision:

@@ -9,7 +9,7 @@ from documents.graph import relations
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.entities import entity_names, find_entities, whole_graph
 from documents.graph.viewing import matching_names, view_entities
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import Count, Limit
 from operations.core.operation import operation
@@ -71,7 +71,7 @@ def read_entities(access: Access, arguments: ReadEntitiesArguments) -> ReadEntit
 
 def _select(access: Access, arguments: ReadEntitiesArguments) -> list[str]:
     if arguments.query is not None:
-        kinds = [Kind.ENTITY] if arguments.ranked else []
+        kinds = [DocumentKind.ENTITY] if arguments.ranked else []
         return matching_names(access, arguments.query, kinds=kinds, min_score=arguments.min_score)
     names = entity_names(access) if arguments.names is None else list(find_entities(access, arguments.names))
     return sorted(names, key=alphabetical) if arguments.alphabetical else names

@@ -12,7 +12,7 @@ from documents.graph.facts import Edge
 from documents.graph.notes import links_touching, resolve_name
 from documents.graph.relations import edge_of, rows_touching
 from documents.graph.viewing import matching_names
-from documents.kinds import Kind
+from documents.kinds import DocumentKind
 from documents.models import Relation as RelationRow
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import Count, Limit, Query, at_most
@@ -69,7 +69,7 @@ def overview(access: Access, arguments: OverviewArguments) -> OverviewReply:
     """The nodes, best connected first, and as many of them as make a readable picture."""
     census = maps.take_census(access)
     if arguments.query:
-        found = matching_names(access, arguments.query, kinds=[Kind.ENTITY, Kind.NOTE])
+        found = matching_names(access, arguments.query, kinds=[DocumentKind.ENTITY, DocumentKind.NOTE])
         ranked = [name for name in found if name in census.types]
     else:
         ranked = sorted(census.types, key=lambda name: (-census.degrees[name], name))

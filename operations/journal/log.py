@@ -9,10 +9,10 @@ from base.limits import MAX_LABEL_CHARACTERS, MAX_LOG_COST, MAX_LOG_LINKS
 from documents.markdown.credentials import credential_warnings
 from journal.entries import NEWEST_FIRST, OLDEST_FIRST, find_entries, no_such_entry
 from journal.ids import usable_id
-from journal.models import Entry
+from journal.models import Entry, EntryKind
 from journal.text import body_of
 from journal.work_log.chains import follow
-from journal.work_log.log import LogFilter, filter_log, log_entries, record_work
+from journal.work_log.log import LogFilter, entries_found, filter_log, log_entries, record_work
 from operations.core.arguments import COMMA_SEPARATED, REST_ONLY, Arguments
 from operations.core.fields import (
     Count,
@@ -20,6 +20,7 @@ from operations.core.fields import (
     Label,
     Limit,
     Name,
+    Query,
     Session,
     Tags,
     Time,
@@ -29,6 +30,7 @@ from operations.core.fields import (
 )
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Part, Reply
+from search.querying.filters import Filters
 from spaces.access import Access
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True)]
@@ -190,3 +192,26 @@ def read_log(access: Access, arguments: ReadLogArguments) -> ReadLogReply:
         causes=causes,
         effects=effects,
     )
+
+
+class SearchLogArguments(Arguments):
+    query: Query
+    limit: Annotated[Limit, at_most(50)] = 10
+    offset: Count = 0
+
+
+@operation("search_log", example={"query": "why did the build fail"})
+def search_log(access: Access, arguments: SearchLogArguments) -> ListLogReply:
+    """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
+    from search.querying.finding import find_items
+
+    found = find_items(
+        access,
+        arguments.query,
+        Filters(kinds=[EntryKind.LOG]),
+        limit=arguments.limit,
+        offset=arguments.offset,
+    )
+    entries = entries_found(found.hits)
+    shown = [shown_entry(entries[hit.ref]) for hit in found.hits if hit.ref in entries]
+    return ListLogReply(entries=shown, total=found.total, warnings=found.warnings)

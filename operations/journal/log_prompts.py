@@ -1,45 +1,21 @@
 """Recalling work: by a question, the last session, or the last failure."""
 
-from typing import Annotated
-
 from django.utils import timezone
 
-from base.text import share_out, shorten
+from base.text import one_line, share_out, shorten
 from journal.entries import NEWEST_FIRST
-from journal.models import Entry, Kind
-from journal.text import one_line, report_of
+from journal.models import Entry
+from journal.text import report_of
 from journal.work_log.chains import follow
-from journal.work_log.log import entries_found, last_failure, log_entries
+from journal.work_log.log import last_failure, log_entries
 from journal.work_log.sessions import LONGEST_PAUSE
 from operations.core.arguments import Arguments
-from operations.core.fields import Count, Limit, Query, at_most
 from operations.core.operation import operation
 from operations.core.replies import Reply
-from operations.journal.log import ListLogReply, shown_entry
-from search.querying.filters import Filters
 from spaces.access import Access
 
-_ENTRIES_TOLD = 30
-_TOLD_CHARACTERS = 20_000
-
-
-class SearchLogArguments(Arguments):
-    query: Query
-    limit: Annotated[Limit, at_most(50)] = 10
-    offset: Count = 0
-
-
-@operation("search_log", example={"query": "why did the build fail"})
-def search_log(access: Access, arguments: SearchLogArguments) -> ListLogReply:
-    """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
-    from search.querying.finding import find_items
-
-    found = find_items(
-        access, arguments.query, Filters(kinds=[Kind.LOG]), limit=arguments.limit, offset=arguments.offset
-    )
-    entries = entries_found(found.hits)
-    shown = [shown_entry(entries[hit.ref]) for hit in found.hits if hit.ref in entries]
-    return ListLogReply(entries=shown, total=found.total, warnings=found.warnings)
+_MAX_ENTRIES = 30
+_MAX_CHARACTERS = 20_000
 
 
 class PromptReply(Reply):
@@ -62,9 +38,9 @@ def catch_up(access: Access, arguments: Arguments) -> PromptReply:
     parts = ["Catch up on the work below. Say what was done, what is still open, and what should come next."]
     for session in reversed(sessions):
         entries = newest_first.filter(session=session)
-        told, total = list(entries[: _ENTRIES_TOLD // len(sessions)])[::-1], entries.count()
-        extent = f" (the last {len(told)} of {total} entries)" if total > len(told) else ""
-        parts += [f"## Session {session}{extent}", *_reports(told, _TOLD_CHARACTERS // len(sessions))]
+        shown, total = list(entries[: _MAX_ENTRIES // len(sessions)])[::-1], entries.count()
+        extent = f" (the last {len(shown)} of {total} entries)" if total > len(shown) else ""
+        parts += [f"## Session {session}{extent}", *_reports(shown, _MAX_CHARACTERS // len(sessions))]
     return PromptReply(text="\n\n".join(parts))
 
 
@@ -83,10 +59,10 @@ def analyze_mistakes(access: Access, arguments: Arguments) -> PromptReply:
         sections = {"The latest entries": latest}
     else:
         return _EMPTY_LOG.model_copy()
-    sections = {title: entries[:_ENTRIES_TOLD] for title, entries in sections.items() if entries}
+    sections = {title: entries[:_MAX_ENTRIES] for title, entries in sections.items() if entries}
     parts = [request]
     for title, entries in sections.items():
-        parts += [f"## {title}", *_reports(entries, _TOLD_CHARACTERS // len(sections))]
+        parts += [f"## {title}", *_reports(entries, _MAX_CHARACTERS // len(sections))]
     return PromptReply(text="\n\n".join(parts))
 
 

@@ -14,6 +14,7 @@ from operations.core.arguments import Arguments
 from operations.core.fields import Name
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
+from operations.documents.listing import TagCount
 from operations.journal.log import FilterArguments, LogEntry, shown_entry
 from spaces.access import Access
 
@@ -45,11 +46,6 @@ class ToolCalls(Part):
     operation: str
     calls: int
     errors: int
-
-
-class TagCount(Part):
-    name: str
-    count: int
 
 
 class StatsReply(Reply, Usage):

@@ -9,7 +9,7 @@ from base.times import parse_time, unix_time
 from documents.markdown.credentials import credential_warnings
 from journal import memories
 from journal.entries import add_entry, delete_entry, live_entries, no_such_entry
-from journal.models import Entry, Kind
+from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments
 from operations.core.fields import Content, Count, EntryId, Limit, Name, Time, UserId, at_most
 from operations.core.operation import operation
@@ -56,7 +56,7 @@ class RememberReply(Reply, Memory):
 def remember(access: Access, arguments: RememberArguments) -> RememberReply:
     """Keep a fact, for good or until it expires."""
     fields = arguments.model_dump(exclude={"session_id"})
-    memory = add_entry(access, Entry(kind=Kind.MEMORY, session=arguments.session_id, **fields))
+    memory = add_entry(access, Entry(kind=EntryKind.MEMORY, session=arguments.session_id, **fields))
     warnings = credential_warnings(memory.content)
     if memory.expires_at and memory.expires_at <= memory.at:
         warnings.append("`expiresAt` is in the past, so this memory will never be returned.")
@@ -90,7 +90,7 @@ class ForgetArguments(Arguments):
 @operation("forget", writes=True, example={"id": "memory-001"})
 def forget(access: Access, arguments: ForgetArguments) -> DeleteReply:
     """Delete a lasting memory. Restoring its path, or an undo, brings it back."""
-    if not (memory := live_entries(access).filter(kind=Kind.MEMORY, key=arguments.id).first()):
+    if not (memory := live_entries(access).filter(kind=EntryKind.MEMORY, key=arguments.id).first()):
         raise no_such_entry(arguments.id)
     delete_entry(access, memory.key)
     return DeleteReply(path=memory.path, action="deleted")

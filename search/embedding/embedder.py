@@ -20,7 +20,7 @@ _UNRELATED = (
 )
 
 
-class Reading(NamedTuple):
+class EncodedQuery(NamedTuple):
     """A query as a model sees it: a vector for each token, with the token's word; or one for the whole."""
 
     states: Floats
@@ -49,8 +49,8 @@ class Embedder(ABC):
             raise EmbeddingError(f"the model's vectors have {vectors.shape[1]} numbers, and had {self.size}")
         return unit(vectors)
 
-    def read_query(self, text: str) -> Reading:
-        return Reading(self.embed([text], patient=False), [""])
+    def read_query(self, text: str) -> EncodedQuery:
+        return EncodedQuery(self.embed([text], patient=False), [""])
 
     def fluency(self, text: str) -> float:
         """From 0 to 1, how well the model can be expected to read this."""

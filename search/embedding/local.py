@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from search.columns import Floats
-from search.embedding.embedder import Embedder, Reading
+from search.embedding.embedder import Embedder, EncodedQuery
 from search.embedding.files import POOLING, TOKENIZER, network_in
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read on import.
@@ -43,12 +43,12 @@ class LocalModel(Embedder):
         digest.update((folder / TOKENIZER).read_bytes())
         super().__init__(f"{digest.hexdigest()} {self._first_token_only}", patient=True)
 
-    def read_query(self, text: str) -> Reading:
+    def read_query(self, text: str) -> EncodedQuery:
         states = self._states(text)
         words = [word for word in ["", *_PIECE.findall(text), ""] for _ in self._tokens(word) or [0]]
         if len(words) != len(states) or self._first_token_only:
-            return Reading(self._pooled(states)[None], [""])
-        return Reading(states, words)
+            return EncodedQuery(self._pooled(states)[None], [""])
+        return EncodedQuery(states, words)
 
     def fluency(self, text: str) -> float:
         """A model for English spells other languages out, a letter or two to a token."""

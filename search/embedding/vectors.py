@@ -15,7 +15,7 @@ _COSINES = np.dtype([("passage", ">i8"), ("cosine", ">f4")])
 _NAMED_AT_MOST = 5000  # For more passages, naming them to the database costs more than it saves.
 
 
-class Shape(NamedTuple):
+class VectorModel(NamedTuple):
     key: str
     size: int
 
@@ -25,10 +25,10 @@ def pack(vector: Floats) -> bytes:
     return bytes(np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8).tobytes())
 
 
-class Matrix:
+class VectorMatrix:
     """One model's vectors for a space, in the rows of its snapshot's passages."""
 
-    def __init__(self, space_id: int, model: Shape, passages: Columns) -> None:
+    def __init__(self, space_id: int, model: VectorModel, passages: Columns) -> None:
         self.model = model
         self.has: Flags = np.zeros(0, bool)
         self._numbers = np.zeros((0, model.size), np.int8)
@@ -72,7 +72,7 @@ class Matrix:
 class StoredVectors:
     """What a `Matrix` does, where the database compares the vectors. This only knows which rows have one."""
 
-    def __init__(self, space_id: int, model: Shape, passages: Columns, database: VectorEngine) -> None:
+    def __init__(self, space_id: int, model: VectorModel, passages: Columns, database: VectorEngine) -> None:
         self.model = model
         self.has: Flags = np.zeros(0, bool)
         self._space_id, self._database = space_id, database
@@ -102,10 +102,10 @@ class StoredVectors:
         return _centre(numbers, _scales(numbers))
 
 
-def open_vectors(space_id: int, model: Shape, passages: Columns) -> Matrix | StoredVectors:
+def open_vectors(space_id: int, model: VectorModel, passages: Columns) -> VectorMatrix | StoredVectors:
     if isinstance(database := engine(), VectorEngine):
         return StoredVectors(space_id, model, passages, database)
-    return Matrix(space_id, model, passages)
+    return VectorMatrix(space_id, model, passages)
 
 
 def _scales(numbers: Ints) -> Floats:

@@ -10,15 +10,15 @@ from base.batches import batches
 from search.engines import engine
 from search.facets import facet_values
 from search.indexing import index
-from search.indexing.passages import cut
-from search.indexing.records import Record
+from search.indexing.passages import split_into_passages
+from search.indexing.records import IndexRecord
 from search.models import Facet, Item, Passage, Shelf
 from spaces.models import Space
 
 _COMPARED = ("path", "key", "kind", "type", "title", "user_id", "updated_at", "expires_at")
 
 
-def misindexed(space: Space, records: Sequence[Record]) -> Iterator[str]:
+def misindexed(space: Space, records: Sequence[IndexRecord]) -> Iterator[str]:
     """For one batch of records."""
     stored = Item.objects.filter(shelf__in={each.shelf for each in records}, ref__in=[r.ref for r in records])
     items = {(item.shelf, item.ref): item for item in stored if item.space_id == space.pk}
@@ -32,7 +32,7 @@ def misindexed(space: Space, records: Sequence[Record]) -> Iterator[str]:
         if not (
             item
             and all(getattr(item, name) == getattr(record, name) for name in _COMPARED)
-            and digests[item.pk] == [piece.digest for piece in cut(record)]
+            and digests[item.pk] == [piece.digest for piece in split_into_passages(record)]
             and facets[item.pk] == len(facet_values(record.tags, record.metadata))
         ):
             yield record.path

@@ -16,8 +16,8 @@ from search.dates import day_in
 from search.embedding.worker import wake_worker
 from search.engines import engine
 from search.facets import Value, facet_values
-from search.indexing.passages import Cut, cut
-from search.indexing.records import Record
+from search.indexing.passages import PassageText, split_into_passages
+from search.indexing.records import IndexRecord
 from search.models import Change, Facet, Item, Passage, Shelf, Vector
 from search.terms import index_terms
 from spaces.models import Space
@@ -39,7 +39,7 @@ class _Stored(NamedTuple):
     position: int
 
 
-def put(space: Space, records: Sequence[Record]) -> None:
+def put(space: Space, records: Sequence[IndexRecord]) -> None:
     """Add records, or replace what the index holds under their refs."""
     for shelf in {record.shelf for record in records}:
         latest = {record.ref: record for record in records if record.shelf == shelf}
@@ -69,13 +69,13 @@ def refill_full_text(space: Space) -> None:
     passages = Passage.objects.filter(space=space)
     for batch in batches(list(passages.order_by("pk").values_list("pk", flat=True))):
         terms = {
-            each.pk: _terms(each.item, Cut(each.context, each.heading, each.text), each.position)[0]
+            each.pk: _terms(each.item, PassageText(each.context, each.heading, each.text), each.position)[0]
             for each in Passage.objects.filter(pk__in=batch).select_related("item")
         }
         engine().add(space.pk, terms)
 
 
-def _put_on_shelf(space: Space, shelf: Shelf, records: list[Record]) -> None:
+def _put_on_shelf(space: Space, shelf: Shelf, records: list[IndexRecord]) -> None:
     stored = _ITEMS.rows(shelf=int(shelf), refs=[record.ref for record in records])
     known = {ref: pk for ref, pk, _, _ in stored}
     digests = {ref: digest for ref, _, _, digest in stored}
@@ -101,7 +101,7 @@ def _put_on_shelf(space: Space, shelf: Shelf, records: list[Record]) -> None:
     transaction.on_commit(wake_worker)
 
 
-def _item(space: Space, record: Record, values: list[Value]) -> rows.ColumnValues:
+def _item(space: Space, record: IndexRecord, values: list[Value]) -> rows.ColumnValues:
     return {name: getattr(record, name) for name in _COPIED} | {
         "space_id": space.pk,
         "shelf": int(record.shelf),
@@ -112,7 +112,7 @@ def _item(space: Space, record: Record, values: list[Value]) -> rows.ColumnValue
     }
 
 
-def _put_passages(space: Space, records: dict[int, Record], known_items: list[int]) -> None:
+def _put_passages(space: Space, records: dict[int, IndexRecord], known_items: list[int]) -> None:
     """A passage whose words are the same keeps its row, and so its vector."""
     unused = _stored_passages(known_items)
     new: list[rows.ColumnValues] = []
@@ -120,7 +120,7 @@ def _put_passages(space: Space, records: dict[int, Record], known_items: list[in
     terms: dict[int, list[str]] = {}
     shifted: dict[int, list[int]] = defaultdict(list)
     for item_id, record in records.items():
-        for position, piece in enumerate([] if record.shelf == Shelf.TRASH else cut(record)):
+        for position, piece in enumerate([] if record.shelf == Shelf.TRASH else split_into_passages(record)):
             digest = piece.digest
             if not (same := unused.get((item_id, digest))):
                 words, length = _terms(record, piece, position)
@@ -149,7 +149,7 @@ def _stored_passages(item_ids: list[int]) -> dict[tuple[int, str], list[_Stored]
     return stored
 
 
-def _terms(item: Item | Record, piece: Cut, position: int) -> tuple[list[str], int]:
+def _terms(item: Item | IndexRecord, piece: PassageText, position: int) -> tuple[list[str], int]:
     # The first passage answers for the path and tags too. They are not embedded, so a move costs no vector.
     labels = [item.path if item.key else "", *item.tags] if position == 0 else []
     return index_terms(piece.text, context=piece.context, labels=" ".join(labels))

@@ -6,7 +6,7 @@ import zlib
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from search.indexing.records import Record, Section
+from search.indexing.records import IndexRecord, Section
 
 MIN_CHARACTERS = 200
 MAX_CHARACTERS = 550
@@ -15,7 +15,7 @@ _CONTEXT_CHARACTERS = 200
 _BREAKS = [re.compile(pattern) for pattern in (r"\n[ \t\r]*\n", r"\n", r"[.!?] +|[。！？।]", r"\s+")]
 
 
-class Cut(NamedTuple):
+class PassageText(NamedTuple):
     context: str  # The title and the headings above the text, a line each.
     heading: str
     text: str
@@ -25,15 +25,15 @@ class Cut(NamedTuple):
         return hashlib.blake2b("\0".join(self).encode(), digest_size=12).hexdigest()
 
 
-def cut(record: Record) -> list[Cut]:
+def split_into_passages(record: IndexRecord) -> list[PassageText]:
     if record.sections is None:
         return []
     cuts = [
-        Cut(_context(record.title, section), "".join(section.headings[-1:]), text)
+        PassageText(_context(record.title, section), "".join(section.headings[-1:]), text)
         for section, following in zip(record.sections, [*record.sections[1:], None], strict=False)
         for text in _texts(section, following)
     ]
-    return cuts or [Cut(_context(record.title, Section("")), "", "")]
+    return cuts or [PassageText(_context(record.title, Section("")), "", "")]
 
 
 def _texts(section: Section, following: Section | None) -> list[str]:

@@ -15,7 +15,7 @@ class Section:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Record:
+class IndexRecord:
     shelf: Shelf
     ref: int
     path: str

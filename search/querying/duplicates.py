@@ -8,7 +8,7 @@ from base.prepared import Prepared, Slot
 from base.sql import run_sql
 from search.engines import Lookup, Match, engine
 from search.models import Passage, Shelf
-from search.stop_words import telling_terms
+from search.stop_words import content_terms
 from spaces.access import Access
 
 _OPENING = Passage.objects.filter(item__shelf=int(Shelf.DOCUMENTS), position__lt=16)
@@ -34,7 +34,7 @@ def duplicate_warnings(access: Access, ref: int) -> list[str]:
 
 def _near_duplicates(access: Access, ref: int) -> list[str]:
     """The paths of documents that open with mostly the same words in mostly the same order."""
-    own = {pk: telling_terms(text) for pk, text in _OWN.rows(ref=ref)}
+    own = {pk: content_terms(text) for pk, text in _OWN.rows(ref=ref)}
     if not (suspects := _passages_like(access, own)):
         return []
     owners = {pk: rest for pk, *rest in _OWNERS.rows(passages=suspects)}
@@ -42,7 +42,7 @@ def _near_duplicates(access: Access, ref: int) -> list[str]:
     visible = {item: path for item, other, path in likeliest if other != ref and access.sees(path)}
     others: dict[str, list[str]] = defaultdict(list)
     for item, text in _TEXTS.rows(items=list(visible)[:_CANDIDATES]):
-        others[visible[item]] += telling_terms(text)
+        others[visible[item]] += content_terms(text)
     features = _features([term for terms in own.values() for term in terms])
     return [path for path, terms in others.items() if _likeness(features, _features(terms)) >= _ALIKE]
 

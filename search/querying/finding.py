@@ -12,9 +12,9 @@ from search.embedding.loading import loader
 from search.models import Passage
 from search.querying.filters import Filters
 from search.querying.hits import Found, Hit, Mode, UsedMode
-from search.querying.pool import Pool
 from search.querying.query import Query, parse
 from search.querying.ranking import rank
+from search.querying.scope import SearchScope
 from search.querying.snippets import snippet
 from spaces.access import Access
 
@@ -30,7 +30,7 @@ _PASSAGES = Prepared(
 
 
 class _Ranked(NamedTuple):
-    pool: Pool
+    scope: SearchScope
     scores: Floats
     mode: UsedMode
     warnings: list[str]
@@ -47,80 +47,82 @@ def find_items(
 ) -> Found:
     """The best items, each with its best passage."""
     query = parse(text)
-    pool, scores, used, warnings = _ranked(access, query, filters, mode)
-    hits, total = best_items(pool, query, scores, limit=limit, offset=offset)
+    scope, scores, used, warnings = _ranked(access, query, filters, mode)
+    hits, total = best_items(scope, query, scores, limit=limit, offset=offset)
     return Found(hits, total, used, warnings)
 
 
 def find_passages(access: Access, text: str, filters: Filters = _UNFILTERED, *, limit: int = 5) -> Found:
     """The best passages, to be quoted whole. Several may come from one item."""
     query = parse(text)
-    pool, scores, used, warnings = _ranked(access, query, filters, "auto")
+    scope, scores, used, warnings = _ranked(access, query, filters, "auto")
     return Found(
-        _hits(pool, query, top(scores, limit), scores), int(np.count_nonzero(scores)), used, warnings
+        _hits(scope, query, top(scores, limit), scores), int(np.count_nonzero(scores)), used, warnings
     )
 
 
 def find_passages_of_each_kind(access: Access, text: str, filters: Filters, *, limit: int) -> Found:
     """That many of each kind of item, best first, so that a thousand log entries cannot hide the one note."""
     query = parse(text)
-    pool, scores, used, warnings = _ranked(access, query, filters, "auto")
-    kinds = pool.of_items("kind")[pool.item_of]
+    scope, scores, used, warnings = _ranked(access, query, filters, "auto")
+    kinds = scope.of_items("kind")[scope.item_of]
     kept = np.zeros_like(scores)
     for kind in np.unique(kinds[scores > 0]):
         best = top(scores * (kinds == kind), limit)
         kept[best] = scores[best]
-    hits = _hits(pool, query, top(kept, len(kept)), scores)
+    hits = _hits(scope, query, top(kept, len(kept)), scores)
     return Found(hits, int(np.count_nonzero(scores)), used, warnings)
 
 
 def best_items(
-    pool: Pool, query: Query, scores: Floats, *, limit: int, offset: int = 0
+    scope: SearchScope, query: Query, scores: Floats, *, limit: int, offset: int = 0
 ) -> tuple[list[Hit], int]:
     """A page of items by their best passage's score, and how many score at all."""
     scoring = np.flatnonzero(scores > 0)
-    owners = pool.item_of[scoring]
-    best = np.zeros(pool.item_count, scores.dtype)
+    owners = scope.item_of[scoring]
+    best = np.zeros(scope.item_count, scores.dtype)
     np.maximum.at(best, owners, scores[scoring])
     winners = scoring[scores[scoring] == best[owners]][::-1]
-    passage_of = np.zeros(pool.item_count, int)
-    passage_of[pool.item_of[winners]] = winners
+    passage_of = np.zeros(scope.item_count, int)
+    passage_of[scope.item_of[winners]] = winners
     passages = passage_of[top(best, offset + limit)[offset:]]
-    return _hits(pool, query, passages, scores), int(np.count_nonzero(best))
+    return _hits(scope, query, passages, scores), int(np.count_nonzero(best))
 
 
 def _ranked(access: Access, query: Query, filters: Filters, mode: Mode) -> _Ranked:
     source = None if mode == "keyword" else loader()
     cause: object = "embeddings are off (MEMORY_EMBEDDING_MODEL)" if mode == "semantic" else ""
     if source and (embedder := source.at_hand()):
-        pool = Pool(access, filters, embedder)
+        scope = SearchScope(access, filters, embedder)
         try:
-            scores = _scores(pool, query, by_words=mode == "auto")
+            scores = _scores(scope, query, by_words=mode == "auto")
             used: UsedMode = "hybrid" if mode == "auto" else "semantic"
-            return _Ranked(pool, scores, used, query.warnings + _backlog_warning(pool))
+            return _Ranked(scope, scores, used, query.warnings + _backlog_warning(scope))
         except EmbeddingError as error:
             cause = error
             if not isinstance(error, TextRejected):
                 source.fail(error)
     elif source:
         cause = source.failure or _NOT_READY
-    pool = Pool(access, filters, None)
+    scope = SearchScope(access, filters, None)
     warnings = query.warnings + [f"Searched by keyword alone: {cause}."] * bool(cause)
-    return _Ranked(pool, _scores(pool, query), "keyword", warnings)
+    return _Ranked(scope, _scores(scope, query), "keyword", warnings)
 
 
-def _scores(pool: Pool, query: Query, *, by_words: bool = True) -> Floats:
-    return rank(pool, query, by_words=by_words) if pool.size else np.zeros(0, np.float32)
+def _scores(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
+    return rank(scope, query, by_words=by_words) if scope.size else np.zeros(0, np.float32)
 
 
-def _backlog_warning(pool: Pool) -> list[str]:
-    if (waiting := pool.unembedded()) <= _BACKLOG_WORTH_A_WORD * pool.size:
+def _backlog_warning(scope: SearchScope) -> list[str]:
+    if (waiting := scope.unembedded()) <= _BACKLOG_WORTH_A_WORD * scope.size:
         return []
-    return [f"{waiting:,} of {pool.size:,} passages are not embedded yet, so only their words can find them."]
+    return [
+        f"{waiting:,} of {scope.size:,} passages are not embedded yet, so only their words can find them."
+    ]
 
 
-def _hits(pool: Pool, query: Query, passages: Ints, scores: Floats) -> list[Hit]:
-    ids = pool.passage_ids(passages)
+def _hits(scope: SearchScope, query: Query, passages: Ints, scores: Floats) -> list[Hit]:
+    ids = scope.passage_ids(passages)
     rows = {pk: rest for batch in batches(ids) for pk, *rest in _PASSAGES.rows(ids=batch)}
     hits = []
     for pk, score in zip(ids, scores[passages].tolist(), strict=True):

@@ -9,9 +9,9 @@ from search.columns import Floats, Ints, top
 from search.engines import Lookup, Match
 from search.models import Passage
 from search.querying.keywords import Matches
-from search.querying.pool import Pool
 from search.querying.query import Query
-from search.terms import analyse, fold
+from search.querying.scope import SearchScope
+from search.terms import analyse, normalise
 
 _MOST_READ = 300
 _FEW_ITEMS = 3
@@ -21,17 +21,17 @@ _TEXTS = Prepared(
 )
 
 
-def literal_scores(pool: Pool, query: Query, matches: Matches, scores: Floats) -> Floats:
+def literal_scores(scope: SearchScope, query: Query, matches: Matches, scores: Floats) -> Floats:
     """For each passage, from 0 to 1 for each identifier that it has. The best-scoring candidates are read."""
-    literal = np.zeros(pool.size, np.float32)
+    literal = np.zeros(scope.size, np.float32)
     whole = sum(map(matches.rarity, matches.terms))
     lookups = [_lookup(identifier) for identifier in query.identifiers]
-    for identifier, found in zip(query.identifiers, pool.find(lookups), strict=True):
+    for identifier, found in zip(query.identifiers, scope.find(lookups), strict=True):
         candidates = found[top(scores[found], _MOST_READ // len(lookups))]
-        likeness = np.array([_likeness(identifier, text) for text in _texts(pool, candidates)], np.float32)
+        likeness = np.array([_likeness(identifier, text) for text in _texts(scope, candidates)], np.float32)
         share = sum(matches.rarity(term) for term in set(analyse(identifier).counted) & set(matches.terms))
         # In a long question, an identifier that many items have is one clue among others.
-        telling = len(set(pool.item_of[candidates[likeness >= _OTHER_CASE]])) <= _FEW_ITEMS
+        telling = len(set(scope.item_of[candidates[likeness >= _OTHER_CASE]])) <= _FEW_ITEMS
         literal[candidates] += likeness * (share / (whole or 1)) ** (1 if telling else 2)
     return literal
 
@@ -42,14 +42,14 @@ def _lookup(identifier: str) -> Lookup:
     return Lookup(Match.ALL, terms[:16])
 
 
-def _texts(pool: Pool, passages: Ints) -> list[str]:
-    ids = pool.passage_ids(passages)
+def _texts(scope: SearchScope, passages: Ints) -> list[str]:
+    ids = scope.passage_ids(passages)
     texts = {pk: "\n".join(lines) for pk, *lines in _TEXTS.rows(ids=ids)}
     return [texts.get(pk, "") for pk in ids]
 
 
 def _likeness(identifier: str, text: str) -> float:
-    wanted, folded = fold(identifier), fold(text)
+    wanted, folded = normalise(identifier), normalise(text)
     if wanted.removesuffix("()").lstrip("-") not in folded:
         return 0
     if _stands_alone(identifier, text):

@@ -7,8 +7,8 @@ import numpy as np
 
 from search.columns import Floats, Ints
 from search.engines import Lookup, Match
-from search.querying.pool import Pool
 from search.querying.query import Query
+from search.querying.scope import SearchScope
 from search.querying.typos import corrections
 from search.terms import MAX_COUNTED, repeated, titled
 
@@ -32,39 +32,39 @@ class Postings(NamedTuple):
 class Matches:
     """Where a query's words are."""
 
-    def __init__(self, pool: Pool, query: Query) -> None:
-        self._pool = pool
-        counted = _counted(pool, query.terms + query.hints)
-        self.terms = {term: counted[term] for term in query.terms} | _corrected(pool, query, counted)
-        prefixed = pool.find([Lookup(Match.PREFIX, [prefix]) for prefix in query.prefixes])
+    def __init__(self, scope: SearchScope, query: Query) -> None:
+        self._scope = scope
+        counted = _counted(scope, query.terms + query.hints)
+        self.terms = {term: counted[term] for term in query.terms} | _corrected(scope, query, counted)
+        prefixed = scope.find([Lookup(Match.PREFIX, [prefix]) for prefix in query.prefixes])
         self.terms |= {
             f"{prefix}*": _once(found) for prefix, found in zip(query.prefixes, prefixed, strict=True)
         }
         self._hints = [counted[hint]._replace(weight=HINT) for hint in query.hints]
-        rooted = pool.find([Lookup(Match.PREFIX, [root]) for root in query.roots.values()])
+        rooted = scope.find([Lookup(Match.PREFIX, [root]) for root in query.roots.values()])
         for term, found in zip(query.roots, rooted, strict=True):
             if term in self.terms and not len(self.terms[term].passages):
                 self.terms[term] = _once(found, GUESS)
             else:
                 self._hints.append(_once(found, GUESS))
         pairs = [pair for pair in query.pairs if all(len(counted[term].passages) for term in pair)]
-        self._pairs = [_once(found, PAIR) for found in pool.find([Lookup(Match.PHRASE, p) for p in pairs])]
+        self._pairs = [_once(found, PAIR) for found in scope.find([Lookup(Match.PHRASE, p) for p in pairs])]
 
     def rarity(self, term: str) -> float:
         """A word that was not looked for, such as "the", counts as being in half the passages."""
         postings = self.terms.get(term)
-        return _rarity(len(postings.passages) if postings else self._pool.size / 2, self._pool.size)
+        return _rarity(len(postings.passages) if postings else self._scope.size / 2, self._scope.size)
 
     def terms_held(self) -> Ints:
         """For each passage, how many of the query's terms it has."""
-        held = np.zeros(self._pool.size, np.int8)
+        held = np.zeros(self._scope.size, np.int8)
         for postings in self.terms.values():
             held[postings.passages] += 1
         return held
 
     def passage_scores(self) -> Floats:
         """An answer often spans a cut, so a passage borrows a little from those around it."""
-        size, layout = self._pool.size, self._pool.layout
+        size, layout = self._scope.size, self._scope.layout
         damping = _damping(layout.lengths + NEIGHBOUR * layout.lengths_around)
         scores = np.zeros(size, np.float32)
         spread = np.zeros(size + 1, np.float32)  # The last is where a missing neighbour's share goes.
@@ -82,11 +82,11 @@ class Matches:
         return scores
 
     def item_scores(self) -> Floats:
-        count = self._pool.item_count
-        damping = _damping(self._pool.layout.item_lengths)
+        count = self._scope.item_count
+        damping = _damping(self._scope.layout.item_lengths)
         scores = np.zeros(count, np.float32)
         for passages, counts, _, weight in self._single_words():
-            totals = np.bincount(self._pool.item_of[passages], counts, count).astype(np.float32)
+            totals = np.bincount(self._scope.item_of[passages], counts, count).astype(np.float32)
             scores += weight * _rarity(int(np.count_nonzero(totals > 0)), count) * _gain(totals, damping)
         return scores
 
@@ -95,18 +95,18 @@ class Matches:
 
     def title_shares(self) -> Floats:
         """For each passage, how much of the query its title and headings hold, from 0 to 1."""
-        shares = np.zeros(self._pool.size, np.float32)
+        shares = np.zeros(self._scope.size, np.float32)
         whole = sum(map(self.rarity, self.terms))
         for term, postings in self.terms.items():
             shares[postings.titled] += self.rarity(term) / whole
         return shares
 
 
-def _counted(pool: Pool, terms: list[str]) -> dict[str, Postings]:
+def _counted(scope: SearchScope, terms: list[str]) -> dict[str, Postings]:
     asked = [each for term in terms for each in (term, titled(term), *(repeated(term, n) for n in _COUNTS))]
-    answers = iter(pool.find([Lookup(Match.ANY, [term]) for term in asked]))
+    answers = iter(scope.find([Lookup(Match.ANY, [term]) for term in asked]))
     counted = {}
-    frequency = np.empty(pool.size, np.float32)
+    frequency = np.empty(scope.size, np.float32)
     for term in terms:
         passages, in_title = next(answers), next(answers)
         frequency[passages] = 1
@@ -116,16 +116,16 @@ def _counted(pool: Pool, terms: list[str]) -> dict[str, Postings]:
     return counted
 
 
-def _corrected(pool: Pool, query: Query, counted: dict[str, Postings]) -> dict[str, Postings]:
+def _corrected(scope: SearchScope, query: Query, counted: dict[str, Postings]) -> dict[str, Postings]:
     """A word that no passage has may be a typo of one that some do, or its start."""
     suspects = [
         (term, typed)
         for term, typed in query.spellings.items()
         if term in query.terms and not len(counted[term].passages) and corrections(typed)
-        if not (pool.embedder and pool.embedder.knows(typed))
+        if not (scope.embedder and scope.embedder.knows(typed))
     ][:_MOST_CORRECTED]
-    mistyped = pool.find([Lookup(Match.ANY, list(corrections(typed))) for _, typed in suspects])
-    cut_short = pool.find([Lookup(Match.PREFIX, [typed]) for _, typed in suspects])
+    mistyped = scope.find([Lookup(Match.ANY, list(corrections(typed))) for _, typed in suspects])
+    cut_short = scope.find([Lookup(Match.PREFIX, [typed]) for _, typed in suspects])
     return {
         term: _once(np.union1d(*found), GUESS)
         for (term, _), *found in zip(suspects, mistyped, cut_short, strict=True)

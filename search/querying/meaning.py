@@ -5,14 +5,14 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import NamedTuple
 
 from search.columns import Floats
-from search.embedding.embedder import Reading
+from search.embedding.embedder import EncodedQuery
 from search.querying.keywords import Matches
-from search.querying.pool import Pool
 from search.querying.query import Query
+from search.querying.scope import SearchScope
 from search.terms import analyse
 
 _QUERY_CHARACTERS = 1000
-_READERS = ThreadPoolExecutor(4, "query")
+_ENCODERS = ThreadPoolExecutor(4, "query")
 
 
 class Meaning(NamedTuple):
@@ -31,21 +31,25 @@ class Meaning(NamedTuple):
         return self.fluency > 0.8 and float(self.similarities.max()) < 0.6 * self.floor
 
 
-def start_reading(pool: Pool, query: Query) -> Future[Reading] | None:
+def start_encoding(scope: SearchScope, query: Query) -> Future[EncodedQuery] | None:
     """The model reads the query while the database looks up its words. None without a model."""
     return (
-        _READERS.submit(pool.embedder.read_query, query.text[:_QUERY_CHARACTERS]) if pool.embedder else None
+        _ENCODERS.submit(scope.embedder.read_query, query.text[:_QUERY_CHARACTERS])
+        if scope.embedder
+        else None
     )
 
 
-def meaning_of(pool: Pool, query: Query, matches: Matches, reading: Future[Reading] | None) -> Meaning | None:
+def meaning_of(
+    scope: SearchScope, query: Query, matches: Matches, encoding: Future[EncodedQuery] | None
+) -> Meaning | None:
     """Raises `EmbeddingError`."""
-    if not (pool.embedder and reading):
+    if not (scope.embedder and encoding):
         return None
 
     def weigh(word: str) -> float:
         return max(map(matches.rarity, analyse(word).words or [""]))
 
-    fluency = pool.embedder.fluency(query.text[:_QUERY_CHARACTERS])
-    floor = 0.16 + 0.04 * math.log10(pool.size) + 0.3 * (1 - fluency) ** 2
-    return Meaning(pool.similarities(reading.result().vector(weigh)), fluency, floor)
+    fluency = scope.embedder.fluency(query.text[:_QUERY_CHARACTERS])
+    floor = 0.16 + 0.04 * math.log10(scope.size) + 0.3 * (1 - fluency) ** 2
+    return Meaning(scope.similarities(encoding.result().vector(weigh)), fluency, floor)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from search.dates import Period, periods_in
 from search.engines import Lookup, Match
 from search.stop_words import OTHER_STOP_WORDS, STOP_WORDS
-from search.terms import MAX_TERM_CHARACTERS, WORD, Token, analyse, fold, tokens_of
+from search.terms import MAX_TERM_CHARACTERS, WORD, AnalysedToken, analyse, normalise, tokens_of
 
 MAX_TERMS = 64
 MAX_OPERATORS = 16
@@ -90,7 +90,7 @@ def _phrase(text: str) -> list[Lookup]:
 
 def _prefix(token: str) -> str:
     word = WORD.fullmatch(token[:-1]) if token.endswith("*") else None
-    return fold(word[0])[:MAX_TERM_CHARACTERS] if word and not word["unspaced"] else ""
+    return normalise(word[0])[:MAX_TERM_CHARACTERS] if word and not word["unspaced"] else ""
 
 
 def _add_terms(query: Query, tokens: list[str]) -> None:
@@ -100,11 +100,11 @@ def _add_terms(query: Query, tokens: list[str]) -> None:
         if token.words and _IDENTIFIER.search(written):
             query.identifiers.append(written)
         elif written.isalpha() and len(token.words) == 1:
-            query.spellings[token.words[0]] = fold(written)
+            query.spellings[token.words[0]] = normalise(written)
         paired = _paired_characters(token)
         terms += (term for term in token.counted if term not in paired)
         query.hints += paired
-    foreign = {analyse(t).words[0] for t in tokens if not t.isupper() and fold(t) in OTHER_STOP_WORDS}
+    foreign = {analyse(t).words[0] for t in tokens if not t.isupper() and normalise(t) in OTHER_STOP_WORDS}
     telling = [term for term in terms if term not in STOP_WORDS and term not in foreign]
     if foreign or regex.search(r"[\p{Latin}--a-zA-Z]", query.text, regex.V1):
         # Latin letters are stemmed as English. In another language, a word's start is the best guess.
@@ -125,7 +125,7 @@ def _add_pairs(query: Query, tokens: list[str]) -> None:
     ]
 
 
-def _paired_characters(token: Token) -> list[str]:
+def _paired_characters(token: AnalysedToken) -> list[str]:
     """In a script without spaces, a character that has neighbours is not what was asked for."""
     pairs = set(token.parts)
     return [character for pair in pairwise(token.words) if "".join(pair) in pairs for character in pair]

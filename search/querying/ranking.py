@@ -8,9 +8,9 @@ from search.columns import Flags, Floats, Ints
 from search.dates import Period
 from search.querying.identifiers import literal_scores
 from search.querying.keywords import Matches
-from search.querying.meaning import Meaning, meaning_of, start_reading
-from search.querying.pool import Pool
+from search.querying.meaning import Meaning, meaning_of, start_encoding
 from search.querying.query import Query
+from search.querying.scope import SearchScope
 
 # What each part adds at most. The passage's own words add 1.
 WHOLE_ITEM = 0.3
@@ -26,41 +26,43 @@ _DAY = 86_400
 _ENOUGH_TO_JUDGE = 100  # Among fewer passages, it means little that a word is missing.
 
 
-def rank(pool: Pool, query: Query, *, by_words: bool = True) -> Floats:
+def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
     """A passage that is no answer scores 0."""
-    reading = start_reading(pool, query)
-    matches = Matches(pool, query)
+    encoding = start_encoding(scope, query)
+    matches = Matches(scope, query)
     held = matches.terms_held()
-    scores = np.full(pool.size, 0.01, np.float32)
+    scores = np.full(scope.size, 0.01, np.float32)
     if by_words:
-        scores += _word_scores(pool, matches, held)
-    meaning = meaning_of(pool, query, matches, reading)
+        scores += _word_scores(scope, matches, held)
+    meaning = meaning_of(scope, query, matches, encoding)
     if meaning:
         scores += MEANING * (0.2 + 0.8 * meaning.fluency) * meaning.similarities
-    answers = _near(meaning) if meaning and not by_words else _answers(pool, query, matches, held, meaning)
+    answers = _near(meaning) if meaning and not by_words else _answers(scope, query, matches, held, meaning)
     if query.periods:
-        timely = _timeliness(pool, query.periods)[pool.item_of]
+        timely = _timeliness(scope, query.periods)[scope.item_of]
         scores += DATE * timely
         if len(query.terms) <= 1 and not answers.any():  # "What happened yesterday?"
             answers = timely > 0.6
-    scores *= (pool.layout.passage_counts**-LENGTH_HANDICAP)[pool.item_of]
+    scores *= (scope.layout.passage_counts**-LENGTH_HANDICAP)[scope.item_of]
     if query.identifiers and by_words:
-        literal = literal_scores(pool, query, matches, scores)
+        literal = literal_scores(scope, query, matches, scores)
         scores += LITERAL * literal
         answers |= literal > 0
     if query.phrases or query.exclusions:
-        answers &= _permitted(pool, query)[pool.item_of]
+        answers &= _permitted(scope, query)[scope.item_of]
     return scores * answers
 
 
-def _word_scores(pool: Pool, matches: Matches, held: Ints) -> Floats:
-    scores = _scaled(matches.passage_scores()) + WHOLE_ITEM * _scaled(matches.item_scores())[pool.item_of]
+def _word_scores(scope: SearchScope, matches: Matches, held: Ints) -> Floats:
+    scores = _scaled(matches.passage_scores()) + WHOLE_ITEM * _scaled(matches.item_scores())[scope.item_of]
     scores += TITLE * matches.title_shares()
     scores += np.float32(EVERY_WORD) * (held == max(len(matches.terms), 1))
     return scores
 
 
-def _answers(pool: Pool, query: Query, matches: Matches, held: Ints, meaning: Meaning | None) -> Flags:
+def _answers(
+    scope: SearchScope, query: Query, matches: Matches, held: Ints, meaning: Meaning | None
+) -> Flags:
     """One word in common is enough, unless the query seems to be about nothing in the pool.
 
     Then "recipe" alone does not answer "banana smoothie recipe".
@@ -68,9 +70,9 @@ def _answers(pool: Pool, query: Query, matches: Matches, held: Ints, meaning: Me
     asked = len(matches.terms)
     known = {term for term, postings in matches.terms.items() if len(postings.passages)}
     needed = 1
-    if pool.size >= _ENOUGH_TO_JUDGE and 3 * len(known) <= asked and known.isdisjoint(query.names):
+    if scope.size >= _ENOUGH_TO_JUDGE and 3 * len(known) <= asked and known.isdisjoint(query.names):
         needed = 2
-    if meaning and meaning.rules_out_everything and not pool.unembedded():
+    if meaning and meaning.rules_out_everything and not scope.unembedded():
         needed = asked // 2 + 1
     worded = held >= (1 if query.phrases or query.prefixes else needed)
     return worded | _near(meaning) if meaning and meaning.is_legible and query.terms else worded
@@ -80,12 +82,12 @@ def _near(meaning: Meaning) -> Flags:
     return meaning.similarities >= max(meaning.floor, 0.6 * float(meaning.similarities.max()))
 
 
-def _timeliness(pool: Pool, periods: list[Period]) -> Floats:
+def _timeliness(scope: SearchScope, periods: list[Period]) -> Floats:
     """For each item, 1 if it is dated in a period. What happened is often written down in the week after."""
-    written, dated = pool.of_items("updated"), pool.of_items("dated")
-    timeliness = np.zeros(pool.item_count)
+    written, dated = scope.of_items("updated"), scope.of_items("dated")
+    timeliness = np.zeros(scope.item_count)
     for moments, worth in ((dated, 1), (written, np.where(np.isfinite(dated), 0.7, 1))):
-        distance = np.full(pool.item_count, np.inf)
+        distance = np.full(scope.item_count, np.inf)
         for start, end in periods:
             early, late = (start.timestamp() - moments) / _DAY, (moments + 1 - end.timestamp()) / (7 * _DAY)
             distance = np.minimum(distance, np.maximum(early, late))
@@ -95,14 +97,14 @@ def _timeliness(pool: Pool, periods: list[Period]) -> Floats:
     return timeliness
 
 
-def _permitted(pool: Pool, query: Query) -> Flags:
-    permitted = np.ones(pool.item_count, bool)
+def _permitted(scope: SearchScope, query: Query) -> Flags:
+    permitted = np.ones(scope.item_count, bool)
     for lookups in query.phrases:
-        passages = reduce(np.intersect1d, pool.find(lookups))
+        passages = reduce(np.intersect1d, scope.find(lookups))
         if len(passages) or not query.is_prose:
-            permitted &= pool.items_with(passages)
-    for passages in pool.find(query.exclusions):
-        permitted &= ~pool.items_with(passages)
+            permitted &= scope.items_with(passages)
+    for passages in scope.find(query.exclusions):
+        permitted &= ~scope.items_with(passages)
     return permitted
 
 

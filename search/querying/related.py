@@ -11,9 +11,9 @@ from search.querying.filters import Filters
 from search.querying.finding import best_items
 from search.querying.hits import Hit
 from search.querying.keywords import Matches
-from search.querying.pool import Pool
 from search.querying.query import Query
-from search.stop_words import telling_terms
+from search.querying.scope import SearchScope
+from search.stop_words import content_terms
 from spaces.access import Access
 
 _OPENING_PASSAGES = 24
@@ -24,32 +24,32 @@ _KEY_TERMS = 16
 def related_items(access: Access, ref: int, *, limit: int) -> list[Hit]:
     """By meaning once a document has vectors, and until then by the words that it uses most."""
     source = loader()
-    pool = Pool(access, Filters(), source.at_hand() if source else None)
+    scope = SearchScope(access, Filters(), source.at_hand() if source else None)
     opening = Passage.objects.filter(
         item__shelf=Shelf.DOCUMENTS, item__ref=ref, position__lt=_OPENING_PASSAGES
     ).order_by("position")
     texts = {pk: f"{context}\n{text}" for pk, context, text in opening.values_list("pk", "context", "text")}
-    own = pool.layout.numbers_of(np.array(list(texts), int))
+    own = scope.layout.numbers_of(np.array(list(texts), int))
     if not len(own):
         return []
     text = "\n".join(texts.values())
     if (
-        pool.matrix
-        and pool.embedder
-        and pool.matrix.has[pool.rows[own]].all()
-        and pool.embedder.fluency(text) > 0.5
+        scope.matrix
+        and scope.embedder
+        and scope.matrix.has[scope.rows[own]].all()
+        and scope.embedder.fluency(text) > 0.5
     ):
-        scores = pool.similarities(pool.matrix.centre(pool.rows[own]))
+        scores = scope.similarities(scope.matrix.centre(scope.rows[own]))
         scores *= scores >= _NEAR
     else:
-        scores = _shared_words(pool, text)
-    scores *= pool.item_of != pool.item_of[own[0]]
-    return best_items(pool, Query(), scores, limit=limit)[0]
+        scores = _shared_words(scope, text)
+    scores *= scope.item_of != scope.item_of[own[0]]
+    return best_items(scope, Query(), scores, limit=limit)[0]
 
 
-def _shared_words(pool: Pool, text: str) -> Floats:
-    counts = Counter(telling_terms(text))
+def _shared_words(scope: SearchScope, text: str) -> Floats:
+    counts = Counter(content_terms(text))
     terms = sorted(counts, key=lambda term: -counts[term] * len(term))[:_KEY_TERMS]
-    matches = Matches(pool, Query(terms=terms))
+    matches = Matches(scope, Query(terms=terms))
     scores = matches.passage_scores()
     return scores / (float(scores.max()) or 1) * (matches.terms_held() >= min(3, max(len(terms) // 2, 1)))

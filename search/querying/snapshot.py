@@ -13,7 +13,7 @@ from django.db.models import Q
 from base.batches import batches
 from search import changes
 from search.columns import Columns, Flags, Ints, OutOfOrder
-from search.embedding.vectors import Matrix, Shape, StoredVectors, open_vectors
+from search.embedding.vectors import StoredVectors, VectorMatrix, VectorModel, open_vectors
 from search.models import Item, Passage
 from search.querying.layout import Layout
 
@@ -28,7 +28,7 @@ class Snapshot:
 
     def __init__(self, space_id: int) -> None:
         self.space_id = space_id
-        self.mark = changes.latest(space_id)
+        self.position = changes.latest(space_id)
         self.users = {"": NOBODY}
         self._kinds: dict[str, int] = {}
         self.items = Columns(
@@ -36,28 +36,28 @@ class Snapshot:
         )
         # `item` is a row of the items, and `before` the row of the passage above, or -1.
         self.passages = Columns(item=np.int32, length=np.float32, before=np.int32, live=bool)
-        self.matrix: Matrix | StoredVectors | None = None
+        self.matrix: VectorMatrix | StoredVectors | None = None
         self._layouts: deque[Layout] = deque(maxlen=_RESULTS_KEPT)
         self._selections: deque[tuple[str, Flags]] = deque(maxlen=_RESULTS_KEPT)
         self._load([(Q(space=space_id), Q(space=space_id))])
 
     def catch_up(self) -> bool:
         """Take in what was written since. False if starting afresh is the only way, or the better one."""
-        if changes.latest(self.space_id) == self.mark:
+        if changes.latest(self.space_id) == self.position:
             return True
-        if self.mark is None or (news := changes.since(self.space_id, self.mark)) is None:
+        if self.position is None or (changed := changes.since(self.space_id, self.position)) is None:
             return False
-        if news.items:
+        if changed.items:
             live = self.passages["live"]
             if len(live) - 2 * np.count_nonzero(live) > 1000:
                 return False
             try:
-                self._reload(news.items)
+                self._reload(changed.items)
             except OutOfOrder:
                 return False
         if self.matrix:
-            self.matrix.add(self.passages, news.embedded)
-        self.mark = news.mark
+            self.matrix.add(self.passages, changed.embedded)
+        self.position = changed.position
         return True
 
     def frozen(self) -> "Snapshot":
@@ -122,30 +122,30 @@ class Snapshot:
         self.passages["before"][rows] = np.where(positions > 0, np.roll(rows, 1), -1)
 
 
-class _Slot:
+class _CacheEntry:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.snapshot: Snapshot | None = None
 
 
-_slots: OrderedDict[int, _Slot] = OrderedDict()
-_slots_lock = threading.Lock()
+_cache: OrderedDict[int, _CacheEntry] = OrderedDict()
+_cache_lock = threading.Lock()
 
 
-def current(space_id: int, model: Shape | None) -> Snapshot:
+def current(space_id: int, model: VectorModel | None) -> Snapshot:
     """The space as it is now, with a model's vectors if one is given."""
-    with _slots_lock:
-        slot = _slots.setdefault(space_id, _Slot())
-        _slots.move_to_end(space_id)
-        if len(_slots) > _SPACES_KEPT:
-            _slots.popitem(last=False)
-    with slot.lock:
-        snapshot, slot.snapshot = slot.snapshot, None  # One that fails half-way is not used again.
+    with _cache_lock:
+        cached = _cache.setdefault(space_id, _CacheEntry())
+        _cache.move_to_end(space_id)
+        if len(_cache) > _SPACES_KEPT:
+            _cache.popitem(last=False)
+    with cached.lock:
+        snapshot, cached.snapshot = cached.snapshot, None  # One that fails half-way is not used again.
         if snapshot is None or not snapshot.catch_up():
             snapshot = Snapshot(space_id)
         if model and not (snapshot.matrix and snapshot.matrix.model == model):
             snapshot.matrix = open_vectors(space_id, model, snapshot.passages)
-        slot.snapshot = snapshot
+        cached.snapshot = snapshot
         return snapshot.frozen()
 
 

@@ -7,14 +7,14 @@ from typing import NamedTuple
 
 from search.querying.query import Query, parse
 from search.querying.typos import corrections
-from search.terms import WORD, analyse, fold
+from search.terms import WORD, analyse, normalise
 
 SNIPPET_CHARACTERS = 280
 _LEAD_CHARACTERS = 80
 _SENTENCE_END = re.compile(r"\n|[.!?] |[。！？]")
 
 
-class Span(NamedTuple):
+class MatchSpan(NamedTuple):
     start: int
     end: int
     term: str
@@ -48,7 +48,7 @@ def snippet(text: str, query: Query) -> str:
     return "…" * (start > 0) + " ".join(text[start:end].split()) + "…" * (end < len(text))
 
 
-def _best_start(text: str, spans: list[Span]) -> int:
+def _best_start(text: str, spans: list[MatchSpan]) -> int:
     def worth(first: int) -> int:
         end = spans[first].start + SNIPPET_CHARACTERS - _LEAD_CHARACTERS
         shown = {span.term for span in spans[first : first + 12] if span.end <= end}
@@ -63,19 +63,19 @@ def _best_start(text: str, spans: list[Span]) -> int:
     return sentences[-1] if sentences else text.find(" ", earliest, match) + 1 or earliest
 
 
-def _spans(text: str, query: Query) -> list[Span]:
+def _spans(text: str, query: Query) -> list[MatchSpan]:
     """Where the query's words are; or, if nowhere, those that it may have meant."""
     typed = [word for term, word in query.spellings.items() if term in query.terms and len(word) > 3][:4]
     return list(_matching(text, set(query.terms), tuple(query.prefixes))) or [
-        Span(*match.span(), word)
+        MatchSpan(*match.span(), word)
         for match in WORD.finditer(text if typed else "")
-        for written in [fold(match[0])]
+        for written in [normalise(match[0])]
         for word in typed
         if written in corrections(word) or written.startswith(word)
     ]
 
 
-def _matching(text: str, terms: set[str], prefixes: tuple[str, ...]) -> Iterator[Span]:
+def _matching(text: str, terms: set[str], prefixes: tuple[str, ...]) -> Iterator[MatchSpan]:
     end = 0
     for token in [
         token for token in text.split() if prefixes or not terms.isdisjoint(analyse(token).counted)
@@ -85,11 +85,11 @@ def _matching(text: str, terms: set[str], prefixes: tuple[str, ...]) -> Iterator
         for match in WORD.finditer(text, start, end):
             if match["unspaced"]:
                 yield from _found_in(match[0], match.start(), terms)
-            elif prefixes and fold(match[0]).startswith(prefixes):
-                yield Span(*match.span(), match[0])
+            elif prefixes and normalise(match[0]).startswith(prefixes):
+                yield MatchSpan(*match.span(), match[0])
             else:
                 yield from (
-                    Span(*match.span(), term) for term in terms.intersection(analyse(match[0]).counted)
+                    MatchSpan(*match.span(), term) for term in terms.intersection(analyse(match[0]).counted)
                 )
 
 
@@ -103,8 +103,8 @@ def _place_of(token: str, text: str, start: int) -> int:
         start += 1
 
 
-def _found_in(run: str, offset: int, terms: set[str]) -> list[Span]:
+def _found_in(run: str, offset: int, terms: set[str]) -> list[MatchSpan]:
     found = [
         (match.span(), term) for term in terms if term in run for match in re.finditer(re.escape(term), run)
     ]
-    return sorted(Span(offset + start, offset + end, term) for (start, end), term in found)
+    return sorted(MatchSpan(offset + start, offset + end, term) for (start, end), term in found)

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from search.embedding.loading import _loader
 from search.indexing import index
-from search.indexing.records import Record, Section
+from search.indexing.records import IndexRecord, Section
 from search.models import Shelf
 from spaces.locking import writing
 from tests.support.chat_service import KEY
@@ -22,7 +22,7 @@ def entry():
     def put(agent, text, *, kind="memory", **fields):
         ref = next(refs)
         fields = {"updated_at": timezone.now(), "title": "", "sections": [Section(text)]} | fields
-        record = Record(shelf=Shelf.ENTRIES, ref=ref, path=f"entry:{ref}", key="", kind=kind, **fields)
+        record = IndexRecord(shelf=Shelf.ENTRIES, ref=ref, path=f"entry:{ref}", key="", kind=kind, **fields)
         with writing(agent.access.space):
             index.put(agent.access.space, [record])
         return record.path
@@ -38,7 +38,7 @@ def notes():
     def put(agent, texts):
         same = {"shelf": Shelf.DOCUMENTS, "kind": "note", "title": "", "updated_at": timezone.now()}
         records = [
-            Record(ref=next(refs), path=path, key=path, sections=[Section(text)], **same)
+            IndexRecord(ref=next(refs), path=path, key=path, sections=[Section(text)], **same)
             for path, text in texts.items()
         ]
         with writing(agent.access.space):

@@ -17,9 +17,9 @@ from memory_site.web.frame.security import POLICY_HEADER, content_policy
 from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.rendering import render_markdown
 from operations import search
-from operations.documents import tidying, writing
+from operations.documents import reading, tidying, writing
 from operations.documents.entry_paths import entry_id_at
-from operations.documents.writing import ReadReply
+from operations.documents.reading import ReadReply
 
 SHOWN_BACKLINKS = 100
 
@@ -30,7 +30,7 @@ def document(visit: Visit, path: str) -> HttpResponse:
     if key := entry_id_at(visit.access, path):
         return visit.redirect("entry", key)
     try:
-        reply = visit.run(writing.read, path=path, version=version or None)
+        reply = visit.run(reading.read, path=path, version=version or None)
     except NotFound as refusal:
         if version:
             raise
@@ -43,7 +43,7 @@ def document(visit: Visit, path: str) -> HttpResponse:
 
 @page()
 def raw(visit: Visit, path: str) -> HttpResponse:
-    reply = visit.run(writing.read, path=path, version=number_in(visit, "version") or None)
+    reply = visit.run(reading.read, path=path, version=number_in(visit, "version") or None)
     return HttpResponse(reply.content, content_type="text/plain; charset=utf-8")
 
 
@@ -127,7 +127,7 @@ def _property(value: Any) -> str:
 
 def _absent(visit: Visit, path: str, refusal: NotFound) -> HttpResponse:
     if trashed := find_document(visit.access, path):
-        return _show(visit, visit.run(writing.read, path=path, version=trashed.version), is_trashed=True)
+        return _show(visit, visit.run(reading.read, path=path, version=trashed.version), is_trashed=True)
     if new_path := moved_to(visit.access, path):
         return visit.redirect("document", new_path)
     if filter_documents(visit.access, folder=path).exists():

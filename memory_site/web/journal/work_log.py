@@ -2,12 +2,12 @@
 
 from django.http import FileResponse, HttpResponse
 
-from journal.models import PATH_PREFIX, Kind
+from journal.models import PATH_PREFIX, EntryKind
 from memory_site.web.frame.forms import Pager, asked, attempt
 from memory_site.web.frame.visits import Visit, page
-from operations.documents import writing
+from operations.documents import reading
 from operations.journal import conversations, log, log_reports
-from operations.journal.sessions import list_sessions
+from operations.journal.conversations import list_sessions
 from operations.transfer.exporting import export
 
 FILTERS = ("task", "agent", "tags", "session", "since", "until")
@@ -71,8 +71,8 @@ def session(visit: Visit) -> HttpResponse:
 
 @page()
 def entry(visit: Visit, key: str) -> HttpResponse:
-    read = visit.run(writing.read, path=PATH_PREFIX + key)
-    if read.kind != Kind.LOG:
+    read = visit.run(reading.read, path=PATH_PREFIX + key)
+    if read.kind != EntryKind.LOG:
         return visit.render("journal/said.html", read=read, key=key)
     reply = visit.run(log.read_log, id=key)
     diff = [(_kind_of_line(line), line) for line in reply.diff.splitlines()]

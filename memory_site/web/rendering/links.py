@@ -9,7 +9,7 @@ from markdown_it.token import Token
 
 from base.paths import ROOT, drop_extension, folder_of, join
 from documents.listing.navigation import destinations
-from documents.markdown.mentions import Target, address_target, wikilink_target
+from documents.markdown.mentions import LinkTarget, address_target, wikilink_target
 from journal.ids import id_in
 from memory_site.web.frame.visits import Visit
 
@@ -54,7 +54,7 @@ class Links:
         self.withheld_images += remote
         return "span", {"class": "withheld", "title": address}
 
-    def _inside(self, target: Target | None, heading: str) -> Shape:
+    def _inside(self, target: LinkTarget | None, heading: str) -> Shape:
         fragment = heading and "#" + quote(anchor_of(heading))
         if target is None:
             return ("a", {"href": fragment}) if fragment else ("span", {})
@@ -65,13 +65,13 @@ class Links:
         address = self._visit.url("new", path=self._place_for(target))
         return "a", {"href": address, "class": "missing", "title": "Create this page"}
 
-    def _place_for(self, target: Target) -> str:
+    def _place_for(self, target: LinkTarget) -> str:
         beside = not target.text.startswith("/") and (target.relative or "/" not in target.text)
         folder = folder_of(self._source) if beside else ROOT
         return drop_extension(posixpath.normpath(join(folder, target.text.lstrip("/"))))
 
 
-def _targets(tokens: list[Token]) -> Iterator[Target | None]:
+def _targets(tokens: list[Token]) -> Iterator[LinkTarget | None]:
     addresses = set()  # One definition may serve many links.
     for token in (child for block in tokens for child in block.children or ()):
         if token.type == "wikilink":

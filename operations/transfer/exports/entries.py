@@ -17,7 +17,7 @@ from journal.entries import (
     snapshot_of,
     unexpired,
 )
-from journal.models import Entry, Kind
+from journal.models import Entry, EntryKind
 from journal.work_log.log import log_entries
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.fields import EntryId, Name, Tags, Time, When
@@ -47,7 +47,7 @@ Tokens = Annotated[int, Field(ge=0, le=MAX_LOG_TOKENS)]
 
 class ExportedEntry(Arguments):
     key: EntryId
-    kind: Kind
+    kind: EntryKind
     at: When
     removed: bool = False
     agent: Name = ""
@@ -81,7 +81,7 @@ class ExportedEntry(Arguments):
 def dump_entries(access: Access) -> Iterator[dict[str, Any]]:
     for entry in in_batches(access.query(Entry).filter(unexpired()).order_by("pk")):
         values: dict[str, Any] = snapshot_of(entry)
-        values |= {"kind": Kind(entry.kind), "removed": bool(entry.removed_at)}
+        values |= {"kind": EntryKind(entry.kind), "removed": bool(entry.removed_at)}
         yield ExportedEntry.model_construct(**values).model_dump(
             mode="json", by_alias=True, exclude_defaults=True
         )

@@ -11,7 +11,7 @@ from documents.adoption import History, adopt_documents, find_successors, has_ou
 from documents.history.reversals import current_revision, differing_fields
 from documents.lookup import find_documents
 from documents.models import Action, Document
-from documents.saving import Change, save_changes
+from documents.saving import PlannedVersion, save_changes
 from documents.writing import plan_delete
 from operations.transfer.exports.histories import read_histories
 from operations.transfer.exports.manifest import DOCUMENTS, Line, read_manifest
@@ -111,7 +111,7 @@ def _take_in(job: Job, arrivals: list[_Arrival], notes: _Notes) -> None:
     _adopt(job, new)
 
 
-def _reconcile(job: Job, arrival: _Arrival, document: Document, *, known: bool) -> Change | None:
+def _reconcile(job: Job, arrival: _Arrival, document: Document, *, known: bool) -> PlannedVersion | None:
     """An import never deletes, and never takes a document back to an earlier state of its own."""
     revision = replace(arrival.history.revision, path=document.path)
     if not differing_fields(revision, current_revision(document)):
@@ -124,7 +124,9 @@ def _reconcile(job: Job, arrival: _Arrival, document: Document, *, known: bool) 
         job.report.warn(
             arrival.file.name, f"{document.path} keeps its own history, with this as a new version."
         )
-        return Change(document, revision, Action.CREATED if document.trashed else Action.UPDATED, SOURCE)
+        return PlannedVersion(
+            document, revision, Action.CREATED if document.trashed else Action.UPDATED, SOURCE
+        )
     return None
 
 

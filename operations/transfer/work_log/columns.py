@@ -10,9 +10,9 @@ from typing import Any
 from base.errors import InvalidArgument
 from base.limits import MAX_ID_CHARACTERS, MAX_LOG_LINKS
 from base.metadata import clean_tags
+from base.text import one_line
 from journal.ids import usable_id
-from journal.models import Entry, Kind
-from journal.text import one_line
+from journal.models import Entry, EntryKind
 from operations.transfer.work_log.values import read_cost, read_time, read_tokens, write_time
 
 Cells = Mapping[str, str]
@@ -88,7 +88,7 @@ def entry_from(cells: Cells, *, day_first: bool) -> tuple[Entry, list[str]]:
     if "at" not in values:
         extra.setdefault(CREATED, "")  # So that the time it will be given is not taken for the file's.
     values.setdefault("name", one_line(values.get("problem", ""), 80) or "Unnamed")
-    return Entry(kind=Kind.LOG, extra=extra, **values), unreadable
+    return Entry(kind=EntryKind.LOG, extra=extra, **values), unreadable
 
 
 def cells_of(entry: Entry) -> dict[str, str]:

@@ -11,10 +11,10 @@ from unicodedata import normalize
 from django.utils import timezone
 
 from base.errors import Conflict, InvalidArgument, Refusal
+from base.text import one_line
 from journal.entries import add_entries, check_size, find_entries, remove_entries
 from journal.ids import derived_id, usable_id
-from journal.models import Entry, Kind
-from journal.text import one_line
+from journal.models import Entry, EntryKind
 from journal.work_log.log import log_entries
 from journal.work_log.sessions import derive_sessions
 from operations.transfer.work_log.columns import CREATED, UPDATED, cells_of, entry_from
@@ -106,7 +106,7 @@ def _time_or_none(text: str, day_first: bool) -> datetime | None:
 
 def _merged(one: Incoming, stored: Entry | None) -> tuple[Entry | None, str]:
     """The entry to store, unless that is stored already, and a warning."""
-    if stored and stored.kind != Kind.LOG:
+    if stored and stored.kind != EntryKind.LOG:
         raise Conflict("Its id is that of a turn or a lasting memory. Give it another.")
     given = one.row.cells | {"id": one.key}
     before = cells_of(stored) if stored else {}

@@ -8,11 +8,10 @@ from unicodedata import normalize
 
 from base.errors import InvalidArgument
 from base.limits import MAX_LOG_COST, MAX_LOG_TOKENS
-from base.times import in_utc, unix_time
+from base.times import MONTHS, in_utc, unix_time
 from journal.entries import PLAUSIBLE_YEARS
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_YEAR, _MONTH_NAME = r"(?P<year>\d{4}|\d\d)", rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_YEAR, _MONTH_NAME = r"(?P<year>\d{4}|\d\d)", rf"(?P<month>{'|'.join(MONTHS)})[a-z]*\.?"
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th|\.)?"
 _CLOCK = (
     r"(?:(?:t|,?\s+(?:at )?)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:[.,]\d+)?))?"
@@ -104,7 +103,7 @@ def _moment(text: str, day_first: bool) -> datetime:
 
 def _assemble(found: re.Match[str], *, month: str, day: str) -> datetime:
     year = int(found["year"]) + (2000 if len(found["year"]) == 2 else 0)
-    number = int(month) if month.isdigit() else _MONTHS.index(month.lower()) + 1
+    number = int(month) if month.isdigit() else MONTHS.index(month.lower()) + 1
     hour = int(found["hour"] or 0)
     if found["half"]:
         if hour > (23 if found["half"].lower() == "pm" else 12):

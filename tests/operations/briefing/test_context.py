@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from operations.briefing.layout import Piece, Section, lay_out
+from operations.briefing.layout import BriefingSection, Piece, lay_out
 from tests.support.agent import Agent
 
 QUESTION = "Why did the build fail?"
@@ -185,7 +185,11 @@ pieces = st.builds(
     st.integers(1, 60),
 )
 sections = st.builds(
-    Section, st.just("Title"), st.lists(pieces, max_size=5), st.integers(1, 6), st.sampled_from([None, 50])
+    BriefingSection,
+    st.just("Title"),
+    st.lists(pieces, max_size=5),
+    st.integers(1, 6),
+    st.sampled_from([None, 50]),
 )
 
 

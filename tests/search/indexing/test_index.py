@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from search import changes
 from search.embedding.queue import pending_count
 from search.embedding.worker import embed_pending
-from search.indexing.passages import MAX_CHARACTERS, cut
-from search.indexing.records import Record, Section
+from search.indexing.passages import MAX_CHARACTERS, split_into_passages
+from search.indexing.records import IndexRecord, Section
 from search.models import Change, Passage
 from search.querying import snapshot
 
@@ -49,7 +49,7 @@ def test_passages_hold_all_of_the_text_and_are_short(pieces):
         "title": "",
         "updated_at": None,
     }
-    passages = [piece.text for piece in cut(Record(sections=[Section(text)], **fields))]
+    passages = [piece.text for piece in split_into_passages(IndexRecord(sections=[Section(text)], **fields))]
     assert "".join("".join(passages).split()) == "".join(text.split())
     assert max(map(len, passages)) <= MAX_CHARACTERS
 
@@ -90,7 +90,7 @@ def test_an_updated_picture_ranks_as_a_fresh_one(owner, service):
             owner.call("delete", path=path)
         embed_pending()
         updated = owner.call("search", query="paragraph 11 history")["results"]
-    snapshot._slots.clear()
+    snapshot._cache.clear()
     fresh = owner.call("search", query="paragraph 11 history")["results"]
     assert [each["path"] for each in updated] == [each["path"] for each in fresh]
     assert [each["score"] for each in updated] == pytest.approx([each["score"] for each in fresh], abs=1e-3)

@@ -7,7 +7,7 @@ import numpy as np
 
 from search.columns import Columns, Flags, Floats, Ints
 from search.embedding.embedder import Embedder
-from search.embedding.vectors import Shape
+from search.embedding.vectors import VectorModel
 from search.engines import Lookup, engine
 from search.models import Item
 from search.querying import snapshot
@@ -17,10 +17,10 @@ from spaces.access import Access
 _NONE = np.zeros(0, np.int64)
 
 
-class Pool:
+class SearchScope:
     def __init__(self, access: Access, filters: Filters, embedder: Embedder | None) -> None:
         self.embedder = embedder
-        model = Shape(embedder.key, embedder.size) if embedder else None
+        model = VectorModel(embedder.key, embedder.size) if embedder else None
         self.snapshot = whole = snapshot.current(access.space.pk, model)
         self.matrix = whole.matrix if embedder else None
         self.layout = whole.layout_of(_passing(access, filters, whole))
