@@ -14,7 +14,8 @@ from memory_site.api.route import View
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.fields import Folder, Label
 from operations.core.operation import run
-from operations.transfer.exporting import FORMATS, ExportArguments, export
+from operations.transfer.export_formats import FORMATS
+from operations.transfer.exporting import ExportArguments, export
 from operations.transfer.importing import ImportReply, import_files
 from operations.transfer.sources.archives import upload_source
 

@@ -6,7 +6,8 @@ from django.http import FileResponse, HttpResponse
 
 from base.errors import Forbidden, InvalidArgument, Refusal
 from memory_site.web.frame.visits import GET_AND_POST, Visit, page
-from operations.transfer.exporting import FORMATS, export
+from operations.transfer.export_formats import FORMATS
+from operations.transfer.exporting import export
 from operations.transfer.importing import ImportReply, import_files
 from operations.transfer.sources.archives import upload_source
 

@@ -1,9 +1,9 @@
 """An export is made whole in a temporary file first, so that a failure never looks like a short export."""
 
-from collections.abc import Callable
 from contextlib import ExitStack
+from pkgutil import resolve_name
 from tempfile import TemporaryFile
-from typing import IO, Annotated, Any, NamedTuple
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, Field
 from pydantic.json_schema import SkipJsonSchema
@@ -12,26 +12,8 @@ from base.errors import Unavailable
 from operations.core.arguments import Arguments
 from operations.core.operation import operation
 from operations.core.replies import Reply
-from operations.transfer.exports.entries import write_log_csv, write_log_jsonl
-from operations.transfer.exports.exporting import write_markdown
-from operations.transfer.exports.relations import write_graph_json, write_graph_jsonl
+from operations.transfer.export_formats import FORMATS
 from spaces.access import Access
-
-
-class ExportFormat(NamedTuple):
-    suffix: str
-    media_type: str
-    write: Callable[[Access, IO[bytes]], None]
-    folder_aware: bool = False  # Otherwise a folder token is refused.
-
-
-FORMATS = {
-    "markdown": ExportFormat(".zip", "application/zip", write_markdown, folder_aware=True),
-    "graph-json": ExportFormat(".json", "application/json", write_graph_json),
-    "graph-jsonl": ExportFormat(".jsonl", "application/jsonl", write_graph_jsonl),
-    "log-csv": ExportFormat(".csv", "text/csv; charset=utf-8", write_log_csv),
-    "log-jsonl": ExportFormat(".jsonl", "application/jsonl", write_log_jsonl),
-}
 
 
 def _known_format(name: str) -> str:
@@ -58,10 +40,11 @@ def export(access: Access, arguments: ExportArguments) -> ExportReply:
     chosen = FORMATS[arguments.format]
     if not chosen.folder_aware:
         access.require_whole_space()
+    write = resolve_name(f"{__package__}.{chosen.writer}")
     try:
         with ExitStack() as on_failure:
             file = on_failure.enter_context(TemporaryFile())
-            chosen.write(access, file)
+            write(access, file)
             file.seek(0)
             on_failure.pop_all()
     except OSError as error:

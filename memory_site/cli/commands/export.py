@@ -11,10 +11,8 @@ from base.errors import Conflict, InvalidArgument
 from memory_site.cli.caller import run_here
 from memory_site.cli.options import add_space_option, disk_path
 from memory_site.cli.remote import remote_server
+from operations.transfer.export_formats import FORMATS
 from operations.transfer.exports.unpacking import replace_file, require_export_folder, unpack_export
-
-# The table in operations/transfer/exporting.py needs Django, which a remote export does without.
-FORMATS = ("markdown", "graph-json", "graph-jsonl", "log-csv", "log-jsonl")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

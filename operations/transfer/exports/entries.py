@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from typing import IO, Annotated, Any
+from typing import Annotated, Any
 
 from django.utils import timezone
 from pydantic import Field
@@ -18,28 +18,12 @@ from journal.entries import (
     unexpired,
 )
 from journal.models import Entry, EntryKind
-from journal.work_log.log import log_entries
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.fields import EntryId, Name, Tags, Time, When
 from operations.transfer.exports.manifest import Line
 from operations.transfer.job import Job, turns
-from operations.transfer.work_log.exporting import csv_pieces, json_lines
 from spaces.access import Access
 from spaces.locking import writing
-from spaces.models import Actor
-
-
-def write_log_csv(access: Access, file: IO[bytes]) -> None:
-    # What a person downloads in the browser opens in a spreadsheet.
-    for_spreadsheet = access.actor.kind == Actor.Kind.USER
-    file.writelines(
-        piece.encode() for piece in csv_pieces(log_entries(access), for_spreadsheet=for_spreadsheet)
-    )
-
-
-def write_log_jsonl(access: Access, file: IO[bytes]) -> None:
-    file.writelines(line.encode() for line in json_lines(log_entries(access)))
-
 
 Ids = Annotated[list[EntryId], Field(max_length=MAX_LOG_LINKS)]
 Tokens = Annotated[int, Field(ge=0, le=MAX_LOG_TOKENS)]

@@ -1,14 +1,13 @@
-"""The graph as a file of its own, and the relations as a part of the Markdown export's manifest."""
+"""Writes the graph's relations into the manifest of a Markdown export, and reads them back."""
 
 from collections.abc import Iterator
-from typing import IO, Any
+from typing import Any
 
 from django.db.models import F
 
 from base.batches import batches
 from base.paths import ROOT
 from base.times import format_time
-from documents.graph.entities import whole_graph
 from documents.graph.facts import Edge
 from documents.graph.relations import add_past_relations, new_row
 from documents.lookup import find_document
@@ -17,20 +16,11 @@ from operations.core.arguments import parse_arguments
 from operations.core.fields import Label, Path, Time
 from operations.graph.shapes import GivenRelation
 from operations.transfer.exports.manifest import Line
-from operations.transfer.graph.files import json_lines, json_text
 from operations.transfer.job import Job
 from spaces.access import Access
 from spaces.locking import writing
 
 _UNKNOWN_ACTOR = "unknown"
-
-
-def write_graph_json(access: Access, output: IO[bytes]) -> None:
-    output.write(json_text(whole_graph(access)).encode())
-
-
-def write_graph_jsonl(access: Access, output: IO[bytes]) -> None:
-    output.write(json_lines(whole_graph(access)).encode())
 
 
 class _Record(GivenRelation):

@@ -3,15 +3,17 @@
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import IO, Any
 
 from pydantic_core import to_json
 
 from base.errors import InvalidArgument
 from base.metadata import check_storable
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
+from documents.graph.entities import whole_graph
 from documents.graph.facts import Edge, Graph, Node, check_edge, check_node, merge_nodes
 from operations.transfer.graph.json_text import line_of_key, lines_of_items, parse_json, require_object
+from spaces.access import Access
 
 _LISTS = {"entities": "entity", "relations": "relation"}
 _ENTITY_KEYS = ("name", "entityType", "observations")
@@ -64,6 +66,14 @@ def read_json(text: str) -> GraphFile:
         lines = dict(enumerate(lines_of_items(text, key))) if problems else {}
         file.problems += [f"Line {lines.get(n, 1)}: {problem}" for n, problem in problems.items()]
     return file
+
+
+def write_graph_json(access: Access, output: IO[bytes]) -> None:
+    output.write(json_text(whole_graph(access)).encode())
+
+
+def write_graph_jsonl(access: Access, output: IO[bytes]) -> None:
+    output.write(json_lines(whole_graph(access)).encode())
 
 
 def json_text(graph: Graph, extras: Extras | None = None) -> str:

@@ -2,34 +2,41 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from typing import IO
 
 from django.db.models import QuerySet
 
 from journal.entries import OLDEST_FIRST, in_batches
 from journal.models import Entry
+from journal.work_log.log import log_entries
 from operations.transfer.work_log.columns import OPTIONAL, STANDARD, cells_of
+from spaces.access import Access
+from spaces.models import Actor
 
 _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 # A spreadsheet may take a semicolon or a tab for the delimiter, and so start a cell inside an unquoted one.
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def csv_pieces(entries: QuerySet[Entry], *, for_spreadsheet: bool) -> Iterator[str]:
-    """llm-lean-log's columns, then any others that an entry has. As there, no line break ends it."""
+def write_log_csv(access: Access, output: IO[bytes]) -> None:
+    """Write llm-lean-log's columns, then any others that an entry has. As there, no line break ends it."""
+    entries = log_entries(access)
     columns = [*STANDARD, *_further_columns(entries)]
+    # What a person downloads in the browser opens in a spreadsheet.
+    for_spreadsheet = access.actor.kind == Actor.Kind.USER
     protect = as_plain_text if for_spreadsheet else str
-    # Without the mark, Excel reads UTF-8 as the local code page.
-    yield "\ufeff" * for_spreadsheet + _line(map(protect, columns))
+    # Without the byte order mark, Excel reads UTF-8 as the local code page.
+    output.write(_line(map(protect, columns)).encode("utf-8-sig" if for_spreadsheet else "utf-8"))
     for entry in in_batches(entries.order_by(*OLDEST_FIRST)):
         cells = cells_of(entry)
-        yield "\n" + _line(protect(cells.get(column, "")) for column in columns)
+        output.write(b"\n" + _line(protect(cells.get(column, "")) for column in columns).encode())
 
 
-def json_lines(entries: QuerySet[Entry]) -> Iterator[str]:
-    """The keys and texts of the CSV, without the empty ones."""
-    for entry in in_batches(entries.order_by(*OLDEST_FIRST)):
-        yield json.dumps(cells_of(entry), ensure_ascii=False) + "\n"
+def write_log_jsonl(access: Access, output: IO[bytes]) -> None:
+    """Write one JSON object for each entry, with the CSV's columns as keys and without the empty cells."""
+    for entry in in_batches(log_entries(access).order_by(*OLDEST_FIRST)):
+        output.write(json.dumps(cells_of(entry), ensure_ascii=False).encode() + b"\n")
 
 
 def as_plain_text(text: str) -> str:

@@ -7,8 +7,6 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 import pytest
 
 from base.limits import MAX_DOCUMENT_BYTES
-from memory_site.cli.commands import export
-from operations.transfer.exporting import FORMATS
 from tests.support.files import folder_contents, make_folder, make_zip, zip_contents
 from tests.support.installation import REPOSITORY
 from tests.support.server import free_port
@@ -179,7 +177,3 @@ assert not {"django", "pydantic"} & set(sys.modules)
 """
     done = subprocess.run([sys.executable, "-c", program], cwd=REPOSITORY, capture_output=True, text=True)
     assert (done.returncode, "results" in done.stdout) == (0, True), done.stderr
-
-
-def test_the_export_command_offers_every_format():
-    assert set(export.FORMATS) == set(FORMATS)
