@@ -14,7 +14,7 @@ from base.errors import TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import folder_key, folder_of, path_key
 from documents.attributes import Attributes, derive_attributes
-from documents.graph.following import Step, entity_name, follow_entities
+from documents.graph.following import SavedDocument, entity_name, follow_entities
 from documents.history.reversals import Revision, current_revision, differing_fields, differs, make_reversal
 from documents.indexing import index_documents
 from documents.kinds import kind_of
@@ -95,7 +95,7 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
             continue
         if not before or before.trashed or before.path != change.revision.path:
             arrivals.append(document)
-        steps.append(Step(document, entity_name(document), change.action))
+        steps.append(SavedDocument(document, entity_name(document), change.action))
         attributes = _advance(access, document, change, now)
         structures.append((document, attributes.structure))
         made.append((document, change, before))

@@ -1,6 +1,6 @@
 """What a toolset is made of.
 
-    @tool("open_nodes", pages=Slices())
+    @tool("open_nodes", pages=OffsetPaging())
     def open_nodes(access: Access, arguments: OpenNodes) -> Json:
         '''What the agent is told about this tool.'''
         return run(graph, access, {"names": arguments.names}).as_json()

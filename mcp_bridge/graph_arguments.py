@@ -1,38 +1,33 @@
 """Arguments that the reference memory server and n2n-memory have in common."""
 
-from typing import Any
+from collections.abc import Sequence
 
-from pydantic import ConfigDict, Field
+from pydantic import AliasChoices, Field
 
+from mcp_bridge.clipping import Json
 from operations.core.arguments import Arguments
+from operations.graph.shapes import GivenEntity, GivenObservations, GivenRelation
 
 
-class Item(Arguments):
-    """Those servers ignore what else an item holds, such as the `type` of a line in their file."""
-
-    model_config = ConfigDict(extra="ignore")
-
-
-class EntityItem(Item):
-    name: str
-    entity_type: str
+# Those servers ignore an item's other keys, such as the `type` of a line in their file.
+class EntityItem(GivenEntity, extra="ignore"):
+    type: str = Field(alias="entityType")
     observations: list[str] = Field(description="Short facts, one each")
 
 
-class RelationItem(Item):
-    source: str = Field(alias="from", description="An entity's name")
-    to: str = Field(description="An entity's name")
-    relation_type: str = Field(description="A verb in the active voice, like depends_on")
+class RelationItem(GivenRelation, extra="ignore"):
+    source: str = Field(
+        alias="from", validation_alias=AliasChoices("from", "source"), description="An entity's name"
+    )
+    target: str = Field(alias="to", description="An entity's name")
+    type: str = Field(alias="relationType", description="A verb in the active voice, like depends_on")
 
 
-class Addition(Item):
-    entity_name: str
+class Deletion(GivenObservations, extra="ignore"): ...
+
+
+class Addition(GivenObservations, extra="ignore"):
     observations: list[str] = Field(alias="contents")
-
-
-class Deletion(Item):
-    entity_name: str
-    observations: list[str]
 
 
 class Entities(Arguments):
@@ -59,9 +54,6 @@ class Names(Arguments):
     names: list[str] = Field(description="Exact names")
 
 
-def passed_on(items: list[EntityItem] | list[RelationItem] | list[Deletion]) -> list[dict[str, Any]]:
-    return [item.model_dump(by_alias=True) for item in items]
-
-
-def passed_on_additions(additions: list[Addition]) -> list[dict[str, Any]]:
-    return [{"entityName": one.entity_name, "observations": one.observations} for one in additions]
+def passed_on(items: Sequence[Arguments]) -> list[Json]:
+    """Turn a tool's items back into JSON, as the arguments of an operation."""
+    return [item.model_dump() for item in items]

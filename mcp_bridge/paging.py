@@ -25,14 +25,14 @@ Ask = Callable[[Mapping[str, Any]], Json]
 _SMALL_FIELD = ROOM // 12
 
 
-class Fewer:
+class LimitPaging:
     """For a tool with a `limit`, and an `offset` or a `cursor`: ask again for as many items as fit.
 
     `fields` are those that shrink with the limit. The first is, or starts with, the list that it counts.
     A tool with a cursor has its `offset` to spare: `otherwise` uses it for a reply that has that text.
     """
 
-    def __init__(self, *fields: str, otherwise: "Slices | None" = None) -> None:
+    def __init__(self, *fields: str, otherwise: "OffsetPaging | None" = None) -> None:
         self.fields = fields
         self.otherwise = otherwise
         self.adds_offset = otherwise is not None
@@ -78,7 +78,7 @@ class Fewer:
         return len(next(iter(items.values())) if isinstance(items, dict) else items)
 
 
-class Shorter(Fewer):
+class TrimPaging(LimitPaging):
     """Where nothing but one list depends on the limit, leaving off its end spares asking again."""
 
     def _shorten(self, reply: Json, ask: Ask, given: Mapping[str, Any]) -> Json:
@@ -86,7 +86,7 @@ class Shorter(Fewer):
         return super()._shorten(reply, lambda asked: reply | {name: reply[name][: asked["limit"]]}, given)
 
 
-class Slices:
+class OffsetPaging:
     """For a tool that answers with everything: it gains an `offset`, which the tool itself never sees.
 
     The offset runs through the large fields in turn: the characters of a text, the items of a list and the
@@ -125,7 +125,7 @@ class Slices:
         return page if fits(page) else clip_reply(page)
 
 
-Paging = Fewer | Slices
+Paging = LimitPaging | OffsetPaging
 
 
 class _Position(Arguments):

@@ -6,7 +6,7 @@ from urllib.parse import quote, unquote
 from base.errors import InvalidArgument, NotFound
 from mcp_bridge.clipping import MAX_REPLY_CHARACTERS, ROOM, Json, clip, clip_text, leading
 from mcp_bridge.definitions import Answer, Toolset
-from mcp_bridge.paging import Slices
+from mcp_bridge.paging import OffsetPaging
 from mcp_bridge.tools import as_text
 from spaces.access import Access
 
@@ -56,7 +56,7 @@ def read_resource(toolset: Toolset, access: Access, uri: str) -> Json:
     answer, mime_type = _read(toolset, access, address)
     offset = int(position or 0)
     if not isinstance(answer, str):
-        page = Slices().slice(answer, offset)
+        page = OffsetPaging().slice(answer, offset)
         text, next_offset = as_text(page), page.get("nextOffset")
     elif len(answer) - offset > MAX_REPLY_CHARACTERS:
         text, next_offset = answer[offset : offset + ROOM], offset + ROOM

@@ -46,9 +46,9 @@ def quoted(names: Iterable[str]) -> str:
     return ", ".join(repr(name[:80]) for name in distinct[:_NAMES_QUOTED]) + more
 
 
-def missing_from(known: Iterable[str], observations: Iterable[str]) -> list[str]:
+def missing_from(known: Iterable[str], texts: Iterable[str]) -> list[str]:
     present = set(known)
-    return [observation for observation in observations if observation not in present]
+    return [text for text in texts if text not in present]
 
 
 def merge_nodes(nodes: Iterable[Node]) -> dict[str, Node]:

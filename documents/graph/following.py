@@ -19,7 +19,7 @@ from documents.models import Action, Document, Entity, Relation
 from spaces.access import Access
 
 
-class Step(NamedTuple):
+class SavedDocument(NamedTuple):
     """A document that has just been saved, with the name that it had in the graph before."""
 
     document: Document
@@ -32,7 +32,7 @@ def entity_name(document: Document) -> str | None:
     return document.title if document.kind == DocumentKind.ENTITY and not document.trashed else None
 
 
-def follow_entities(access: Access, steps: Sequence[Step]) -> None:
+def follow_entities(access: Access, steps: Sequence[SavedDocument]) -> None:
     departures: dict[str, Document] = {}
     for document, old_name, action in steps:
         name = entity_name(document)

@@ -31,7 +31,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Census:
+class GraphSummary:
     types: dict[str, str]  # Of every node, by name. A note's is "note".
     edges: list[Edge]
     degrees: Counter[str]
@@ -50,20 +50,20 @@ def find_places(access: Access, names: Iterable[str]) -> dict[str, Place]:
     return places
 
 
-def take_census(access: Access) -> Census:
+def summarise_graph(access: Access) -> GraphSummary:
     links = all_links(access)
     edges = edges_in(live_relations(access)) + links
     types = {end: "note" for link in links for end in link.ends}
     types |= live_entities(access).order_by("-pk").values_list("name", "type")
-    return Census(types, edges, Counter(end for edge in edges for end in set(edge.ends)))
+    return GraphSummary(types, edges, Counter(end for edge in edges for end in set(edge.ends)))
 
 
-def highlights(ranked: Sequence[str], census: Census) -> list[str]:
+def highlights(ranked: Sequence[str], summary: GraphSummary) -> list[str]:
     """Where there are too many nodes to draw: the first few, each with its best connected neighbours."""
     if len(ranked) <= NODES_DRAWN:
         return list(ranked)
-    hubs, neighbours = ranked[:_HUBS_DRAWN], _neighbours(census.edges)
-    around = [sorted(neighbours[hub], key=lambda name: -census.degrees[name]) for hub in hubs]
+    hubs, neighbours = ranked[:_HUBS_DRAWN], _neighbours(summary.edges)
+    around = [sorted(neighbours[hub], key=lambda name: -summary.degrees[name]) for hub in hubs]
     return list(dict.fromkeys([*hubs, *_in_turns(around), *ranked]))[:NODES_DRAWN]
 
 
@@ -80,11 +80,6 @@ def nearest(access: Access, centre: str, depth: int) -> tuple[list[str], list[Ed
         frontier = found[: NODES_DRAWN - len(names)]
         names, cut = names + frontier, cut or len(frontier) < len(found)
     return names, edges_and_links(access, names), cut
-
-
-def edges_among(names: Iterable[str], edges: Iterable[Edge]) -> list[Edge]:
-    drawn = set(names)
-    return [edge for edge in edges if drawn.issuperset(edge.ends)]
 
 
 def _neighbours(edges: Iterable[Edge]) -> dict[str, list[str]]:

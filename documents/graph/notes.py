@@ -35,7 +35,7 @@ def links_touching(access: Access, names: Iterable[str]) -> list[Edge]:
     ]
     ids += [pk for part in notes_at(access, names) for pk in part.values_list("pk", flat=True)]
     ends = ("source__in", "destination__in")
-    return _edges(*(Link.objects.filter(**{end: batch}) for batch in batches(ids) for end in ends))
+    return _edges(*(access.query(Link).filter(**{end: batch}) for batch in batches(ids) for end in ends))
 
 
 def find_notes(access: Access, names: Iterable[str]) -> dict[str, Node]:
@@ -47,7 +47,8 @@ def resolve_name(access: Access, text: str) -> str | None:
     """The node that text which is no entity's name stands for: a document's path, or a note's title."""
     document_id = Resolver(access.space, [ending_of(text)]).resolve(LinkTarget(text, relative=False), ROOT)
     found = (
-        Document.objects.filter(pk=document_id or 0)
+        access.query(Document)
+        .filter(pk=document_id or 0)
         .exclude(kind=DocumentKind.TASK)
         .values_list(*_END)
         .first()

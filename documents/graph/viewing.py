@@ -1,23 +1,24 @@
 """Parts of the graph to look at: by name, by a query or all of it, with neighbours, a page at a time."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 
 from documents.graph.entities import entity_names, find_entities, live_entities, names_containing
 from documents.graph.facts import Edge, Node
 from documents.graph.notes import all_links, find_notes, links_touching, node_name, resolve_name
-from documents.graph.paging import edges_on_page
 from documents.graph.relations import edges_in, edges_touching, live_relations
 from documents.kinds import DocumentKind
 from search.querying.filters import Filters
 from spaces.access import Access
 
 RANKED_HITS = 10
+HUB_DEGREE = 50  # With more edges than this, a node's page would not fit into a reply.
 
 
 @dataclass(frozen=True)
-class View:
+class GraphPage:
     nodes: list[Node]
     edges: list[Edge]
     total: int
@@ -26,7 +27,7 @@ class View:
 
 def view_graph(
     access: Access, *, names: Sequence[str] = (), query: str | None = None, depth: int = 0, page: slice
-) -> View:
+) -> GraphPage:
     """Entities and notes, with relations and links."""
     if not names and query is None:
         return _view_all(access, page)
@@ -45,7 +46,7 @@ def view_graph(
         if depth == 0 or _is_within(edge, selection, depth)
     ]
     unknown = [name for name, found in resolved.items() if found is None]
-    return View(find_nodes(access, ordered[page]), edges, len(ordered), unknown)
+    return GraphPage(find_nodes(access, ordered[page]), edges, len(ordered), unknown)
 
 
 def matching_names(access: Access, query: str, *, kinds: Sequence[str], min_score: float = 0) -> list[str]:
@@ -84,21 +85,21 @@ def find_nodes(access: Access, names: Sequence[str]) -> list[Node]:
     return [found[name] for name in names if name in found]
 
 
-def view_entities(access: Access, names: Sequence[str], *, page: slice, whole: bool = False) -> View:
+def view_entities(access: Access, names: Sequence[str], *, page: slice, whole: bool = False) -> GraphPage:
     """These entities with their relations, and no notes. `whole` says that they are all there are."""
     edges = edges_on_page(names, page, partial(edges_touching, access))
     if whole:
         edges += _loose_edges(access, page, len(names))
     found = find_entities(access, names[page])
-    return View([found[name] for name in names[page] if name in found], edges, len(names))
+    return GraphPage([found[name] for name in names[page] if name in found], edges, len(names))
 
 
-def _view_all(access: Access, page: slice) -> View:
+def _view_all(access: Access, page: slice) -> GraphPage:
     linked = {end for link in all_links(access) for end in link.ends}
     names = list(dict.fromkeys(entity_names(access) + sorted(linked)))
     edges = edges_on_page(names, page, partial(edges_and_links, access))
     edges += [edge for edge in _loose_edges(access, page, len(names)) if linked.isdisjoint(edge.ends)]
-    return View(find_nodes(access, names[page]), edges, len(names))
+    return GraphPage(find_nodes(access, names[page]), edges, len(names))
 
 
 def _loose_edges(access: Access, page: slice, total: int) -> list[Edge]:
@@ -113,3 +114,21 @@ def _is_within(edge: Edge, distances: dict[str, int], depth: int) -> bool:
     """The outermost nodes show no edges that lead further out."""
     steps = [distances[end] for end in edge.ends if end in distances]
     return len(steps) == len(edge.ends) or min(steps) < depth
+
+
+def edges_on_page(
+    selection: Sequence[str], page: slice, edges_of: Callable[[Iterable[str]], list[Edge]]
+) -> list[Edge]:
+    """An edge between two selected nodes comes with the later one, or with the other if that is a hub."""
+    shown = set(selection[page])
+    edges = edges_of(shown)
+    if len(shown) == len(selection):
+        return edges
+    position = {name: number for number, name in enumerate(selection)}
+    elsewhere = {end for edge in edges for end in edge.ends if end in position} - shown
+    degree = Counter(end for edge in {*edges, *edges_of(elsewhere)} for end in edge.ends)
+
+    def claim(name: str) -> tuple[int, int]:
+        return -max(degree[name], HUB_DEGREE), position[name]
+
+    return [edge for edge in edges if max((e for e in edge.ends if e in position), key=claim) in shown]

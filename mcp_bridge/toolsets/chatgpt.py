@@ -7,7 +7,7 @@ from pydantic import Field
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Toolset, tool
 from mcp_bridge.pages import page_url
-from mcp_bridge.paging import Slices
+from mcp_bridge.paging import OffsetPaging
 from operations.core.arguments import Arguments
 from operations.core.operation import run
 from operations.core.replies import Omittable, Part, Reply
@@ -50,7 +50,7 @@ class FetchReply(Citation, Reply):
     next_offset: Omittable[int] = None
 
 
-@tool("fetch", output=FetchReply, pages=Slices("text"))
+@tool("fetch", output=FetchReply, pages=OffsetPaging("text"))
 def fetch_tool(access: Access, arguments: FetchArguments) -> Json:
     """Read the full text of a search result, with the address to cite it by."""
     document = run(read, access, {"path": arguments.id}).as_json()

@@ -1,13 +1,14 @@
 """Memory's own tools."""
 
 from mcp_bridge.definitions import ResourceTemplate, Toolset, tool_for
-from mcp_bridge.paging import Fewer, Shorter, Slices
+from mcp_bridge.paging import LimitPaging, OffsetPaging, TrimPaging
 from mcp_bridge.toolsets import worklog
 from operations import search
 from operations.briefing import context
 from operations.core.operation import run
 from operations.documents import history, listing, reading, task, writing
-from operations.graph import graph
+from operations.graph.reading import graph
+from operations.graph.updating import graph_update
 from operations.journal import log
 from spaces.access import Access
 
@@ -37,18 +38,20 @@ def _browse_documents(access: Access, offset: int, limit: int) -> list[tuple[str
 TOOLSET = Toolset(
     instructions=INSTRUCTIONS,
     tools=[
-        tool_for(context.context, "memory_context", pages=Slices("text")),
-        tool_for(search.search, "memory_search", pages=Shorter("results")),
-        tool_for(reading.read, "memory_read", pages=Slices("content")),
+        tool_for(context.context, "memory_context", pages=OffsetPaging("text")),
+        tool_for(search.search, "memory_search", pages=TrimPaging("results")),
+        tool_for(reading.read, "memory_read", pages=OffsetPaging("content")),
         tool_for(writing.write, "memory_write"),
         tool_for(writing.edit, "memory_edit"),
-        tool_for(listing.index, "memory_index", pages=Shorter("documents")),
-        tool_for(listing.list_documents, "memory_list", pages=Fewer("documents")),
+        tool_for(listing.index, "memory_index", pages=TrimPaging("documents")),
+        tool_for(listing.list_documents, "memory_list", pages=LimitPaging("documents")),
         tool_for(writing.delete, "memory_delete", destructive=True, idempotent=True),
-        tool_for(history.history, "memory_history", pages=Fewer("changes", otherwise=Slices("diff"))),
+        tool_for(
+            history.history, "memory_history", pages=LimitPaging("changes", otherwise=OffsetPaging("diff"))
+        ),
         tool_for(writing.restore, "memory_restore", idempotent=True),
-        tool_for(graph.graph, "memory_graph", pages=Fewer("entities", "relations")),
-        tool_for(graph.graph_update, "memory_graph_update", destructive=True, idempotent=True),
+        tool_for(graph, "memory_graph", pages=LimitPaging("entities", "relations")),
+        tool_for(graph_update, "memory_graph_update", destructive=True, idempotent=True),
         tool_for(task.task, "memory_task", idempotent=True),
         tool_for(log.log, "memory_log"),
     ],

@@ -14,29 +14,16 @@ from mcp_bridge.graph_arguments import (
     Names,
     Relations,
     passed_on,
-    passed_on_additions,
 )
-from mcp_bridge.paging import Slices
+from mcp_bridge.paging import OffsetPaging
 from mcp_bridge.tools import as_text
 from operations.core.arguments import Arguments
 from operations.core.operation import run
 from operations.core.replies import Part, Reply
-from operations.graph import entities
-from operations.graph.graph import graph_update
-from operations.graph.shapes import Entity, Relation
+from operations.graph import reading, updating
+from operations.graph.shapes import EntitiesAndRelations
+from operations.graph.updating import NewEntities, NewObservations, NewRelations
 from spaces.access import Access
-
-
-class NewEntities(Part):
-    entities: list[Entity]
-
-
-class NewRelations(Part):
-    relations: list[Relation]
-
-
-class NewObservations(Part):
-    results: list[entities.Added]
 
 
 class Deleted(Part):
@@ -44,21 +31,16 @@ class Deleted(Part):
     message: str
 
 
-class Graph(Part):
-    entities: list[Entity]
-    relations: list[Relation]
-
-
 class Search(Arguments):
     query: str = Field(description="A piece of a name, a type or an observation, or a question")
 
 
-_PAGES = Slices("entities", "relations")
+_PAGES = OffsetPaging("entities", "relations")
 
 
-def _shaped(reply: Reply, shape: type[Part]) -> Json:
-    """With the reference server's fields alone, since a client may compare or store the whole reply."""
-    return reply.model_dump(mode="json", include={*shape.model_fields, "warnings"})
+def _shaped(reply: Reply) -> Json:
+    """Keep only the reference server's fields, since a client may compare or store the whole reply."""
+    return reply.model_dump(mode="json", exclude={"latency_ms", "total"})
 
 
 def _bare(field: str) -> Callable[[Json], str]:
@@ -76,66 +58,64 @@ def _message(reply: Json) -> str:
 @tool("create_entities", writes=True, text=_bare("entities"), output=NewEntities)
 def create_entities(access: Access, arguments: Entities) -> Json:
     """Add entities to the knowledge graph. One whose name exists is left as it is, and not returned."""
-    return _shaped(
-        run(entities.create_entities, access, {"entities": passed_on(arguments.entities)}), NewEntities
-    )
+    return _shaped(run(updating.create_entities, access, {"entities": passed_on(arguments.entities)}))
 
 
 @tool("create_relations", writes=True, text=_bare("relations"), output=NewRelations)
 def create_relations(access: Access, arguments: Relations) -> Json:
     """Add directed relations between entities. Returns those that were new."""
-    reply = run(entities.create_relations, access, {"relations": passed_on(arguments.relations)})
-    return _shaped(reply, NewRelations)
+    reply = run(updating.create_relations, access, {"relations": passed_on(arguments.relations)})
+    return _shaped(reply)
 
 
 @tool("add_observations", writes=True, text=_bare("results"), output=NewObservations)
 def add_observations(access: Access, arguments: Additions) -> Json:
     """Add facts to entities that exist. With one unknown name, nothing is saved."""
-    given = {"observations": passed_on_additions(arguments.observations)}
-    return _shaped(run(entities.add_observations, access, given), NewObservations)
+    given = {"observations": passed_on(arguments.observations)}
+    return _shaped(run(updating.add_observations, access, given))
 
 
 @tool("delete_entities", writes=True, destructive=True, idempotent=True, text=_message, output=Deleted)
 def delete_entities(access: Access, arguments: EntityNames) -> Json:
     """Move entities to the trash, with their relations."""
-    reply = run(graph_update, access, {"deleteEntities": arguments.entity_names})
+    reply = run(updating.graph_update, access, {"deleteEntities": arguments.entity_names})
     return _deleted(reply.deleted_entities, "Entities")
 
 
 @tool("delete_observations", writes=True, destructive=True, idempotent=True, text=_message, output=Deleted)
 def delete_observations(access: Access, arguments: Deletions) -> Json:
     """Take facts off entities. Give each fact's exact text."""
-    reply = run(graph_update, access, {"deleteObservations": passed_on(arguments.deletions)})
+    reply = run(updating.graph_update, access, {"deleteObservations": passed_on(arguments.deletions)})
     return _deleted(reply.deleted_observations, "Observations")
 
 
 @tool("delete_relations", writes=True, destructive=True, idempotent=True, text=_message, output=Deleted)
 def delete_relations(access: Access, arguments: Relations) -> Json:
     """Remove relations. Their entities stay."""
-    reply = run(graph_update, access, {"deleteRelations": passed_on(arguments.relations)})
+    reply = run(updating.graph_update, access, {"deleteRelations": passed_on(arguments.relations)})
     return _deleted(reply.deleted_relations, "Relations")
 
 
 def _whole_graph(access: Access) -> Json:
-    return _shaped(run(entities.read_whole_graph, access), Graph)
+    return _shaped(run(reading.read_whole_graph, access))
 
 
-@tool("read_graph", pages=_PAGES, output=Graph)
+@tool("read_graph", pages=_PAGES, output=EntitiesAndRelations)
 def read_graph(access: Access, arguments: Arguments) -> Json:
     """Read all entities and relations. A large graph comes in parts, so prefer search_nodes there."""
     return _whole_graph(access)
 
 
-@tool("search_nodes", pages=_PAGES, output=Graph)
+@tool("search_nodes", pages=_PAGES, output=EntitiesAndRelations)
 def search_nodes(access: Access, arguments: Search) -> Json:
     """Find entities, with their relations: first all that hold the very text, then the closest others."""
-    return _shaped(run(entities.read_entities, access, {"query": arguments.query}), Graph)
+    return _shaped(run(reading.read_entities, access, {"query": arguments.query}))
 
 
-@tool("open_nodes", pages=_PAGES, output=Graph)
+@tool("open_nodes", pages=_PAGES, output=EntitiesAndRelations)
 def open_nodes(access: Access, arguments: Names) -> Json:
     """Read entities by name, with their relations."""
-    return _shaped(run(entities.read_entities, access, {"names": arguments.names}), Graph)
+    return _shaped(run(reading.read_entities, access, {"names": arguments.names}))
 
 
 TOOLSET = Toolset(

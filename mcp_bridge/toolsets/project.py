@@ -9,15 +9,14 @@ from pydantic import Field
 from mcp_bridge import graph_arguments as shapes
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Tool, ToolOptions, Toolset, tool
-from mcp_bridge.graph_arguments import passed_on, passed_on_additions
-from mcp_bridge.paging import Fewer, Slices
+from mcp_bridge.graph_arguments import passed_on
+from mcp_bridge.paging import LimitPaging, OffsetPaging
 from operations.core.arguments import Arguments
 from operations.core.fields import Count, Limit
 from operations.core.operation import run
 from operations.core.replies import Reply
 from operations.documents import task
-from operations.graph import entities
-from operations.graph.graph import graph_update
+from operations.graph import reading, updating
 from operations.sync.mcp_folder.mirrors import CONTEXT, context_values
 from operations.sync.mcp_folder.report import write_report
 from operations.sync.mcp_folder.syncing import Project, file_text, on_project
@@ -108,7 +107,7 @@ def _without_repeats(items: list[Json]) -> list[Json]:
 def _read(project: Project, page: Page, **given: Any) -> tuple[Json, int, bool]:
     """A page of the graph, how many entities there are on all pages, and whether more follow."""
     given |= {"alphabetical": True, "limit": page.limit, "offset": page.offset}
-    reply = run(entities.read_entities, project.access, given)
+    reply = run(reading.read_entities, project.access, given)
     graph = reply.model_dump(mode="json", include={"entities", "relations"})
     return graph, reply.total, page.offset + len(reply.entities) < reply.total
 
@@ -117,7 +116,7 @@ def _read(project: Project, page: Page, **given: Any) -> tuple[Json, int, bool]:
 def add_entities(project: Project, arguments: Entities) -> Json:
     """Record the project's parts, such as components and decisions. An existing one gains observations."""
     reply = run(
-        entities.create_entities,
+        updating.create_entities,
         project.access,
         {"entities": _without_repeats(passed_on(arguments.entities)), "merge": True},
     )
@@ -128,10 +127,10 @@ def add_entities(project: Project, arguments: Entities) -> Json:
 def add_observations(project: Project, arguments: Additions) -> Json:
     """Add facts to entities that exist."""
     given = {
-        "observations": _without_repeats(passed_on_additions(arguments.observations)),
+        "observations": _without_repeats(passed_on(arguments.observations)),
         "skipUnknown": True,
     }
-    reply = run(entities.add_observations, project.access, given)
+    reply = run(updating.add_observations, project.access, given)
     return _success(
         f"Observations added: {sum(len(one.added_observations) for one in reply.results)}.", reply
     )
@@ -142,28 +141,28 @@ def create_relations(project: Project, arguments: Relations) -> Json:
     """Add directed relations. Both ends must exist."""
     given = {"relations": passed_on(arguments.relations), "requireEnds": True}
     return _success(
-        f"Relations created: {len(run(entities.create_relations, project.access, given).relations)}."
+        f"Relations created: {len(run(updating.create_relations, project.access, given).relations)}."
     )
 
 
 @project_tool("delete_entities", writes=True, destructive=True, idempotent=True)
 def delete_entities(project: Project, arguments: EntityNames) -> Json:
     """Remove entities and their relations from the project's graph."""
-    reply = run(graph_update, project.access, {"deleteEntities": arguments.entity_names})
+    reply = run(updating.graph_update, project.access, {"deleteEntities": arguments.entity_names})
     return _success(f"Entities deleted: {reply.deleted_entities}.")
 
 
 @project_tool("delete_observations", writes=True, destructive=True, idempotent=True)
 def delete_observations(project: Project, arguments: Deletions) -> Json:
     """Take facts off entities. Give each fact's exact text."""
-    reply = run(graph_update, project.access, {"deleteObservations": passed_on(arguments.deletions)})
+    reply = run(updating.graph_update, project.access, {"deleteObservations": passed_on(arguments.deletions)})
     return _success(f"Observations deleted: {reply.deleted_observations}.")
 
 
 @project_tool("delete_relations", writes=True, destructive=True, idempotent=True)
 def delete_relations(project: Project, arguments: Relations) -> Json:
     """Remove relations. Their entities stay."""
-    reply = run(graph_update, project.access, {"deleteRelations": passed_on(arguments.relations)})
+    reply = run(updating.graph_update, project.access, {"deleteRelations": passed_on(arguments.relations)})
     return _success(f"Relations deleted: {reply.deleted_relations}.")
 
 
@@ -174,7 +173,7 @@ def update_context(project: Project, arguments: Context) -> Json:
     return _success("The context is saved.", run(task.task, project.access, given))
 
 
-@project_tool("read_graph", pages=Fewer("graph"))
+@project_tool("read_graph", pages=LimitPaging("graph"))
 def read_graph(project: Project, arguments: Reading) -> Json:
     """Read the project's graph and current task. Do this at the start of a session."""
     graph, total, more = _read(project, arguments, summary=arguments.summary_mode)
@@ -187,19 +186,19 @@ def read_graph(project: Project, arguments: Reading) -> Json:
     return {"graph": graph, "context": context, "totalEntityCount": total, "isTruncated": more}
 
 
-@project_tool("get_graph_summary", pages=Fewer("entities"))
+@project_tool("get_graph_summary", pages=LimitPaging("entities"))
 def get_graph_summary(project: Project, arguments: Page) -> Json:
     """List the names and types of the entities: a cheap overview."""
     graph, total, more = _read(project, arguments, summary=True)
     return {
         "entities": [{"name": one["name"], "type": one["entityType"]} for one in graph["entities"]],
-        "relationCount": run(entities.count_relations, project.access).count,
+        "relationCount": run(reading.count_relations, project.access).count,
         "totalEntityCount": total,
         "isTruncated": more,
     }
 
 
-@project_tool("search", pages=Fewer("graph"))
+@project_tool("search", pages=LimitPaging("graph"))
 def search(project: Project, arguments: Search) -> Json:
     """Find entities by name, type or observation, with their relations."""
     graph, total, more = _read(
@@ -208,14 +207,16 @@ def search(project: Project, arguments: Search) -> Json:
     return {"graph": graph, "totalResults": total, "isTruncated": more}
 
 
-@project_tool("open_nodes", pages=Slices("entities", "relations"))
+@project_tool("open_nodes", pages=OffsetPaging("entities", "relations"))
 def open_nodes(project: Project, arguments: Names) -> Json:
     """Read entities by name, with the relations among them."""
-    reply = run(entities.read_entities, project.access, {"names": arguments.names, "alphabetical": True})
+    reply = run(reading.read_entities, project.access, {"names": arguments.names, "alphabetical": True})
     named = set(arguments.names)
     return {
         "entities": [one.as_json() for one in reply.entities],
-        "relations": [one.as_json() for one in reply.relations if one.source in named and one.to in named],
+        "relations": [
+            one.as_json() for one in reply.relations if one.source in named and one.target in named
+        ],
     }
 
 

@@ -6,7 +6,7 @@ from pydantic import Field
 
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Prompt, Resource, Toolset, tool
-from mcp_bridge.paging import Fewer
+from mcp_bridge.paging import LimitPaging
 from operations.core.arguments import Arguments
 from operations.core.fields import Content, Count, Limit, Session, at_most
 from operations.core.operation import run
@@ -29,13 +29,13 @@ class ReadSession(Page):
     session_id: Session = Field(alias="session_id", description="An entry's `session`")
 
 
-@tool("get_task_history", pages=Fewer("entries"))
+@tool("get_task_history", pages=LimitPaging("entries"))
 def get_task_history(access: Access, arguments: TaskHistory) -> Json:
     """Everything that was logged about one task, oldest first."""
     return _oldest_first(access, arguments, task=arguments.task_name)
 
 
-@tool("read_session", pages=Fewer("entries"))
+@tool("read_session", pages=LimitPaging("entries"))
 def read_session(access: Access, arguments: ReadSession) -> Json:
     """The entries of one session, oldest first, and the last turns of its conversation if it has any."""
     asked = {"id": arguments.session_id, "budget": 0 if arguments.offset else _SESSION_TOKENS}
@@ -53,7 +53,7 @@ def _oldest_first(access: Access, page: Page, **wanted: str) -> Json:
     return _lean(reply.as_json()) | ({"nextOffset": following} if following < reply.total else {})
 
 
-@tool("search_memory", pages=Fewer("entries"))
+@tool("search_memory", pages=LimitPaging("entries"))
 def search_memory(access: Access, arguments: log.SearchLogArguments) -> Json:
     """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
     return _lean(run(log.search_log, access, arguments.model_dump()).as_json())

@@ -8,7 +8,8 @@ from operations import search, undo
 from operations.briefing import context, personas
 from operations.documents import history, listing, reading, task, writing
 from operations.gateway import asking
-from operations.graph import graph
+from operations.graph.reading import graph
+from operations.graph.updating import graph_update
 from operations.journal import conversations, log, log_reports, memories
 
 
@@ -35,8 +36,8 @@ ROUTES = [
     Route("GET", "/api/index", listing.index),
     Route("GET", "/api/folders", listing.folders),
     Route("GET", "/api/tags", listing.tags),
-    Route("GET", "/api/graph", graph.graph),
-    Route("POST", "/api/graph", graph.graph_update),
+    Route("GET", "/api/graph", graph),
+    Route("POST", "/api/graph", graph_update),
     Route("GET", "/api/task", task.read_task),
     Route("PATCH", "/api/task", task.task),
     Route("GET", "/api/context", context.context, aliases={"q": "query"}),

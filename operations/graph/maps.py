@@ -9,6 +9,7 @@ from base.errors import NotFound
 from documents.graph import maps
 from documents.graph.entities import find_entities
 from documents.graph.facts import Edge
+from documents.graph.maps import Place
 from documents.graph.notes import links_touching, resolve_name
 from documents.graph.relations import edge_of, rows_touching
 from documents.graph.viewing import matching_names
@@ -18,20 +19,11 @@ from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import Count, Limit, Query, at_most
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
-from operations.graph.shapes import Relation, shown_relations
+from operations.graph.shapes import Relation
 from spaces.access import Access
 
 _TYPES_LISTED = 16
 _REMOVED_LISTED = 10
-
-
-class Place(Part):
-    name: str
-    title: str
-    kind: str
-    type: str
-    path: str
-    excerpt: str
 
 
 class Drawing(Part):
@@ -41,9 +33,10 @@ class Drawing(Part):
 
 
 def _drawing(access: Access, names: list[str], edges: list[Edge], *, is_partial: bool) -> Drawing:
+    drawn = set(names)
     return Drawing(
-        places=[Place.model_validate(place) for place in maps.find_places(access, names).values()],
-        edges=shown_relations(maps.edges_among(names, edges)),
+        places=list(maps.find_places(access, names).values()),
+        edges=[edge for edge in edges if drawn.issuperset(edge.ends)],
         is_partial=is_partial,
     )
 
@@ -67,22 +60,22 @@ class OverviewReply(Reply):
 @operation("graph_overview")
 def overview(access: Access, arguments: OverviewArguments) -> OverviewReply:
     """The nodes, best connected first, and as many of them as make a readable picture."""
-    census = maps.take_census(access)
+    summary = maps.summarise_graph(access)
     if arguments.query:
         found = matching_names(access, arguments.query, kinds=[DocumentKind.ENTITY, DocumentKind.NOTE])
-        ranked = [name for name in found if name in census.types]
+        ranked = [name for name in found if name in summary.types]
     else:
-        ranked = sorted(census.types, key=lambda name: (-census.degrees[name], name))
-    ranked = [name for name in ranked if arguments.type in (None, census.types[name])]
+        ranked = sorted(summary.types, key=lambda name: (-summary.degrees[name], name))
+    ranked = [name for name in ranked if arguments.type in (None, summary.types[name])]
     listed = maps.find_places(access, ranked[arguments.offset :][: arguments.limit])
-    drawn = maps.highlights(ranked, census)
+    drawn = maps.highlights(ranked, summary)
     return OverviewReply(
-        drawing=_drawing(access, drawn, census.edges, is_partial=len(drawn) < len(ranked)),
-        places=[(Place.model_validate(place), census.degrees[name]) for name, place in listed.items()],
+        drawing=_drawing(access, drawn, summary.edges, is_partial=len(drawn) < len(ranked)),
+        places=[(place, summary.degrees[name]) for name, place in listed.items()],
         total=len(ranked),
-        node_count=len(census.types),
-        edge_count=len(census.edges),
-        types=Counter(filter(None, census.types.values())).most_common(_TYPES_LISTED),
+        node_count=len(summary.types),
+        edge_count=len(summary.edges),
+        types=Counter(filter(None, summary.types.values())).most_common(_TYPES_LISTED),
     )
 
 
@@ -128,7 +121,7 @@ def neighbourhood(access: Access, arguments: NeighbourhoodArguments) -> Neighbou
     ordered = sorted(live.items(), key=lambda item: (item[0].source != name, item[0].type, item[0].ends))
     drawn, edges, cut = maps.nearest(access, name, arguments.depth)
     return NeighbourhoodReply(
-        centre=Place.model_validate(centre),
+        centre=centre,
         observations=entities[name].observations if entities else [],
         drawing=_drawing(access, drawn, edges, is_partial=cut),
         connections=_connections(access, name, ordered[arguments.offset :][: arguments.limit]),
@@ -148,9 +141,9 @@ def _connections(
     places = maps.find_places(access, others)
     return [
         Connection(
-            edge=shown_relations([edge])[0],
+            edge=edge,
             outgoing=edge.source == name,
-            other=Place.model_validate(places[other]),
+            other=places[other],
             actor=(row.shown_deleter or row.shown_creator) if row else None,
             at=(row.deleted_at or row.created_at) if row else None,
         )

@@ -1,57 +1,55 @@
-"""Entities and relations as calls give them and as replies show them."""
+"""The JSON form of entities and relations, shared by operations, MCP tools and graph files.
 
-from collections.abc import Iterable
+The fields have the names of `Node` and `Edge`, so a reply takes those as they are. The classes have comments
+in place of docstrings, which would be published in the schemas.
+"""
 
-from pydantic import Field
+from pydantic import ConfigDict, Field
 
 from documents.graph.facts import Edge, Node
 from operations.core.arguments import Arguments
 from operations.core.replies import Part
 
-
-class GivenRelation(Arguments):
-    source: str = Field(alias="from")
-    to: str
-    relation_type: str
-
-
-class GivenEntity(Arguments):
-    name: str
-    entity_type: str = ""
-    observations: list[str] = []
-
-
-class GivenObservations(Arguments):
-    entity_name: str
-    observations: list[str]
+# In arguments, a key `type` must not pass for `entityType`: a line of a graph file has both.
+_JSON_KEYS_ONLY = ConfigDict(from_attributes=False, validate_by_name=False)
 
 
 class Entity(Part):
     name: str
-    entity_type: str
+    type: str = Field(alias="entityType")
     observations: list[str]
 
 
 class Relation(Part):
     source: str = Field(alias="from")
-    to: str
-    relation_type: str
+    target: str = Field(alias="to")
+    type: str = Field(alias="relationType")
 
 
-def as_nodes(entities: Iterable[GivenEntity]) -> list[Node]:
-    return [Node(entity.name, entity.entity_type, entity.observations) for entity in entities]
+class EntitiesAndRelations(Part):
+    entities: list[Entity]
+    relations: list[Relation]
 
 
-def as_edges(relations: Iterable[GivenRelation]) -> list[Edge]:
-    return [Edge(relation.source, relation.to, relation.relation_type) for relation in relations]
+class GivenEntity(Entity, Arguments):
+    model_config = _JSON_KEYS_ONLY
+
+    type: str = Field(default="", alias="entityType")
+    observations: list[str] = []
+
+    @property
+    def node(self) -> Node:
+        return Node(self.name, self.type, self.observations)
 
 
-def shown_entities(nodes: Iterable[Node], *, summary: bool = False) -> list[Entity]:
-    return [
-        Entity(name=node.name, entity_type=node.type, observations=[] if summary else node.observations)
-        for node in nodes
-    ]
+class GivenRelation(Relation, Arguments):
+    model_config = _JSON_KEYS_ONLY
+
+    @property
+    def edge(self) -> Edge:
+        return Edge(self.source, self.target, self.type)
 
 
-def shown_relations(edges: Iterable[Edge]) -> list[Relation]:
-    return [Relation(source=edge.source, to=edge.target, relation_type=edge.type) for edge in edges]
+class GivenObservations(Arguments):
+    entity_name: str
+    observations: list[str]

@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from mcp_bridge.clipping import MAX_REPLY_CHARACTERS, clip_reply, clip_text, size_of
-from mcp_bridge.paging import Slices
+from mcp_bridge.paging import OffsetPaging
 from tests.support.graphs import entity, relation, update
 
 
@@ -157,7 +157,7 @@ def test_no_reply_of_any_shape_passes_the_bound(reply):
     assert size_of(clip_reply(reply)) <= MAX_REPLY_CHARACTERS
     offset = 0
     while offset is not None:
-        page = Slices().slice(reply, offset)
+        page = OffsetPaging().slice(reply, offset)
         assert size_of(page) <= MAX_REPLY_CHARACTERS
         assert page.get("nextOffset", offset + 1) > offset
         offset = page.get("nextOffset")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from operations.core.operation import run
 from operations.documents.task import task
-from operations.graph.graph import graph_update
+from operations.graph.updating import graph_update
 from spaces.access import Access
 
 # A name, a type, and observations.

@@ -6,8 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from documents.graph.maps import Place
 from documents.graph.notes import LINKS_TO
-from operations.graph.maps import Drawing, Place
+from operations.graph.maps import Drawing
 
 _NODE_HEIGHT, _NODE_PADDING, _NODE_LETTER = 28, 22, 7.2
 _LABEL_HEIGHT, _LABEL_LETTER = 14, 6.2
@@ -82,7 +83,7 @@ def draw(drawing: Drawing) -> Picture | None:
     numbers = {place.name: number for number, place in enumerate(drawing.places)}
     types = defaultdict(list)
     for edge in drawing.edges:
-        types[numbers[edge.source], numbers[edge.to]].append(edge.relation_type)
+        types[numbers[edge.source], numbers[edge.target]].append(edge.type)
     # The first nodes matter most, so theirs are the edges that stay.
     pairs = sorted(types, key=sorted)[:_EDGES_DRAWN]
     texts = [_shortened(place.title) for place in drawing.places]

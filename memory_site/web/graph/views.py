@@ -9,7 +9,7 @@ from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.graph.picture import draw
 from operations.documents.task import read_task
 from operations.graph import maps
-from operations.graph.graph import graph_update
+from operations.graph.updating import graph_update
 
 _STATUS_COLOURS = {"IN_PROGRESS": "accent", "BLOCKED": "red", "COMPLETED": "green"}
 

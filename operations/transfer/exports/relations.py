@@ -8,7 +8,6 @@ from django.db.models import F
 from base.batches import batches
 from base.paths import ROOT
 from base.times import format_time
-from documents.graph.facts import Edge
 from documents.graph.relations import add_past_relations, new_row
 from documents.lookup import find_document
 from documents.models import Relation
@@ -65,7 +64,7 @@ def load_relations(job: Job, lines: Iterator[Line]) -> None:
 
 
 def _row(access: Access, record: _Record) -> Relation:
-    row = new_row(access, Edge(record.source, record.to, record.relation_type))
+    row = new_row(access, record.edge)
     row.created_at, row.created_label = record.created_at, record.created_by or _UNKNOWN_ACTOR
     if record.deleted_at:
         row.deleted_at, row.deleted_by = record.deleted_at, access.actor

@@ -12,12 +12,14 @@ from base.metadata import check_storable
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.entities import whole_graph
 from documents.graph.facts import Edge, Graph, Node, check_edge, check_node, merge_nodes
+from operations.core.arguments import parameters_of
+from operations.graph.shapes import GivenEntity, GivenRelation
 from operations.transfer.graph.json_text import line_of_key, lines_of_items, parse_json, require_object
 from spaces.access import Access
 
 _LISTS = {"entities": "entity", "relations": "relation"}
-_ENTITY_KEYS = ("name", "entityType", "observations")
-_RELATION_KEYS = ("from", "to", "relationType")
+_ENTITY_KEYS = tuple(parameters_of(GivenEntity))
+_RELATION_KEYS = tuple(parameters_of(GivenRelation))
 
 _STARTS_AS_OBJECT = re.compile(r"\s*(?:<{7}.*\s*)?\{")
 _HAS_LISTS = re.compile(r'"(?:entities|relations)"\s*:\s*\[\s*(?:\]|\{|<{7})')
