@@ -7,6 +7,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from base.errors import Unavailable
+from base.files import PRIVATE, atomic_write
 
 
 def open_data_folder(folder: Path) -> Path:
@@ -24,9 +25,10 @@ def stored_secret(folder: Path) -> str:
     file = folder / "secret-key"
     try:
         if not file.exists():
-            with FileLock(folder / "secret-key.lock", mode=0o600):
+            with FileLock(folder / "secret-key.lock", mode=PRIVATE):
                 if not file.exists():
-                    write_private_file(file, secrets.token_urlsafe(48))
+                    with atomic_write(file, mode=PRIVATE) as output:
+                        output.write(secrets.token_urlsafe(48).encode())
         return file.read_text().strip()
     except OSError as error:
         raise _unusable(folder, error) from None
@@ -34,8 +36,8 @@ def stored_secret(folder: Path) -> str:
 
 def note_address(folder: Path, url: str) -> None:
     """For `memory connect`, which would otherwise have to be told the port. A full disk stops no start."""
-    with suppress(OSError):
-        write_private_file(folder / "address", url)
+    with suppress(OSError), atomic_write(folder / "address", mode=PRIVATE) as output:
+        output.write(url.encode())
 
 
 def last_address(folder: Path) -> str:
@@ -43,13 +45,6 @@ def last_address(folder: Path) -> str:
         return (folder / "address").read_text(encoding="utf-8").strip()
     except (OSError, ValueError):
         return ""
-
-
-def write_private_file(file: Path, text: str) -> None:
-    draft = file.with_name(f"{file.name}.{secrets.token_hex(4)}")
-    draft.touch(mode=0o600)
-    draft.write_text(text, encoding="utf-8")
-    draft.replace(file)
 
 
 def _unusable(folder: Path, error: OSError) -> Unavailable:

@@ -8,11 +8,12 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from base.errors import Conflict, InvalidArgument
+from base.files import atomic_write
 from memory_site.cli.caller import run_here
 from memory_site.cli.options import add_space_option, disk_path
 from memory_site.cli.remote import remote_server
 from operations.transfer.export_formats import FORMATS
-from operations.transfer.exports.unpacking import replace_file, require_export_folder, unpack_export
+from operations.transfer.exports.unpacking import require_export_folder, unpack_export
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,7 +39,9 @@ def run(arguments: Namespace) -> None:
             raise Conflict(f"{path} is not a file. Name a file to write, or - for standard output.")
         else:
             with _exported(arguments) as content:
-                replace_file(content, path)
+                path.parent.mkdir(parents=True, exist_ok=True)
+                with atomic_write(path) as output:
+                    shutil.copyfileobj(content, output)
             print(f"Exported to {path}.")
     except BrokenPipeError:
         raise

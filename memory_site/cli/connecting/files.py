@@ -1,9 +1,7 @@
 """Changing one value in another program's settings file."""
 
 import os
-import secrets
 import shlex
-import stat
 import subprocess
 import tomllib
 from collections.abc import Iterator, Sequence
@@ -19,10 +17,10 @@ from tomlkit.exceptions import TOMLKitError
 from tomlkit.items import InlineTable
 
 from base.errors import Forbidden, InvalidArgument, Unavailable
+from base.files import PRIVATE, atomic_write
 from memory_site.cli.connecting import json_edits
 from memory_site.cli.connecting.clients import Syntax
 
-PRIVATE = 0o600
 _BYTE_ORDER_MARK = "\ufeff"
 
 
@@ -71,12 +69,11 @@ class SettingsFile:
         """Return the backup, if there was something to back up."""
         with _file_errors(self.path, "written"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            backup, mode = None, PRIVATE
+            backup = None
             if self.text is not None:
                 self.path.open("ab").close()  # Replacing a file would not notice that it is read-only.
                 _write(backup := self._backup_path(), self.text, PRIVATE)
-                mode = PRIVATE if is_secret else stat.S_IMODE(self.path.stat().st_mode)
-            _write(self.path, text, mode)
+            _write(self.path, text, PRIVATE if is_secret or self.text is None else None)
         return backup
 
     def refusal(self, cause: str) -> InvalidArgument:
@@ -148,19 +145,10 @@ def _is_ignored(file: Path, repository: Path) -> bool:
         return False
 
 
-def _write(path: Path, text: str, mode: int) -> None:
-    """All or nothing, because the client may read it at any moment."""
-    draft = path.with_name(f"{path.name}.{secrets.token_hex(4)}")
-    try:
-        draft.touch(mode=PRIVATE)
-        with draft.open("wb") as output:
-            output.write(text.encode())
-            output.flush()
-            os.fsync(output.fileno())
-        draft.chmod(mode)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+def _write(path: Path, text: str, mode: int | None) -> None:
+    # The draft is named after the file, so that the pattern by which git ignores the file covers it too.
+    with atomic_write(path, mode=mode, draft_prefix=f"{path.name}.") as output:
+        output.write(text.encode())
 
 
 @contextmanager

@@ -2,17 +2,16 @@
 
 import gzip
 import json
-import os
-import secrets
 import zlib
 from collections.abc import Generator, Iterable, Iterator
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from base.errors import Conflict, InvalidArgument, Refusal, Unavailable
+from base.files import PRIVATE, atomic_write
 from memory_site.storage.databases.schema import Migration
 
 FORMAT = "memory-backup"
@@ -39,24 +38,15 @@ class Table(NamedTuple):
 
 def write_backup(file: Path, header: Header, tables: Iterable[Table]) -> dict[str, int]:
     """The file appears only when it is on the disk and has been read back whole."""
-    draft = file.with_name(f".{file.name}.{secrets.token_hex(4)}.part")
     try:
-        draft.touch(mode=0o600)
-        with draft.open("wb") as raw:
-            with gzip.GzipFile("", "wb", _COMPRESSION, raw) as packed:
+        with atomic_write(file, mode=PRIVATE) as draft:
+            with gzip.GzipFile("", "wb", _COMPRESSION, draft) as packed:
                 for line in _lines(header, tables):
                     packed.write(json.dumps(line, separators=(",", ":")).encode() + b"\n")
-            raw.flush()
-            os.fsync(raw.fileno())
-        counts = count_rows(draft)
-        draft.replace(file)
-        _sync_folder(file.parent)
-        return counts
+            draft.flush()
+            return count_rows(Path(draft.name))
     except OSError as error:
         raise Unavailable(f"The backup {file} cannot be written: {error.strerror}.") from None
-    finally:
-        if draft.exists():
-            draft.unlink()
 
 
 def read_header(file: Path) -> Header:
@@ -99,16 +89,6 @@ def count_rows(file: Path) -> dict[str, int]:
 
 def damaged(file: Path, cause: str) -> Refusal:
     return InvalidArgument(f"The backup {file} is damaged: {cause}. Nothing was changed. Use another one.")
-
-
-def _sync_folder(folder: Path) -> None:
-    """So that the new name outlasts a power cut too. Windows and some network shares cannot."""
-    with suppress(OSError):
-        descriptor = os.open(folder, os.O_RDONLY)
-        try:
-            os.fsync(descriptor)
-        finally:
-            os.close(descriptor)
 
 
 def _lines(header: Header, tables: Iterable[Table]) -> Iterator[Any]:

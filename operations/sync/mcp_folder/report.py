@@ -4,10 +4,11 @@ import re
 from collections.abc import Iterator
 
 from base.errors import Conflict, InvalidPath
+from base.files import atomic_write
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.entities import whole_graph
 from documents.graph.facts import Graph
-from operations.sync.mcp_folder.root import inside, read_file, write_file
+from operations.sync.mcp_folder.root import inside, read_file
 from operations.sync.mcp_folder.syncing import Project
 
 _MARK = "<!-- Made from .mcp/memory.json by n2n_export_markdown, which overwrites it. -->"
@@ -24,7 +25,8 @@ def write_report(project: Project, name: str) -> str:
             f"{path} exists and was not exported by Memory. Delete it, or give another `outputPath`."
         )
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_file(path, "\n".join([*_lines(whole_graph(project.access)), ""]).encode())
+    with atomic_write(path) as output:
+        output.writelines(f"{line}\n".encode() for line in _lines(whole_graph(project.access)))
     return str(path)
 
 

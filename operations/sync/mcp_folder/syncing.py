@@ -14,6 +14,7 @@ from django.db.models import Count, Max
 
 from base.database_errors import database_errors
 from base.errors import Conflict, InvalidArgument, Refusal
+from base.files import atomic_write
 from documents.models import ProjectFile, Relation, Version
 from operations.sync.mcp_folder.mirrors import CONTEXT, GRAPH, Mirror
 from operations.sync.mcp_folder.root import (
@@ -24,7 +25,6 @@ from operations.sync.mcp_folder.root import (
     locked,
     read_file,
     space_name,
-    write_file,
 )
 from operations.transfer.graph.json_text import line_at
 from spaces.access import Access, local_access, server_access
@@ -154,7 +154,8 @@ class _File:
         # Git on Windows checks text out with CRLF.
         self.data = (text.replace("\n", "\r\n") if b"\r\n" in (self.data or b"") else text).encode()
         self._remember(record, stamp=stamp)
-        write_file(self.path, self.data)
+        with atomic_write(self.path) as output:
+            output.write(self.data)
 
     def _remember(self, record: ProjectFile, *, stamp: str) -> None:
         record.digest, record.stamp, record.text = self.digest, stamp, self.text() or ""

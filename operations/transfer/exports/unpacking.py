@@ -3,7 +3,6 @@
 import hashlib
 import os
 import re
-import secrets
 import shutil
 from collections.abc import Iterator
 from contextlib import suppress
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import IO
 
 from base.errors import Conflict, InvalidArgument, InvalidPath
+from base.files import atomic_write
 from base.paths import fold
 from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.report import printable
@@ -53,18 +53,6 @@ def unpack_export(archive: IO[bytes], folder: Path) -> int:
             _write(file, folder / name)
     (folder / UNFINISHED).replace(folder / MANIFEST)
     return len(files)
-
-
-def replace_file(content: IO[bytes], destination: Path) -> None:
-    """All or nothing, so that a full disk leaves an earlier file as it was."""
-    draft = destination.with_name(f".memory-{secrets.token_hex(4)}")
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    try:
-        with draft.open("xb") as output:
-            shutil.copyfileobj(content, output)
-        draft.replace(destination)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _survey(folder: Path, files: dict[str, File]) -> tuple[set[str], list[str]]:
@@ -124,8 +112,10 @@ def _digest(path: Path) -> bytes:
 
 
 def _write(file: File, destination: Path) -> None:
-    with file.opener() as content:
-        replace_file(content, destination)
+    destination.parent.mkdir(parents=True, exist_ok=True)
+    # A sync for each note would make a large export several times as slow.
+    with file.opener() as content, atomic_write(destination, sync=False) as output:
+        shutil.copyfileobj(content, output)
 
 
 def _remove(folder: Path, name: str) -> None:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from memory_site.storage.data_folder import write_private_file
+from base.files import PRIVATE, atomic_write
 from memory_site.storage.databases.libsql.dbapi import typed_error
 from memory_site.storage.databases.libsql.driver import Result, Value
 from memory_site.storage.databases.libsql.driver_process import DriverProcess
@@ -46,8 +46,9 @@ class Replica:
 
     def note_write(self) -> None:
         self._synced_at = float("-inf")
-        with suppress(OSError):  # The others then see it after the interval.
-            write_private_file(self._write_mark, secrets.token_hex(8))
+        # If this fails, the other processes see the write after the sync interval.
+        with suppress(OSError), atomic_write(self._write_mark, mode=PRIVATE, sync=False) as output:
+            output.write(secrets.token_hex(8).encode())
 
     def query(self, sql: str, parameters: Sequence[Value]) -> Result:
         with self._lock:

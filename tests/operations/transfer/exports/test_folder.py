@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from base.errors import Conflict, InvalidPath
+from base.files import atomic_write
 from operations.transfer.exports import unpacking
 from operations.transfer.exports.file_names import FileNames
 from operations.transfer.sources.files import MANIFEST
@@ -111,16 +112,15 @@ def test_a_folder_that_is_no_export_is_refused(owner, tmp_path, files):
 
 
 def test_an_interrupted_export_can_be_run_again(owner, exported, monkeypatch):
-    def until_the_disk_is_full(content, destination):
+    def until_the_disk_is_full(destination, **options):
         if destination.name == "b.md":
             raise OSError("No space left on device")
-        replace_file(content, destination)
+        return atomic_write(destination, **options)
 
-    replace_file = unpacking.replace_file
     for path in ("/a", "/b"):
         owner.write(path, "Second")
     with monkeypatch.context() as patch:
-        patch.setattr(unpacking, "replace_file", until_the_disk_is_full)
+        patch.setattr(unpacking, "atomic_write", until_the_disk_is_full)
         with pytest.raises(OSError, match="No space"):
             export_folder(owner, exported)
     owner.write("/a", "Third")
