@@ -1,3 +1,5 @@
+"""Splits a long sequence into batches, mostly so that one SQL statement does not get too many values."""
+
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import TypeVar

@@ -1,4 +1,4 @@
-"""Turning a database's failures into refusals that say what to do."""
+"""Turns a database's failures into refusals that say what to do."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,5 +25,5 @@ def database_errors() -> Iterator[None]:
 
 
 def is_damage(error: Exception) -> bool:
-    """A driver raises the bare class for a file that it cannot make sense of; Django's own has no cause."""
+    """Detect a corrupt file. A driver raises a bare DatabaseError for one, and Django's own have no cause."""
     return type(error) is DatabaseError and error.__cause__ is not None

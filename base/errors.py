@@ -1,9 +1,11 @@
-"""Every way in which Memory says no. A message names the cause and the way out."""
+"""The refusals: every error that Memory reports to a caller. A message names the cause and what to do."""
 
 from typing import Any
 
 
 class Refusal(Exception):
+    """An error for the caller, with a code and an HTTP status. `details` become fields of its JSON."""
+
     code = "INTERNAL_ERROR"
     status = 500
 
@@ -66,6 +68,6 @@ class Unavailable(Refusal):
 
 
 def internal_error(request_id: str) -> Refusal:
-    """In place of an unforeseen error, whose own words may hold anything."""
+    """Make the refusal that stands in for an unexpected exception, whose own message may hold anything."""
     message = f"Memory failed unexpectedly. Its log has the cause under the request id {request_id}."
     return Refusal(message, requestId=request_id)

@@ -1,4 +1,4 @@
-"""Tags and metadata, which documents and entries both carry."""
+"""Cleans and checks tags and metadata, which documents and entries both carry."""
 
 import json
 import math
@@ -16,7 +16,7 @@ _COLLECTIONS = (dict, list)
 
 
 def clean_tags(tags: Iterable[str]) -> list[str]:
-    """Without `#`, blanks and repeats. Tags that differ only in case are one tag."""
+    """Drop a leading `#`, blank tags and repeats. Tags that differ only in case are one tag."""
     cleaned: dict[str, str] = {}
     for tag in tags:
         if tag := " ".join(tag.strip().lstrip("#").split()):
@@ -36,7 +36,7 @@ def check_metadata(metadata: dict[str, Any]) -> dict[str, Any]:
 
 
 def check_storable(value: object, *, name: str, levels: int) -> None:
-    """Refuse what some database or JSON reader would choke on, at any depth."""
+    """Refuse NUL, lone surrogates, NaN, infinity and deep nesting, which break databases or JSON readers."""
     level = [value]
     for depth in count():
         below: list[object] = []

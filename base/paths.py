@@ -1,4 +1,4 @@
-"""What a path may look like, and when two paths are the same.
+"""Validates and compares the paths of documents and folders.
 
 A *path* keeps its author's spelling. Its *key* is what the database compares, sorts and indexes.
 """
@@ -18,7 +18,7 @@ _FORBIDDEN = re.compile(r"[\\\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def clean_folder(text: str) -> str:
-    """Mend what is harmless to mend, and refuse the rest."""
+    """Normalise a folder's slashes and outer spaces, and refuse a path that is invalid in any other way."""
     segments = [segment for segment in text.lstrip().split("/") if segment]
     while segments and not segments[-1].strip():
         segments.pop()
@@ -37,6 +37,7 @@ def clean_folder(text: str) -> str:
 
 
 def clean_path(text: str) -> str:
+    """Clean a document's path as `clean_folder` does, and require a name at its end."""
     path = clean_folder(text)
     if drop_extension(name_of(path)).strip() in ("", ".", ".."):
         raise InvalidPath("A path needs a name at its end, as in /notes/plan.", path=path)
@@ -44,7 +45,7 @@ def clean_path(text: str) -> str:
 
 
 def fold(text: str) -> str:
-    """The form in which names are compared."""
+    """Fold case and normalise Unicode, which gives the form in which names are compared. Accents stay."""
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", text).casefold())
@@ -61,16 +62,17 @@ def bounded(text: str, size: int = _SEGMENT_KEY_BYTES) -> str:
 
 
 def folder_key(folder: str) -> str:
-    """A folder's key ends in a slash, and starts the key of everything inside it."""
+    """Make a folder's key, which ends in a slash and is the start of the key of everything inside it."""
     return "".join(f"/{bounded(segment)}" for segment in fold(folder).split("/") if segment) + "/"
 
 
 def path_key(path: str) -> str:
+    """Make a document's key. Paths that differ only in case or in a final `.md` have the same key."""
     return folder_key(drop_extension(path))[:-1]
 
 
 def key_range(folder: str) -> tuple[str, str]:
-    """The keys inside a folder are those from the first value up to, but without, the second."""
+    """Return the range of the keys inside a folder, which includes the first value but not the second."""
     start = folder_key(folder)
     return start, start[:-1] + chr(ord("/") + 1)
 

@@ -1,4 +1,4 @@
-"""Fitting text into a budget."""
+"""Helpers for plain text: estimating tokens, shortening to a budget and numbering a name that is taken."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -12,7 +12,7 @@ def estimate_tokens(text: str) -> int:
 
 
 def shorten(text: str, size: int) -> str:
-    """At most `size` characters, cut between words where there are any."""
+    """Cut a text to at most `size` characters, between words if possible, and end it with an ellipsis."""
     if len(text) <= size:
         return text
     kept = text[: max(size - 1, 0)]
@@ -34,9 +34,11 @@ def share_out(room: int, wants: Sequence[int], weights: Sequence[int] | None = N
 
 
 def one_line(text: str, size: int) -> str:
+    """Collapse a text's whitespace, and shorten it to at most `size` characters."""
     return shorten(" ".join(text.strip()[: size * 4].split()), size)
 
 
 def numbered_names(name: str) -> Iterator[str]:
+    """Yield `name`, `name (2)`, `name (3)` and so on without end, for finding one that is free."""
     yield name
     yield from (f"{name} ({number})" for number in count(2))

@@ -1,4 +1,4 @@
-"""Times as people and agents write them, and as Memory gives them back."""
+"""Parses times as people and agents write them, and formats them for replies."""
 
 import re
 from datetime import UTC, datetime, timedelta
@@ -31,7 +31,7 @@ def parse_time(text: str, *, end_of_day: bool = False, ahead: bool = False) -> d
 
 
 def unix_time(number: float) -> datetime:
-    """In seconds or milliseconds: as seconds, the boundary lies in the year 5138. Raises ValueError."""
+    """Read a Unix time in seconds or, from 10**11 (the year 5138) on, in milliseconds. Raises ValueError."""
     try:
         return datetime.fromtimestamp(number if number < 10**11 else number / 1000, UTC)
     except (OverflowError, OSError):

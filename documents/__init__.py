@@ -1,1 +1,1 @@
-"""What gets revised: documents with their versions, trash and links, and the graph."""
+"""Stores documents, with their versions, trash and links, and the knowledge graph that they form."""

@@ -1,4 +1,4 @@
-"""Taking in documents that already have a history, as those of an export do."""
+"""Stores documents that arrive with a history of their own, as those of an export do."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from spaces.access import Access
 
 @dataclass(frozen=True)
 class History:
-    """A document from elsewhere. Neither it nor its versions are saved yet."""
+    """A document from elsewhere with its versions, none of which is saved yet."""
 
     document: Document  # Its times, sources, former paths and number. The rest follows from `revision`.
     revision: Revision
@@ -26,7 +26,7 @@ class History:
 
 
 def adopt_documents(access: Access, histories: Sequence[History]) -> None:
-    """Nothing may be at their paths yet. The caller holds `writing(access.space)`."""
+    """Save documents with their versions. Their paths must be free, and the caller holds the write lock."""
     if not histories:
         return
     structures, versions = [], []
@@ -49,7 +49,10 @@ def adopt_documents(access: Access, histories: Sequence[History]) -> None:
 
 
 def find_successors(access: Access, histories: Sequence[History]) -> dict[str, Document]:
-    """By each history's key, the document that has been through its newest version, wherever it is now."""
+    """Find the stored documents that have each history's newest version, even if they have moved since.
+
+    The result maps the key of the history's path to the document.
+    """
     newest = {(last.at, last.number, last.path) for history in histories for last in history.versions[:1]}
     rows = (
         access.query(Version)
@@ -64,7 +67,7 @@ def find_successors(access: Access, histories: Sequence[History]) -> dict[str, D
 
 
 def has_outgrown(document: Document, history: History) -> bool:
-    """Whether this is a later state of the same document, told without the versions that may be dropped."""
+    """Say whether a document is a later state of a history. It reads no versions, which may be dropped."""
     earlier = history.document
     return (
         document.created_at == earlier.created_at

@@ -1,4 +1,4 @@
-"""A document's title, tags, type and metadata: as a call gave them, else as its content says."""
+"""Works out a document's title, tags, type and metadata. What a call gave wins over what the content says."""
 
 import re
 from dataclasses import dataclass
@@ -57,7 +57,7 @@ def aliases_in(structure: Structure) -> list[str]:
 
 
 def _is_own_field(key: str, value: Any) -> bool:
-    """A title or type that is a list or an object cannot be one, so it stays in the metadata."""
+    """Say whether a front matter key is read as title, tags or type. Unfit values stay in the metadata."""
     return key in _OWN_FIELDS and not isinstance(value, dict if key == "tags" else dict | list)
 
 

@@ -1,4 +1,4 @@
-"""Handing documents to the search index, the link tables and the table of entities."""
+"""Updates what is derived from documents: the search index, the link tables and the table of entities."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -48,7 +48,7 @@ def record_of(document: Document, structure: Structure) -> IndexRecord:
 
 
 def _sections(structure: Structure) -> Iterator[Section]:
-    """Front matter is part of the first section, so that its values are found even when it is invalid."""
+    """Split a document at its headings. Front matter counts as text, so it is found even when invalid."""
     trail: list[Heading] = []
     start = 0
     for heading in (*structure.headings, None):

@@ -1,4 +1,4 @@
-"""A document's kind follows from where it lies, so that a move or an import cannot make the two disagree."""
+"""The kinds of document. The path decides the kind, so a move or an import cannot make the two disagree."""
 
 from django.db import models
 
@@ -6,7 +6,7 @@ from base.paths import is_inside, path_key
 
 ENTITIES = "/entities"
 PERSONAS = "/personas"
-TASK = "/current-task"  # It is its own key.
+TASK = "/current-task"  # This is both the path and its key.
 
 
 class DocumentKind(models.TextChoices):

@@ -1,4 +1,4 @@
-"""Finding the documents that an `Access` may see."""
+"""Finds documents by path, among those that an `Access` may see."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -23,18 +23,18 @@ def live_documents(access: Access) -> QuerySet[Document]:
 
 
 def find_document(access: Access, path: str) -> Document | None:
-    """Whatever is at a path, in the trash or not."""
+    """Find the document at a path, whether or not it is in the trash."""
     return _AT_KEY.first(space=access.space.pk, key=path_key(path)) if access.sees(path) else None
 
 
 def find_documents(access: Access, paths: Iterable[str]) -> dict[str, Document]:
-    """Whatever is at these paths, by key."""
+    """Find the documents at these paths, in the trash or not, and return them by key."""
     found = (access.query(Document).filter(key__in=keys) for keys in batches(map(path_key, paths)))
     return {document.key: document for batch in found for document in batch}
 
 
 def get_document(access: Access, path: str, *, trashed: bool = False) -> Document:
-    """With `trashed`, one in the trash will do too."""
+    """Get a document, or raise NotFound with suggestions. With `trashed`, one in the trash will do too."""
     document = find_document(access, path)
     if document is None:
         raise _not_found(access, path)
@@ -44,6 +44,7 @@ def get_document(access: Access, path: str, *, trashed: bool = False) -> Documen
 
 
 def moved_to(access: Access, path: str) -> str | None:
+    """Find the present path of the document that used to be at this path."""
     key = path_key(path)
     movers = access.query(Name).filter(ending=name_of(key), role=Name.Role.FORMER_PATH, key=key)
     return movers.values_list("document__path", flat=True).first() if access.sees(path) else None

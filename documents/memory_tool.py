@@ -1,4 +1,4 @@
-"""The documents under /memories, seen as the files and folders that Anthropic's memory tool expects."""
+"""Presents the documents under /memories as the files and folders that Anthropic's memory tool expects."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -38,7 +38,7 @@ def read_file(access: Access, path: str) -> str:
 
 
 def list_folder(access: Access, path: str) -> list[tuple[str, int]]:
-    """The folder and two levels below it, with sizes in characters. A leading dot hides a name."""
+    """List a folder two levels deep, with sizes in characters. Names that start with a dot are hidden."""
     subfolders = folder_tree(access, folder=path, levels=2).descendants()
     spelled = {folder_key(folder.path): folder.path for folder in subfolders}
     depth = path.count("/")

@@ -1,3 +1,5 @@
+"""The tables of documents, their versions and links, and the graph."""
+
 from django.db import models
 
 from documents.kinds import DocumentKind
@@ -9,7 +11,7 @@ from spaces.models import Actor, Space
 class Action(models.TextChoices):
     CREATED = "created"
     UPDATED = "updated"
-    UNCHANGED = "unchanged"  # In a reply alone: it makes no version.
+    UNCHANGED = "unchanged"  # Only replies say this, since such a write makes no version.
     MOVED = "moved"
     DELETED = "deleted"
     RESTORED = "restored"
@@ -17,7 +19,7 @@ class Action(models.TextChoices):
 
 
 class Document(models.Model):
-    """The newest version. Only `revisions.save_changes` writes one."""
+    """A document at its newest version. Changes to it go through `saving.save_changes`."""
 
     FOLDER_FIELD = "key"
 
@@ -27,7 +29,7 @@ class Document(models.Model):
     created_at = models.DateTimeField()
     updated_at = models.DateTimeField()
     updated_by = models.TextField()  # The newest version's actor, as it is shown.
-    source = models.TextField()  # The first that a call named.
+    source = models.TextField()  # The first source that any call named.
     last_write_source = models.TextField()
     path = models.TextField()
     former_paths = models.JSONField(default=list)
@@ -66,7 +68,7 @@ class Document(models.Model):
 
 
 class Version(models.Model):
-    """One change. It holds no copy of the text, only what leads back from it to the version before."""
+    """One change to a document. It stores a reverse diff to the version before, not the full text."""
 
     FOLDER_FIELD = "document__key"
 
@@ -94,7 +96,7 @@ class Version(models.Model):
 
 
 class Name(models.Model):
-    """Something that a link may call a live document. Derived."""
+    """A path, former path, title or alias by which a link can name a live document. It is derived."""
 
     class Role(models.IntegerChoices):
         PATH = 1
@@ -114,7 +116,7 @@ class Name(models.Model):
 
 
 class Link(models.Model):
-    """A link in a live document, with the document that it leads to now, if any. Derived."""
+    """A link in a live document, with the document that it leads to now, if any. It is derived."""
 
     FOLDER_FIELD = "source__key"
 
@@ -131,7 +133,7 @@ class Link(models.Model):
 
 
 class Entity(models.Model):
-    """What a document under /entities says as a node of the graph, in the trash or not. Derived."""
+    """The graph node that is derived from a document under /entities, whether live or in the trash."""
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     document = models.OneToOneField(Document, models.CASCADE, related_name="entity")
@@ -147,7 +149,7 @@ class Entity(models.Model):
 
 
 class Relation(models.Model):
-    """One stretch of a relation's life. A restore, or a new name at either end, starts another row."""
+    """A relation from its creation to its deletion. A restore, or renaming either end, starts a new row."""
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     source = models.TextField()

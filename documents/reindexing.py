@@ -1,4 +1,4 @@
-"""Deriving everything again from what was written."""
+"""Rebuilds and checks everything that is derived from documents, for `memory reindex` and `memory doctor`."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ DOCUMENTS_AT_A_TIME = 100
 
 
 def reindex_documents(access: Access) -> int:
-    """Mend each document's derived columns, links and index entries, a batch at a time."""
+    """Rebuild each document's derived columns, links and index items. Return the number of documents."""
     document_ids = list(access.query(Document).order_by("pk").values_list("pk", flat=True))
     for batch in batches(document_ids, DOCUMENTS_AT_A_TIME):
         with writing(access.space):
@@ -42,6 +42,7 @@ def reindex_documents(access: Access) -> int:
 
 
 def misindexed_documents(access: Access) -> Iterator[str]:
+    """Yield the paths of the documents that the index is wrong about."""
     documents = access.query(Document)
     for batch in batches(list(documents.values_list("pk", flat=True)), DOCUMENTS_AT_A_TIME):
         records = [record_of(each, read_structure(each.content)) for each in documents.filter(pk__in=batch)]
@@ -52,7 +53,7 @@ def misindexed_documents(access: Access) -> Iterator[str]:
 
 
 def documents_without_history(access: Access) -> list[str]:
-    """The oldest versions may have been dropped on purpose, but the rest must lead up to the newest."""
+    """List the paths whose versions have a gap or stop short. The oldest may be dropped on purpose."""
     documents = access.query(Document).values("pk", "path", "version")
     counted = documents.annotate(
         kept=Count("versions"), oldest=Min("versions__number"), newest=Max("versions__number")

@@ -1,4 +1,4 @@
-"""The one way in which a document changes: a new version, its links and its place in the index, together."""
+"""Saves every change to a document, together with its new version, its links and its place in the index."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -29,6 +29,8 @@ from spaces.access import Access
 
 @dataclass(frozen=True)
 class PlannedVersion:
+    """A change that is not saved yet: the revision that a document is to get, and the action to record."""
+
     document: Document | None  # None: nothing is at the revision's path, not even in the trash.
     revision: Revision
     action: Action
@@ -37,6 +39,8 @@ class PlannedVersion:
 
 @dataclass(frozen=True)
 class Saved:
+    """The outcome of saving one planned version."""
+
     document: Document
     action: Action
     previous_version: int | None
@@ -62,7 +66,7 @@ def check_size(content: str, *, path: str) -> None:
 
 
 def set_revision(document: Document, revision: Revision) -> Attributes:
-    """Give an unsaved document this state, and all that follows from it."""
+    """Set a document's fields from a revision, including the derived ones, without saving it."""
     attributes = derive_attributes(revision)
     document.path, document.content, document.given = revision.path, revision.content, revision.given
     document.shelf = Shelf.TRASH if revision.trashed else Shelf.DOCUMENTS
@@ -76,7 +80,7 @@ def set_revision(document: Document, revision: Revision) -> Attributes:
 
 
 def save_differences(document: Document, stored: dict[str, Any]) -> None:
-    """Setting a column rewrites its indexes even when the value is the same, so set only the others."""
+    """Save only the columns that differ from `stored`, as setting a column always rewrites its indexes."""
     now = vars(document)
     if changed := {name: now[name] for name in stored if differs(stored[name], now[name])}:
         rows.update(Document, document.pk, changed)
@@ -114,7 +118,7 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
 
 
 def _advance(access: Access, document: Document, change: PlannedVersion, now: datetime) -> Attributes:
-    """Make a document its next version. One that exists is saved; a new one waits for its batch."""
+    """Move a document to its next version. An existing one is saved here, and a new one with its batch."""
     check_size(change.revision.content, path=change.revision.path)
     stored = dict(vars(document))
     attributes = set_revision(document, change.revision)

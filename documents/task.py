@@ -1,4 +1,4 @@
-"""The current task: one document, whose front matter holds the state."""
+"""Reads and updates the current task, which is one document whose front matter holds the state."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -38,7 +38,7 @@ class Task:
 
 
 def current_task(access: Access) -> Task | None:
-    """None where no task has been set, or where this access cannot see it."""
+    """Read the current task. Return None if none has been set, or if this access cannot see it."""
     document = find_document(access, TASK)
     if document is None or document.trashed:
         return None
@@ -49,7 +49,7 @@ def current_task(access: Access) -> Task | None:
 def task_from(
     values: Mapping[str, Any], *, updated_at: datetime | None = None, updated_by: str | None = None
 ) -> Task:
-    """Lenient, since people edit this by hand."""
+    """Build a task from front matter. Odd values are tolerated, because people edit it by hand."""
     steps = values.get("nextSteps") or []
     status = str(values.get("status")).upper().replace(" ", "_").replace("-", "_")
     return Task(

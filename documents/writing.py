@@ -1,4 +1,4 @@
-"""What a caller can do to one document. Each of these runs inside `writing(access.space)`."""
+"""Writes, edits, moves, deletes, restores and purges one document. Callers hold `writing(access.space)`."""
 
 from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
@@ -34,7 +34,10 @@ def write_document(
     appending: bool = False,
     expected_version: int | None = None,
 ) -> Saved:
-    """`given` sets title, tags, type or metadata; `derive` names those that follow the content again."""
+    """Create a document, replace its content or append to it.
+
+    `given` sets the title, tags, type or metadata, and `derive` names those that follow the content again.
+    """
     access.require_write(path)
     require_text(content, path=path)
     document = find_document(access, path)
@@ -54,7 +57,7 @@ def plan_write(
     derive: Collection[str] = (),
     source: str = "",
 ) -> PlannedVersion:
-    """The change that a write makes to whatever is at its path. After a delete it starts afresh."""
+    """Plan a write to a path. A document in the trash there keeps its history, but not its given fields."""
     live = document if document and not document.trashed else None
     kept = {name: value for name, value in live.given.items() if name not in derive} if live else {}
     revision = Revision(path=live.path if live else path, content=content, given={**kept, **(given or {})})
@@ -97,7 +100,7 @@ def purge_document(access: Access, *, path: str) -> str:
     access.require_write(path)
     access.require_purge()
     document = get_document(access, path, trashed=True)
-    # By way of the trash, which re-aims the links that led to it.
+    # It goes to the trash first, because that resolves the links that led to it again.
     save_change(access, plan_delete(document))
     index.drop(access.space, Shelf.TRASH, [document.pk])
     Version.objects.create(
@@ -114,7 +117,7 @@ def purge_document(access: Access, *, path: str) -> str:
 
 
 def place_revision(access: Access, document: Document, revision: Revision, action: Action) -> Saved:
-    """Save a revision whose path may be another than the document's."""
+    """Save a revision that may have a new path. A document in the trash at that path is moved aside."""
     access.require_write(revision.path)
     occupant = find_document(access, revision.path)
     if occupant is None or occupant.pk == document.pk:
@@ -128,7 +131,7 @@ def place_revision(access: Access, document: Document, revision: Revision, actio
 
 
 def move_aside(access: Access, document: Document) -> str:
-    """Free a document's path by giving it a number."""
+    """Free a document's path by moving it to a numbered one like `plan (2)`, and return the new path."""
     stem = drop_extension(document.path)[: MAX_PATH_CHARACTERS - len(" (1000000)")]
     path = next(path for path in islice(numbered_names(stem), 1, None) if not find_document(access, path))
     save_change(
@@ -147,7 +150,7 @@ def require_text(content: str, *, path: str) -> None:
 
 
 def require_version(document: Document | None, expected: int | None, *, path: str) -> None:
-    """0 stands for a document that does not exist, which is how one in the trash looks too."""
+    """Raise Conflict unless a document is at the expected version. 0 expects none, or one in the trash."""
     current = document.version if document else 0
     if expected in (None, current) or (expected == 0 and document and document.trashed):
         return

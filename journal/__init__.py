@@ -1,1 +1,1 @@
-"""What happened: the work log, conversation turns and lasting memories."""
+"""Stores entries, which record what happened: the work log, conversation turns and lasting memories."""

@@ -1,4 +1,4 @@
-"""Each agent's calls, counted in memory and saved in batches, so that no read waits for a write."""
+"""Counts each agent's calls in memory and saves the counts in batches, so that no read waits for a write."""
 
 import threading
 from collections import Counter
@@ -39,7 +39,7 @@ def count_call(access: Access, operation: str, *, failed: bool) -> None:
 
 
 def save_counts() -> None:
-    """If the database fails, the counts wait for the next time."""
+    """Add the counts in memory to the stored ones. If the database fails, they wait for the next time."""
     with _lock:
         counts = _unsaved.copy()
         _unsaved.clear()
@@ -53,7 +53,7 @@ def save_counts() -> None:
 
 
 def list_call_totals(access: Access, *, first: date = date.min, last: date = date.max) -> list[CallTotal]:
-    """Several may be for the same agent, day and operation."""
+    """List the stored and the unsaved counts. Several may be for the same agent, day and operation."""
     stored = CallCount.objects.filter(actor__space=access.space, day__range=(first, last))
     tallies = [
         CallTotal(*row) for row in stored.values_list("actor__name", "day", "operation", "calls", "errors")

@@ -1,4 +1,4 @@
-"""The turns of conversations."""
+"""Adds, lists and clears the turns of conversations."""
 
 from base.text import estimate_tokens
 from journal.entries import NEWEST_FIRST, add_entry, live_entries, readable_entries, remove_entries
@@ -21,7 +21,7 @@ def list_turns(
     budget: int | None = None,
     most: int | None = None,
 ) -> list[Entry]:
-    """Oldest first. A budget of tokens drops the oldest, and never leaves a gap."""
+    """List a session's turns, oldest first. A budget of tokens drops the oldest, and never leaves a gap."""
     turns = readable_entries(access, user_id=user_id).filter(kind=EntryKind.TURN, session=session)
     if not every_user:  # A person's preview of a briefing holds no more than an agent's briefing.
         turns = turns.filter(user_id__in={"", user_id})
@@ -36,7 +36,7 @@ def list_turns(
 
 
 def clear_session(access: Access, *, session: str, user_id: str = "") -> int:
-    """Remove a session's turns; given a user, not those of other users. Its log entries and memories stay."""
+    """Remove a session's turns, but not its log entries or memories. Given a user, others' turns stay."""
     turns = readable_entries(access, user_id=user_id) if user_id else live_entries(access)
     rows = list(
         turns.filter(kind=EntryKind.TURN, session=session).order_by("pk").values_list("pk", flat=True)

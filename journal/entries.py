@@ -1,4 +1,4 @@
-"""Finding, adding and removing entries of any kind. Nothing else writes one."""
+"""Finds, adds and removes entries of any kind. No other module writes an entry."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from copy import copy
@@ -45,11 +45,12 @@ def unexpired() -> Q:
 
 
 def sees_every_user(access: Access) -> bool:
+    """Say whether the caller is a person in the browser, who may see the entries of every user id."""
     return access.actor.kind == Actor.Kind.USER
 
 
 def readable_entries(access: Access, *, user_id: str = "") -> QuerySet[Entry]:
-    """What belongs to a user is for calls that name this user, and for people in the browser."""
+    """Select the live, unexpired entries. A user's own are only for calls that name this user, and people."""
     entries = live_entries(access).filter(unexpired())
     return entries if sees_every_user(access) and not user_id else entries.filter(user_id__in={"", user_id})
 
@@ -60,7 +61,7 @@ def find_entries(access: Access, keys: Iterable[str]) -> dict[str, Entry]:
 
 
 def in_batches(entries: QuerySet[Entry]) -> Iterator[Entry]:
-    """In their order, without holding them all in memory or a cursor open."""
+    """Iterate over entries in their order, without holding them all in memory or keeping a cursor open."""
     for batch in batches(list(entries.values_list("pk", flat=True))):
         # By the primary key alone: with the other conditions, a planner may walk their index for each batch.
         found = Entry.objects.in_bulk(batch)
@@ -68,7 +69,7 @@ def in_batches(entries: QuerySet[Entry]) -> Iterator[Entry]:
 
 
 def snapshot_of(entry: Entry) -> dict[str, Any]:
-    """All that an entry says, without who stored it where and when."""
+    """Return the fields that an entry says, without the record of who stored it, where and when."""
     return {name: getattr(entry, name) for name in _SNAPSHOT_FIELDS}
 
 
@@ -83,6 +84,7 @@ def no_such_entry(key: str) -> NotFound:
 
 
 def task_key(name: str) -> str:
+    """Normalise an entry's name into the key by which the entries of one task are found."""
     return fold(" ".join(name.split()))[:_TASK_CHARACTERS]
 
 
@@ -92,7 +94,7 @@ def check_size(entry: Entry) -> None:
 
 
 def add_entry(access: Access, entry: Entry) -> Entry:
-    """Record what happens now, unless the entry says otherwise."""
+    """Add one entry. Its id, time and agent default to a new id, now and the caller."""
     check_size(entry)
     entry.key = entry.key or new_id()
     entry.at = entry.at or timezone.now()
@@ -102,7 +104,7 @@ def add_entry(access: Access, entry: Entry) -> Entry:
 
 
 def add_entries(access: Access, entries: Sequence[Entry]) -> None:
-    """Each has its key and its time. One with `removed_at` is history from an export, and is only kept."""
+    """Add entries that have their key and time. One with `removed_at` is history, and is not indexed."""
     access.require_write()
     access.require_whole_space()
     now = timezone.now()
@@ -114,7 +116,7 @@ def add_entries(access: Access, entries: Sequence[Entry]) -> None:
 
 
 def remove_entries(access: Access, rows: Sequence[int]) -> None:
-    """They are kept, out of sight, for undo."""
+    """Mark entries as removed, by primary key. Their rows are kept so that an undo can bring them back."""
     access.require_write()
     now = timezone.now()
     for batch in batches(rows):
@@ -123,6 +125,7 @@ def remove_entries(access: Access, rows: Sequence[int]) -> None:
 
 
 def revive_entries(access: Access, removed: Iterable[Entry]) -> None:
+    """Bring removed entries back by adding a new row for each."""
     revived = [copy(entry) for entry in removed]
     for entry in revived:
         entry.pk = entry.removed_at = entry.removed_by = None
@@ -136,7 +139,7 @@ def delete_entry(access: Access, key: str) -> None:
 
 
 def restore_entry(access: Access, key: str) -> bool:
-    """False if it was not deleted."""
+    """Bring a deleted entry back. Return False if it was not deleted."""
     if live_entries(access).filter(key=key).exists():
         return False
     if not (latest := access.query(Entry).filter(~LIVE, unexpired(), key=key).order_by("pk").last()):
@@ -146,7 +149,7 @@ def restore_entry(access: Access, key: str) -> bool:
 
 
 def rows_of(access: Access, keys: Sequence[str]) -> list[Entry]:
-    """Every row of these entries, oldest first. Live and removed rows have an index each."""
+    """List every row of these entries, oldest first. Live and removed rows are read by an index each."""
     rows = access.query(Entry).filter(key__in=keys).select_related("actor", "removed_by")
     return sorted([*rows.filter(LIVE), *rows.filter(~LIVE)], key=lambda entry: entry.pk)
 
@@ -159,6 +162,7 @@ def purge_entry(access: Access, key: str) -> None:
 
 
 def destroy_entries(access: Access, rows: Sequence[int]) -> None:
+    """Delete rows for good, by primary key."""
     forget_entries(access.space, rows)
     for batch in batches(rows):
         access.query(Entry).filter(pk__in=batch).delete()

@@ -1,4 +1,4 @@
-"""What an entry's id may be. It is part of a path, an address, a file name and a list with commas."""
+"""Makes and cleans entry ids, which must be safe in a path, a URL, a file name and a list with commas."""
 
 import re
 from uuid import NAMESPACE_URL, uuid4, uuid5
@@ -13,17 +13,17 @@ def new_id() -> str:
 
 
 def derived_id(*parts: str) -> str:
-    """The same for the same parts, for good: a log's second import relies on that."""
+    """Derive an id from some texts. It must never change, because a log's second import relies on it."""
     return str(uuid5(NAMESPACE_URL, "\n".join(parts)))
 
 
 def usable_id(text: str) -> str:
-    """An id or an entry's path, as the id that it is stored under."""
+    """Turn an id or an entry's path into the stored id. An unsafe one is replaced by a derived id."""
     text = text.strip().removeprefix(PATH_PREFIX)
     return text if _USABLE.fullmatch(text) else derived_id(text)
 
 
 def id_in(path: str) -> str | None:
-    """The id, if this is an entry's path. Cleaning a path has put a slash in front."""
+    """Return the id in a path like `entry:<id>`, or None. Cleaning a path has put a slash in front."""
     path = path.removeprefix("/")
     return usable_id(path) if path.startswith(PATH_PREFIX) else None

@@ -1,4 +1,4 @@
-"""What is derived from live entries: their place in the search index, and their causes and effects."""
+"""Updates and checks what is derived from live entries: their search index items, causes and effects."""
 
 from collections.abc import Iterator, Sequence
 
@@ -42,7 +42,7 @@ def reindex_entries(access: Access) -> int:
 
 
 def misindexed_entries(access: Access) -> Iterator[str]:
-    """The paths of those that the index is wrong about."""
+    """Yield the paths of the entries that the index is wrong about."""
     live = access.query(Entry).filter(LIVE)
     for batch in batches(list(live.values_list("pk", flat=True))):
         yield from misindexed(access.space, [_record(entry) for entry in Entry.objects.filter(pk__in=batch)])

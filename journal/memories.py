@@ -1,4 +1,4 @@
-"""Lasting memories: single facts, which may belong to a user and may expire."""
+"""Lists and prunes lasting memories, which are single facts that may belong to a user and may expire."""
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -11,19 +11,19 @@ from spaces.models import Space
 
 
 def list_memories(access: Access, *, session: str = "", user_id: str = "") -> QuerySet[Entry]:
-    """Just those of this session and of this user, where one is given."""
+    """List memories, newest first. Given a session or a user, list only the memories that have it."""
     wanted = {name: value for name, value in {"session": session, "user_id": user_id}.items() if value}
     return _memories(access, user_id).filter(**wanted)
 
 
 def memories_to_recall(access: Access, *, session: str = "", user_id: str = "") -> QuerySet[Entry]:
-    """What an agent should have in mind: everyone's memories, this session's and this user's."""
+    """List the memories that an agent should be told: everyone's, this session's and this user's."""
     shared = Q(user_id="", session__in={"", session})
     return _memories(access, user_id).filter(shared | Q(user_id=user_id) if user_id else shared)
 
 
 def prune_memories(access: Access) -> int:
-    """Destroy what has expired. Deleted memories go too, but are not counted."""
+    """Destroy the expired memories and count them. Deleted ones are destroyed too, but not counted."""
     access.require_write()
     expired = access.query(Entry).filter(expires_at__lte=timezone.now())
     count = expired.filter(LIVE).count()

@@ -1,3 +1,5 @@
+"""The tables of the journal: entries, the links between causes and effects, and the counts of calls."""
+
 from django.db import models
 
 from spaces.keys import KeyField
@@ -14,7 +16,7 @@ class EntryKind(models.TextChoices):
 
 
 class Entry(models.Model):
-    """Something that happened.
+    """A record of something that happened: a work log entry, a conversation turn or a lasting memory.
 
     A row is written once and marked as removed at most once. Replacing or restoring an entry adds another
     row with the same key, so the rows of one key are its whole history.
@@ -32,14 +34,14 @@ class Entry(models.Model):
     removed_by = models.ForeignKey(Actor, models.RESTRICT, null=True, related_name="+", db_index=False)
     removed_at = models.DateTimeField(null=True)
 
-    # Of a turn or a memory.
+    # The fields of a turn or a memory.
     role = models.TextField(default="")
     content = models.TextField(default="")
     user_id = models.TextField(default="")
     capability = models.TextField(default="")
     expires_at = models.DateTimeField(null=True)
 
-    # Of the work log.
+    # The fields of a work log entry.
     name = models.TextField(default="")
     problem = models.TextField(default="")
     solution = models.TextField(default="")
@@ -91,7 +93,7 @@ class Entry(models.Model):
 
 
 class Consequence(models.Model):
-    """That one entry led to another, as a live entry says of itself. Either may be missing. Derived."""
+    """A link from a cause to its effect, derived from a live entry. The entry at an end may not exist."""
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     stated_by = models.ForeignKey(Entry, models.CASCADE, related_name="+")

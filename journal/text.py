@@ -1,4 +1,4 @@
-"""An entry as text, for agents, people and the search index."""
+"""Renders an entry as text, for agents, people and the search index."""
 
 from base.text import one_line
 from journal.models import Entry, EntryKind
@@ -32,13 +32,13 @@ def byline_of(entry: Entry) -> str:
 
 
 def report_of(entry: Entry) -> str:
-    """When, who and what, without the title."""
+    """Render an entry's time, agent, tags and whole body, without its title."""
     tags = f"; tags: {', '.join(entry.tags)}" if entry.tags else ""
     return "\n".join([byline_of(entry) + tags, body_of(entry, between="\n")]).rstrip()
 
 
 def brief_report_of(entry: Entry) -> str:
-    """A report without its lesser parts."""
+    """Render an entry's time and agent, with its problem, cause and solution shortened to a line each."""
     parts = [("Problem", entry.problem), ("Cause", entry.cause)]
     parts += [("Solution", entry.solution) if entry.solution else ("Action", entry.action)]
     lines = [f"{label}: {one_line(text, _DIGEST_PART_CHARACTERS)}" for label, text in parts if text]

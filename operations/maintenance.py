@@ -1,3 +1,5 @@
+"""The operations that rebuild a space's index and report on its health."""
+
 from documents.listing.filtering import filter_documents
 from documents.reindexing import reindex_documents
 from journal.indexing import reindex_entries

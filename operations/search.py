@@ -1,4 +1,4 @@
-"""Finding documents and entries."""
+"""The operations that search documents and entries, quote passages and find related documents."""
 
 from datetime import datetime
 from typing import Annotated, Literal

@@ -1,1 +1,1 @@
-"""One index over whatever text it is handed."""
+"""The search index over documents and entries. `querying/finding.py` describes how a search runs."""

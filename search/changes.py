@@ -1,4 +1,4 @@
-"""The log through which a process learns what others have written to the index."""
+"""The index's change log, from which each process learns what the others have written to the index."""
 
 import secrets
 from collections.abc import Sequence
@@ -19,20 +19,22 @@ _SINCE = Prepared(
 
 
 class LogPosition(NamedTuple):
-    """A place in a space's log."""
+    """A place in a space's change log. The stamp tells it from a later row that got the same id."""
 
     id: int
     stamp: int
 
 
 class ChangesSince(NamedTuple):
+    """The ids of changed items and newly embedded passages, up to and including `position`."""
+
     position: LogPosition
     items: set[int]
     embedded: set[int]
 
 
 def announce(space_id: int, *, items: Sequence[int] = (), embedded: Sequence[int] = ()) -> None:
-    """Call it inside `writing(space)`, which makes the order of ids the order of commits."""
+    """Log a write to the index. Call it inside `writing(space)`, so that ids follow the commit order."""
     stamp = secrets.randbits(62)
     rows.insert(Change, [{"space_id": space_id, "stamp": stamp, "items": [*items], "embedded": [*embedded]}])
     if stamp % _PRUNE_ONE_IN == 0:
@@ -46,7 +48,7 @@ def latest(space_id: int) -> LogPosition | None:
 
 
 def since(space_id: int, position: LogPosition) -> ChangesSince | None:
-    """What happened after a mark, or None if the log no longer holds it."""
+    """Collect the changes after a position, or return None if the log no longer holds that position."""
     log = _SINCE.rows(space=space_id, id=position.id)
     if not log or LogPosition(*log[0][:2]) != position:
         return None

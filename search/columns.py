@@ -1,4 +1,4 @@
-"""A table in memory: one NumPy array for each column, in the order of its ids, with room to grow."""
+"""An in-memory table made of NumPy arrays, and helpers for such arrays."""
 
 from copy import copy
 from typing import Any
@@ -12,10 +12,12 @@ Flags = NDArray[np.bool_]
 
 
 class OutOfOrder(Exception):
-    """A new id is lower than one that the table has."""
+    """A new id is lower than one that the table has, so its row cannot be added at the end."""
 
 
 class Columns:
+    """A table with one array for each column. Rows are sorted by id, and the arrays have room to grow."""
+
     def __init__(self, **types: DTypeLike) -> None:
         self._count = 0
         self._arrays = {name: np.zeros(0, dtype) for name, dtype in {"id": np.int64, **types}.items()}
@@ -27,19 +29,19 @@ class Columns:
         return self._arrays[name][: self._count]
 
     def rows_of(self, ids: Ints) -> Ints:
-        """The rows of those ids that the table has."""
+        """Find the row numbers of these ids, leaving out the ids that the table lacks."""
         rows, known = self.locate(ids)
         return rows[known]
 
     def locate(self, ids: Ints) -> tuple[Ints, Flags]:
-        """Each id's row, and whether it really is there."""
+        """Return a row number for each id, and a flag that says whether the id really is in that row."""
         rows = np.searchsorted(self["id"], ids)
         if not self._count:
             return rows, np.zeros(len(ids), bool)
         return rows, self["id"].take(rows, mode="clip") == ids
 
     def put(self, ids: Ints, **values: ArrayLike) -> Ints:
-        """Add or overwrite rows, and return where they are."""
+        """Add or overwrite rows, and return their row numbers."""
         new = np.sort(ids[~self.locate(ids)[1]])
         if len(new) and self._count and new[0] < self["id"][-1]:
             raise OutOfOrder
@@ -52,14 +54,16 @@ class Columns:
         return rows
 
     def detach(self, *names: str) -> None:
-        """From now on, changes to these columns do not show in the frozen copies made so far."""
+        """Copy these columns, so that later changes to them do not show in earlier frozen copies."""
         self._arrays = self._arrays | {name: self._arrays[name].copy() for name in names}
 
     def frozen(self) -> "Columns":
+        """Make a cheap copy that shares the arrays, but does not see rows that are added later."""
         return copy(self)
 
 
 def with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
+    """Return the array, or a longer copy of it if it has fewer than `rows` rows."""
     if rows <= len(array):
         return array
     # The system gives memory to the spare zeros only once they are written to.
@@ -69,7 +73,7 @@ def with_room(array: NDArray[Any], rows: int) -> NDArray[Any]:
 
 
 def top(scores: Floats, count: int) -> Ints:
-    """Where the highest scores above 0 are. Ties keep their order, so that pages add up."""
+    """Find the indexes of the highest scores above 0. Ties keep their order, so that pages never overlap."""
     found = np.flatnonzero(scores > 0)
     if len(found) > count:
         found = found[scores[found] >= np.partition(scores[found], -count)[-count]]

@@ -1,4 +1,4 @@
-"""The times that a question or a title names. Days are those of UTC."""
+"""Finds the dates and periods that a query or a title names, such as "last week". Days are UTC days."""
 
 import re
 from collections.abc import Callable
@@ -11,7 +11,7 @@ from base.times import MONTHS
 _WEEKDAYS = ["monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday"]
 _NUMBERS = {"a": 1, "one": 1, "two": 2, "three": 3, "few": 3, "four": 4, "five": 5, "six": 6, "ten": 10}
 _DAYS_IN = {"day": 1, "week": 7, "month": 30, "year": 365}
-_YEARS_BACK = 10  # "In May" is any May.
+_YEARS_BACK = 10  # A date without a year, such as "in May", matches in each of these years.
 
 _YEAR = r"(?P<year>(?:19|20)\d\d)"
 _MONTH = (
@@ -31,7 +31,7 @@ class Period(NamedTuple):
 
 
 def periods_in(text: str, now: datetime) -> tuple[list[Period], str]:
-    """The periods that a text names, and the text without them."""
+    """Return the periods that a text names, and the text with those words taken out."""
     today = now.replace(hour=0, minute=0, second=0, microsecond=0)
     periods: list[Period] = []
     for pattern, read in _READERS:
@@ -43,7 +43,7 @@ def periods_in(text: str, now: datetime) -> tuple[list[Period], str]:
 
 
 def day_in(title: str) -> datetime | None:
-    """The day that a title names in full, as in "Standup, 8 May 2023"."""
+    """Find the day that a title names in full, as in "Standup, 8 May 2023"."""
     for pattern in _FULL_DAYS:
         if (match := pattern.search(title)) and (found := _calendar(match.groupdict(), datetime.now(UTC))):
             return found[0].start
@@ -118,7 +118,7 @@ _FULL_DAYS = [
     _pattern(rf"{_MONTH} {_DAY}(?:, ?| ){_YEAR}"),
     _pattern(rf"(?P<day>\d\d?)\.(?P<month>\d\d?)\.{_YEAR}"),
 ]
-# The more a pattern says, the earlier it stands.
+# More specific patterns come first, because each match is removed from the text.
 _READERS: list[tuple[re.Pattern[str], Callable[[dict[str, str], datetime], list[Period]]]] = [
     *((pattern, _calendar) for pattern in _FULL_DAYS),
     (_pattern(rf"{_YEAR}[-年](?P<month>\d\d?)月?"), _calendar),

@@ -1,4 +1,4 @@
-"""Tags and metadata as rows: the one definition of filtering, sorting and counting by them."""
+"""Filters, sorts and counts by tags and metadata, which the index stores as a `Facet` row for each value."""
 
 import json
 import re
@@ -21,14 +21,14 @@ _NUMBER = re.compile(r"-?\d{1,300}(\.\d+)?(e[+-]?\d\d?)?")
 _COMPARISONS = {"$gt": "gt", "$gte": "gte", "$lt": "lt", "$lte": "lte"}
 
 
-class Value(NamedTuple):
+class Value(NamedTuple):  # Its repr, with this name, goes into each item's `facets_digest`.
     name: str
     text: str
     number: float | None
 
 
 def facet_values(tags: Sequence[str], metadata: Mapping[str, Any]) -> list[Value]:
-    """A list gives a value for each of its items; an object's keys are joined with dots."""
+    """Flatten tags and metadata into facets. Each list item is a value, and nested keys join with dots."""
     values = [Value(_tag_name(tag), tag, None) for tag in tags]
     values += (_metadata_value(key, value) for key, value in _flatten(metadata))
     return list(dict.fromkeys(values))
@@ -37,7 +37,10 @@ def facet_values(tags: Sequence[str], metadata: Mapping[str, Any]) -> list[Value
 def having(
     access: Access, shelf: Shelf, *, tags: Sequence[str], metadata: Mapping[str, Any], ref: str = "pk"
 ) -> Q:
-    """Rows that have all these tags and pass the metadata filter. `ref` is their field for an item's ref."""
+    """Build the condition for rows that have all these tags and pass the metadata filter.
+
+    `ref` names the field of the filtered model that holds the id under which the index knows a row.
+    """
 
     def has(condition: Q) -> Q:
         return Q(**{f"{ref}__in": access.query(Facet).filter(condition, shelf=shelf).values("ref")})
@@ -52,7 +55,7 @@ def having(
 
 
 def metadata_order(shelf: Shelf, key: str) -> list[Subquery]:
-    """What to sort by for a metadata key: its number where it has one, then its text."""
+    """Build the expressions that sort by a metadata key: its number if it has one, then its text."""
     values = Facet.objects.filter(shelf=shelf, ref=OuterRef("pk"), name=_metadata_name(key))
     return [Subquery(values.order_by("pk").values(column)[:1]) for column in ("number", "text")]
 
@@ -60,7 +63,7 @@ def metadata_order(shelf: Shelf, key: str) -> list[Subquery]:
 def count_tags(
     access: Access, shelf: Shelf, *, folder: str = ROOT, among: QuerySet[Any] | None = None
 ) -> list[tuple[str, int]]:
-    """Each tag with the number of items that have it, the most used first."""
+    """Count the items that have each tag, and list the most used tag first."""
     tags = access.query(Facet).filter(
         inside(folder, "item__key"), shelf=shelf, name__gt=_TAG, name__lt=_AFTER_TAGS
     )
@@ -107,7 +110,7 @@ def _matches(operator: str, operand: Any) -> Q:
 
 
 def _equals_any(operands: list[Any]) -> Q:
-    """Text equals the same text, so "1.10" is not "1.1"; a number equals any spelling of it."""
+    """Match any operand. Text matches exactly ("1.10" is not "1.1"), and a number in any spelling."""
     values = [(_operand(operand), isinstance(operand, str)) for operand in operands]
     numbers = [value.number for value, is_text in values if not is_text and value.number is not None]
     return Q(text__in=[value.text for value, _ in values]) | Q(number__in=numbers)

@@ -1,4 +1,4 @@
-"""Everything here is derived, and `memory reindex` makes it again."""
+"""The tables of the search index. All of them are derived, and `memory reindex` rebuilds them."""
 
 from django.db import models
 
@@ -7,7 +7,10 @@ from spaces.models import Space
 
 
 class Shelf(models.IntegerChoices):
-    """Where an item is kept. Each shelf numbers its items by itself."""
+    """Says whether an item is a live document, a document in the trash or a journal entry.
+
+    Documents and entries are numbered separately, so it takes a shelf and a ref to identify an item.
+    """
 
     DOCUMENTS = 1
     TRASH = 2
@@ -15,13 +18,13 @@ class Shelf(models.IntegerChoices):
 
 
 class Item(models.Model):
-    """One thing that can be found: what a result shows of it, and what filters ask of it."""
+    """The index's copy of one document or entry, with the fields that results show and filters test."""
 
     FOLDER_FIELD = "key"
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     shelf = models.SmallIntegerField(choices=Shelf)
-    ref = models.BigIntegerField()  # Its number in the store that handed it over.
+    ref = models.BigIntegerField()  # The primary key of the document or entry.
     key = KeyField()
     kind = models.CharField(max_length=16)
     type = models.TextField()
@@ -45,9 +48,9 @@ class Item(models.Model):
 class Facet(models.Model):
     """One tag or metadata value of an item, as a row that every engine can index."""
 
-    item = models.ForeignKey(Item, models.CASCADE, related_name="facets")
     FOLDER_FIELD = "item__key"
 
+    item = models.ForeignKey(Item, models.CASCADE, related_name="facets")
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     shelf = models.SmallIntegerField(choices=Shelf)
     ref = models.BigIntegerField()
@@ -63,11 +66,11 @@ class Facet(models.Model):
 
 
 class Passage(models.Model):
-    """A piece of an item's text. Its words never change: an edit makes another, with a higher id."""
+    """A piece of an item's text. Its words never change: an edit makes a new row, with a higher id."""
 
-    item = models.ForeignKey(Item, models.CASCADE, related_name="passages", db_index=False)
     FOLDER_FIELD = "item__key"
 
+    item = models.ForeignKey(Item, models.CASCADE, related_name="passages", db_index=False)
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     position = models.IntegerField()
     length = models.IntegerField()  # In words.
@@ -84,11 +87,11 @@ class Passage(models.Model):
 
 
 class Vector(models.Model):
-    """What one model makes of a passage. A row without data is a worker's claim on making it."""
+    """One model's embedding of a passage. A row without data is a worker's claim to make that embedding."""
 
-    passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
     FOLDER_FIELD = "passage__item__key"
 
+    passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     model = models.CharField(max_length=16)
     claimed_until = models.DateTimeField(null=True)
@@ -100,10 +103,10 @@ class Vector(models.Model):
 
 
 class Change(models.Model):
-    """One write to a space's index. The latest are kept, for each process to update its snapshot by."""
+    """One write to a space's index. The latest are kept, so that each process can update its snapshot."""
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
-    # An id comes again after a rollback or a restored backup; this does not.
+    # A random number. An id can be reused after a rollback or a restored backup, but a stamp is not.
     stamp = models.BigIntegerField()
     items = models.JSONField()  # Ids of items that were added, changed or dropped.
     embedded = models.JSONField()  # Ids of passages that got a vector.

@@ -1,4 +1,4 @@
-"""Words that hold a question together and say nothing of its subject.
+"""The stop words, such as "the" and "how", which say nothing about a question's subject.
 
 They are indexed like any other, and count in a phrase or when a query has nothing else.
 """
@@ -28,4 +28,5 @@ OTHER_STOP_WORDS = frozenset(_OTHER_WORDS.split())
 
 
 def content_terms(text: str) -> list[str]:
+    """List the terms of a text in order, without the English stop words."""
     return [term for token in tokens_of(text) for term in token.words + token.parts if term not in STOP_WORDS]

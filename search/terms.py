@@ -1,4 +1,4 @@
-"""How text becomes terms. It happens here and not in the database, so that every engine ranks alike."""
+"""Turns text into index terms. This happens here and not in the database, so every engine ranks alike."""
 
 import re
 import threading
@@ -50,7 +50,7 @@ _stemming = threading.Lock()  # A stemmer has state.
 
 
 class AnalysedToken(NamedTuple):
-    """The terms of what stands between two spaces."""
+    """The terms of one token, which here means the text between two spaces."""
 
     words: tuple[str, ...]  # Stems in their order; single characters in a script without spaces.
     parts: tuple[str, ...]  # Further terms that count: camelCase humps, pairs of such characters.
@@ -60,7 +60,7 @@ class AnalysedToken(NamedTuple):
 
 
 def normalise(text: str) -> str:
-    """Without case, accents or differences of width."""
+    """Remove the differences of case, accents and character width from a text."""
     if text.isascii():
         return text.lower()
     loose = unicodedata.normalize("NFKD", unicodedata.normalize("NFKD", text).casefold())
@@ -68,7 +68,7 @@ def normalise(text: str) -> str:
 
 
 def stem(word: str) -> str:
-    """The stem of a folded word, in the language that its script suggests."""
+    """Stem a normalised word, in the language that its script suggests."""
     if (stemmer := _stemmer_for(word[0])) and word[-1] not in "+#":
         with _stemming:
             word = stemmer.stemWord(word) or word
@@ -76,7 +76,7 @@ def stem(word: str) -> str:
 
 
 class _Analyses(dict[str, AnalysedToken]):
-    """Most tokens have been seen before, and looking one up here runs no Python code."""
+    """A cache of analysed tokens. Most have been seen before, and a dict lookup runs no Python code."""
 
     def __missing__(self, written: str) -> AnalysedToken:
         token = _analyse(written)
@@ -95,10 +95,10 @@ def tokens_of(text: str) -> list[AnalysedToken]:
 
 
 def index_terms(text: str, *, context: str = "", labels: str = "") -> tuple[list[str], int]:
-    """What the index holds of a passage, and the passage's length in words.
+    """Return the terms under which a passage is indexed, and the passage's length in words.
 
     The words come first and in order, for phrases. A term that is repeated, or stands in a title or heading,
-    adds one that says so. Thus an engine only has to tell which passages hold a term.
+    adds a marker term that says so. Thus an engine only has to tell which passages hold a term.
     """
     above = tokens_of(context)
     columns = zip(*(above + tokens_of(text) or [analyse("")]), strict=True)
@@ -111,10 +111,12 @@ def index_terms(text: str, *, context: str = "", labels: str = "") -> tuple[list
 
 
 def repeated(term: str, count: int) -> str:
+    """Make the marker term which says that a passage has a term `count` times."""
     return f"~{count}{term}"
 
 
 def titled(term: str) -> str:
+    """Make the marker term which says that a term stands in a passage's title or headings."""
     return f"#{term}"
 
 
@@ -157,7 +159,7 @@ def _take_apart(token: str) -> AnalysedToken:
 
 
 def _humps(word: str) -> list[str]:
-    """The parts of `getUserName` or `utf8`. Those of a hash or a key would mean nothing."""
+    """Split a word like `getUserName` or `utf8`. A hash or a key stays whole, as its parts mean nothing."""
     if word.isascii() and word.isalpha() and word[1:].islower():
         return [word.lower()]
     pieces = _DIGITS.split(word)

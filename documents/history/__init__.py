@@ -1,1 +1,1 @@
-"""A document's earlier versions: how they are stored, read back and compared."""
+"""Stores, reads back and compares a document's earlier versions."""

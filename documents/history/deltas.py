@@ -1,4 +1,4 @@
-"""One text told as pieces of another, so that a version costs about what it changed.
+"""Encodes one text as a delta against another, so that a version takes about as much room as it changed.
 
 A delta is a JSON list. `[start, end]` copies those characters of the base, and a string stands for itself.
 """
@@ -12,7 +12,7 @@ _WORTH_COPYING = 16
 
 
 def make_delta(base: str, target: str) -> Delta:
-    """Linear in the size of the texts, whatever they hold."""
+    """Make the delta that turns `base` into `target`, in linear time whatever the texts hold."""
     shortest = min(len(base), len(target))
     head = _longest(shortest, lambda low, high: base[low:high] == target[low:high])
     tail = _longest(
@@ -32,7 +32,7 @@ def _from_end(text: str, low: int, high: int) -> str:
 
 
 def _longest(limit: int, agree: Callable[[int, int], bool]) -> int:
-    """How far two texts agree, by halving: comparing slices is far quicker than a loop over characters."""
+    """Find how far two texts agree by bisection, as comparing slices is far quicker than a character loop."""
     low, high = 0, limit
     while low < high:
         middle = (low + high + 1) // 2

@@ -1,4 +1,4 @@
-"""Differences for people and agents to read."""
+"""Makes diffs for people and agents to read. Versions are stored in another form, see `deltas.py`."""
 
 from collections.abc import Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
@@ -37,7 +37,7 @@ def compare(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[DiffBlock]
 
 
 def hunks(spans: list[DiffBlock]) -> Iterator[list[DiffBlock]]:
-    """Groups of changes, each with a little of what is the same around it."""
+    """Group the changed blocks into hunks, each with a few unchanged lines around it."""
     hunk: list[DiffBlock] = []
     for span in spans:
         length = span.old.stop - span.old.start
@@ -65,6 +65,7 @@ def unified_diff(old: str, new: str, *, old_name: str, new_name: str) -> str:
 
 
 def split_lines(text: str) -> list[str]:
+    """Split a text at line feeds alone, and keep them. `str.splitlines` also splits at other characters."""
     *whole, rest = text.split("\n")
     return [line + "\n" for line in whole] + ([rest] if rest else [])
 

@@ -1,8 +1,8 @@
-"""A document's state at one version, and the stored form of the way back from one state to the one before.
+"""Revisions, and the reverse diffs ("reversals") that each version stores in place of the full text.
 
-A reversal is a JSON object of the `Revision` fields that a change replaced, with `content` as a delta.
-Going backwards means that a first version stores nothing, an append stores one number, and old versions
-can be dropped without touching newer ones.
+A reversal is a JSON object of the `Revision` fields that a change replaced, with `content` as a delta. Going
+backwards means that a first version stores nothing, an append stores one number, and old versions can be
+dropped without touching newer ones.
 """
 
 import json
@@ -20,6 +20,8 @@ CHECKPOINT_EVERY = 256
 
 @dataclass(frozen=True, kw_only=True)
 class Revision:
+    """A document's state at one version. `given` has the title, tags, type and metadata that calls set."""
+
     path: str
     content: str
     given: dict[str, Any] = field(default_factory=dict)
@@ -37,14 +39,14 @@ def differing_fields(one: Revision, other: Revision) -> list[str]:
 
 
 def differs(one: object, other: object) -> bool:
-    """Like `!=`, except that inside metadata `true` is not `1`."""
+    """Compare like `!=`, except that inside metadata `true` differs from `1`."""
     if one != other or not isinstance(one, dict) or not one:
         return one != other
     return json.dumps(one, sort_keys=True) != json.dumps(other, sort_keys=True)
 
 
 def make_reversal(before: Revision, after: Revision, *, number: int) -> Reversal:
-    """The way back from version `number`, which turned `before` into `after`."""
+    """Make the reverse diff of version `number`, which turned `before` into `after`."""
     if number % CHECKPOINT_EVERY == 0:
         return vars(before) | {"content": [before.content]}
     reversal = {name: getattr(before, name) for name in differing_fields(before, after)}
@@ -54,6 +56,7 @@ def make_reversal(before: Revision, after: Revision, *, number: int) -> Reversal
 
 
 def reverse(revision: Revision, reversal: Reversal) -> Revision:
+    """Apply a version's reversal to its revision, which gives the revision before it."""
     if "content" in reversal:
         reversal = reversal | {"content": apply_delta(revision.content, reversal["content"])}
     return replace(revision, **reversal)

@@ -1,4 +1,4 @@
-"""Earlier versions and the change feed."""
+"""Reads a document's earlier versions, and lists the change feed."""
 
 import json
 from datetime import datetime
@@ -15,7 +15,7 @@ from spaces.actors import find_actor
 
 
 def revision_at(document: Document, number: int) -> Revision:
-    """Versions are only ever added, so this is right even while someone else writes."""
+    """Rebuild a document's state at a version. Versions are only added, so a concurrent write is harmless."""
     revision = current_revision(document)
     if number == document.version:
         return revision
@@ -36,13 +36,13 @@ def get_version(document: Document, number: int) -> Version:
 
 
 def revisions_around(document: Document, version: Version) -> tuple[Revision | None, Revision]:
-    """The states before and after a change. Where history begins there is none before."""
+    """Return the revisions before and after a version. The oldest version that is kept has None before it."""
     after = revision_at(document, version.number)
     return None if version.reversal is None else reverse(after, version.reversal), after
 
 
 def diff_of(document: Document, version: Version) -> str:
-    """What a version changed: its content, then the title, tags, type and metadata that calls gave."""
+    """Make a version's unified diff: the content, then the title, tags, type and metadata that calls gave."""
     before, after = revisions_around(document, version)
     before = before or Revision(path=after.path, content="")
     old, new = f"version {version.number - 1}", f"version {version.number}"
@@ -59,7 +59,7 @@ def list_changes(
     since: datetime | None = None,
     before: tuple[datetime, int] | None = None,
 ) -> QuerySet[Version]:
-    """Newest first. `before` is the time and id of the last change that the caller has seen."""
+    """List versions, newest first. `before` is the time and id of the last one that the caller has seen."""
     # A document or an actor lies in the space already, and has a better index than the space has.
     narrowed = document or actor is not None
     changes = access.narrow(Version.objects.all()) if narrowed else access.query(Version)
@@ -74,7 +74,7 @@ def list_changes(
 
 
 def _task_updates(access: Access) -> Q:
-    """The current task changes so often that it would drown the rest of the feed.
+    """Match the updates of the current task, which are so frequent that they would drown the feed.
 
     A note that becomes the task keeps its earlier changes and its move in the feed, and so does a document
     that has been moved away from the task's path, because it is a note now.

@@ -1,1 +1,1 @@
-"""Links between documents: where each one leads, and keeping that up to date."""
+"""Works out where each link between documents leads, and keeps that up to date."""

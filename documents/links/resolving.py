@@ -1,4 +1,4 @@
-"""Which document a link leads to: by path, else by the end of a path, else by title or alias."""
+"""Finds the document that a link leads to: by path, else by the end of a path, else by title or alias."""
 
 import posixpath
 from collections import defaultdict
@@ -27,12 +27,12 @@ class Candidate(NamedTuple):
 
 
 def ending_of(text: str) -> str:
-    """All that a link and its document are sure to share, and so what they are looked up by."""
+    """Return a key's last segment. A link and its document always share it, so lookups go by it."""
     return name_of(path_key(text))
 
 
 class Resolver:
-    """Knows every name that could answer to some endings."""
+    """Resolves links with the given endings. It loads every name that has one of them up front."""
 
     def __init__(self, space: Space, endings: Iterable[str]) -> None:
         self._by_ending: dict[str, list[Candidate]] = defaultdict(list)
@@ -45,7 +45,10 @@ class Resolver:
                     self._by_path[candidate.key] = candidate.document_id
 
     def resolve(self, target: LinkTarget, source: str, former_paths: Sequence[str] = ()) -> int | None:
-        """`source` is the linking document's path. The link may have been written at a former one."""
+        """Find the id of the document that a link in the document at `source` leads to.
+
+        The linking document's former paths count too, because the link may have been written at one of them.
+        """
         if not (candidates := self._by_ending.get(ending_of(target.text))):
             return None
         folders = [folder_of(path) for path in (source, *reversed(former_paths))]

@@ -1,4 +1,4 @@
-"""Links are resolved when something is written, so that reading them is a lookup."""
+"""Keeps the tables of links and names current. Links are resolved at each write, so reading is a lookup."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -17,7 +17,7 @@ from documents.models import Document, Link, Name
 from spaces.access import Access
 from spaces.models import Space
 
-_FOR_AIMING = ("pk", "text", "relative", "ending", "destination_id", "source__path", "source__former_paths")
+_TO_RESOLVE = ("pk", "text", "relative", "ending", "destination_id", "source__path", "source__former_paths")
 
 _LINKS_AT_EITHER_END = Prepared(
     Link.objects.filter(Q(source=Slot("document")) | Q(destination=Slot("document"))).values_list(
@@ -25,7 +25,7 @@ _LINKS_AT_EITHER_END = Prepared(
     )
 )
 _LINKS_WITH_ENDINGS = Prepared(
-    Link.objects.filter(space=Slot("space"), ending__in=Slot("endings")).values_list(*_FOR_AIMING)
+    Link.objects.filter(space=Slot("space"), ending__in=Slot("endings")).values_list(*_TO_RESOLVE)
 )
 _LINKS_FROM = Prepared(
     Link.objects.filter(source__in=Slot("documents")).values_list(
@@ -46,7 +46,7 @@ Mention = tuple[Document, LinkTarget, str]
 
 
 def linked_paths(access: Access, document: Document) -> tuple[list[str], list[str]]:
-    """The paths that a document links to, and those that link to it."""
+    """Return the paths that a document links to, and the paths that link to it."""
     links, backlinks = set(), set()
     for source_id, source, destination in _LINKS_AT_EITHER_END.rows(document=document.pk):
         if source_id != document.pk:
@@ -57,15 +57,15 @@ def linked_paths(access: Access, document: Document) -> tuple[list[str], list[st
 
 
 def update_links(space: Space, structures: Mapping[Document, Structure]) -> None:
-    """Bring the names and links of changed documents up to date, and re-aim the links that this affects."""
+    """Update the names and links of changed documents, and resolve again the links that this affects."""
     endings = _update_names(space, structures)
     mentions = _drop_stale_links(structures)
-    _aim_again(space, endings, moved=[document for document in structures if document.former_paths])
+    _resolve_again(space, endings, moved=[document for document in structures if document.former_paths])
     _add_links(space, mentions)
 
 
 def release_former_paths(space: Space, takers: Sequence[Document]) -> None:
-    """An old path stops being an alias when another document takes it."""
+    """Stop the paths of these documents from being aliases of documents that were there before."""
     if not (keys := {document.key for document in takers}):
         return
     for pk, holder_id, key in _FORMER_PATHS.rows(space=space.pk, endings=[*map(name_of, keys)]):
@@ -86,7 +86,7 @@ def _names_of(document: Document, structure: Structure) -> set[tuple[int, str]]:
 
 
 def _update_names(space: Space, structures: Mapping[Document, Structure]) -> set[str]:
-    """Return the endings of the names that came or went."""
+    """Store the names that links may use for these documents. Return the endings that this affects."""
     wanted = {
         (document.pk, int(role), key)
         for document, structure in structures.items()
@@ -108,7 +108,7 @@ def _update_names(space: Space, structures: Mapping[Document, Structure]) -> set
 
 
 def _drop_stale_links(structures: Mapping[Document, Structure]) -> list[Mention]:
-    """Return the links that are not stored yet."""
+    """Delete the links that the documents no longer have, and return those that are not stored yet."""
     wanted = {
         (document.pk, target, sentence): document
         for document, structure in structures.items()
@@ -141,8 +141,8 @@ def _add_links(space: Space, mentions: list[Mention]) -> None:
     rows.insert(Link, links)
 
 
-def _aim_again(space: Space, endings: set[str], *, moved: list[Document]) -> None:
-    links = list(Link.objects.filter(source__in=moved).values_list(*_FOR_AIMING)) if moved else []
+def _resolve_again(space: Space, endings: set[str], *, moved: list[Document]) -> None:
+    links = list(Link.objects.filter(source__in=moved).values_list(*_TO_RESOLVE)) if moved else []
     for batch in batches(endings):
         links += _LINKS_WITH_ENDINGS.rows(space=space.pk, endings=batch)
     resolver = Resolver(space, (link[3] for link in links))

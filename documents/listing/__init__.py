@@ -1,1 +1,1 @@
-"""Seeing which documents there are: filtered lists, folders and the tree."""
+"""Lists documents: filtered lists, folders and the tree."""

@@ -1,4 +1,4 @@
-"""Lists of documents."""
+"""Filters and sorts lists of documents. The current task is left out of them."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -39,7 +39,7 @@ def filter_documents(
 def sort_documents(
     documents: QuerySet[Document], *, shelf: Shelf, sort: str, order: str | None
 ) -> QuerySet[Document]:
-    """Times run newest first unless told otherwise. Documents without the metadata key come last."""
+    """Sort documents. Times run newest first by default, and those without a metadata key come last."""
     descending = order == "desc" if order else sort in ("updatedAt", "createdAt")
     if sort.startswith("metadata."):
         values = metadata_order(shelf, sort.removeprefix("metadata."))

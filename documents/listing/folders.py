@@ -1,4 +1,4 @@
-"""Folders, which are derived from the paths of documents and never stored."""
+"""Builds the tree of folders, which are derived from the paths of documents and never stored."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class Folder:
 def folder_tree(
     access: Access, *, folder: str = ROOT, levels: int | None = None, shelf: Shelf = Shelf.DOCUMENTS
 ) -> Folder:
-    """A folder with its subfolders, down to `levels` below it."""
+    """Build a folder's tree of subfolders with their document counts, down to `levels` below it."""
     documents = access.query(Document).filter(inside(folder, "folder_key"), shelf=shelf)
     counts = documents.values_list("folder_key").annotate(count=Count("*"), oldest=Min("pk")).order_by()
     skipped = folder_key(folder).count("/")
@@ -58,6 +58,7 @@ def _paths_of(document_ids: set[int]) -> dict[int, str]:
 
 
 def _spell(parent: Folder, level: int, paths: dict[int, str]) -> None:
+    """Give each folder below `parent` its path, spelled as in the path of its oldest document."""
     for key, child in parent.by_key.items():
         # The document may have been moved or purged since it was counted.
         segments = paths.get(child.oldest_document, "").split("/")[level:-1]

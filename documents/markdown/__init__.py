@@ -1,1 +1,1 @@
-"""Reading and changing Markdown text. Nothing here touches the database."""
+"""Parses and edits Markdown text. Nothing here touches the database."""

@@ -1,4 +1,4 @@
-"""Noticing what looks like a secret, since every agent of a space can read it and history keeps it."""
+"""Warns of text that looks like a secret, since every agent of a space can read it and history keeps it."""
 
 import re
 
@@ -16,6 +16,7 @@ _COMPILED = {what: re.compile(pattern, re.ASCII) for what, pattern in _PATTERNS.
 
 
 def credential_warnings(content: str, *, before: str = "") -> list[str]:
+    """Return a warning for each kind of secret that is in `content` and was not in `before`."""
     return [
         f"The content holds what looks like {what}. It was stored, and history keeps it: "
         "if it is real, revoke it."

@@ -1,4 +1,4 @@
-"""The edit operations on text. Each leaves every byte outside the edit as it was."""
+"""Appends to, prepends to and replaces parts of a text. Every byte outside the edit stays as it was."""
 
 import re
 
@@ -46,7 +46,7 @@ def read_section(content: str, name: str) -> str:
 
 
 def replace_section(content: str, name: str, replacement: str) -> str:
-    """The heading stays. A replacement may bring it along, as a section that was read does."""
+    """Replace the text under a heading. The heading stays, and the replacement may start with it too."""
     structure = read_structure(content)
     heading = find_heading(structure, name)
     end = structure.section_end(heading)
@@ -68,7 +68,7 @@ def replace_section(content: str, name: str, replacement: str) -> str:
 
 
 def find_heading(structure: Structure, name: str) -> Heading:
-    """`Risks` is that heading at any level, `## Risks` at that level alone."""
+    """Find the one heading with this name. `Risks` matches at any level, `## Risks` at that level alone."""
     name = " ".join(name.split())
     marked = _MARKED_HEADING.fullmatch(name)
     text = marked[2] if marked else name
@@ -103,7 +103,7 @@ def _starts_with(text: str, heading: Heading) -> bool:
 
 
 def _join(above: str, below: str, line_break: str) -> str:
-    """A blank line keeps two blocks apart, except where it would split a list, a table or a quote."""
+    """Join two texts with a blank line between them, unless that would split a list, a table or a quote."""
     if not above or not below:
         return above + below
     top, bottom = above.rstrip("\r\n"), below.lstrip("\r\n")

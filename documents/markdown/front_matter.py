@@ -1,4 +1,4 @@
-"""YAML front matter, read the way its author meant it.
+"""Reads a note's YAML front matter, keeping each value as its author wrote it.
 
 A YAML loader would turn `1.10`, `NO` and `01234` into 1.1, false and 668, and would expand aliases without
 bound. So the parser's events are assembled here, and a value is text unless it reads back unchanged.
@@ -32,6 +32,7 @@ class FrontMatter:
 
 
 def read_front_matter(content: str) -> FrontMatter:
+    """Read the front matter, if any. Invalid YAML is reported in `problem`, and raises nothing."""
     absent = FrontMatter(end=int(content.startswith("\ufeff")))
     opening = _OPENING.match(content)
     if not (opening and (closing := _CLOSING.search(content, opening.end()))):
@@ -63,6 +64,8 @@ def _load(text: str) -> dict[str, Any]:
 
 
 class _Assembler:
+    """Builds values from the YAML parser's events, within the limits on metadata's size and depth."""
+
     def __init__(self, events: Iterator[yaml.Event]) -> None:
         self._events = events
         self._anchors: dict[str, tuple[Any, int]] = {}

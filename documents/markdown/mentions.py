@@ -1,4 +1,4 @@
-"""Finding the wikilinks and Markdown links in a note."""
+"""Finds the wikilinks and Markdown links in a note."""
 
 import re
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class LinkTarget(NamedTuple):
 
 
 def find_mentions(structure: Structure) -> dict[LinkTarget, str]:
-    """Each target, with the sentence of its first link."""
+    """Map the target of each link in a note to the sentence in which it is first linked."""
     mentions: dict[LinkTarget, str] = {}
     for text in (*structure.prose, *_property_lines(structure.front_matter.values)):
         for target, link in _links_in(text):
@@ -45,6 +45,7 @@ def wikilink_target(inside_brackets: str) -> LinkTarget | None:
 
 
 def address_target(address: str) -> LinkTarget | None:
+    """Read the address of a Markdown link. Return None if it does not lead to a document."""
     if _ELSEWHERE.match(address):
         return None
     return _target(unquote(address.partition("#")[0]), relative=True)
@@ -68,7 +69,7 @@ def _links_in(text: str) -> Iterator[tuple[LinkTarget | None, re.Match[str]]]:
 
 
 def _blank_out_code(text: str) -> str:
-    """A code span runs from some backticks to the next run of as many."""
+    """Replace code spans with spaces. A span runs from some backticks to the next run of as many."""
     runs = [run.span() for run in _BACKTICKS.finditer(text)]
     closers: dict[int, int] = {}
     next_of_length: dict[int, int] = {}

@@ -1,4 +1,4 @@
-"""Where a note's front matter, headings and prose lie, as positions in its untouched text."""
+"""Parses where a note's front matter, headings and prose lie, as positions in its untouched text."""
 
 import re
 from dataclasses import dataclass
@@ -32,7 +32,7 @@ class Structure:
     references: list[str]  # The addresses in definitions like `[plan]: plans/launch.md`.
 
     def section_end(self, heading: Heading) -> int:
-        """A section runs up to the next heading of its level or above."""
+        """Find where a heading's section ends, which is at the next heading of its level or above."""
         later = (h for h in self.headings if h.start > heading.start and h.level <= heading.level)
         return next((other.start for other in later), len(self.content))
 

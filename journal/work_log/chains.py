@@ -1,4 +1,4 @@
-"""Following causes and effects. One entry may name the other, or both each other, and logs hold cycles."""
+"""Follows the chain of an entry's causes or effects. Either end may state a link, and there may be cycles."""
 
 from operator import attrgetter
 from typing import Literal, NamedTuple
@@ -18,7 +18,7 @@ class ChainEntry(NamedTuple):
 
 
 def follow(access: Access, start: Entry, direction: Direction, *, depth: int = MAX_CHAIN) -> list[ChainEntry]:
-    """Nearest first, each entry once."""
+    """List an entry's causes or effects up to `depth` links away, nearest first and each entry once."""
     origin = "effect" if direction == "cause" else "cause"
     chain: list[ChainEntry] = []
     seen, frontier = [start.key], [start.key]

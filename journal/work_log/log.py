@@ -1,4 +1,4 @@
-"""The work log: recording what was done, and finding it again."""
+"""Records entries in the work log, and filters them."""
 
 import re
 from collections.abc import Sequence
@@ -37,7 +37,10 @@ def log_entries(access: Access) -> QuerySet[Entry]:
 
 
 def entries_found(hits: Sequence[Hit]) -> dict[int, Entry]:
-    """By the primary key alone: the search has checked the access, and a planner might walk the whole log."""
+    """Load the entries of search hits, by primary key. The search has checked the access already.
+
+    With any further condition, a query planner might walk the whole log.
+    """
     return Entry.objects.defer("diff").in_bulk([hit.ref for hit in hits])
 
 
@@ -52,7 +55,7 @@ def record_work(access: Access, entry: Entry) -> Entry:
 
 
 def filter_log(access: Access, wanted: LogFilter) -> QuerySet[Entry]:
-    """A task is an entry's name, in any case. If no entry has just that name, a part of a name will do."""
+    """Filter the log. A task matches an entry's name in any case, or else a part of a name."""
     tests = {
         "session": wanted.session,
         "agent": wanted.agent,
@@ -71,7 +74,7 @@ def filter_log(access: Access, wanted: LogFilter) -> QuerySet[Entry]:
 
 
 def is_failure(name: str, problem: str, tags: Sequence[str]) -> bool:
-    """Logs have no status, so the words decide."""
+    """Guess from its words whether an entry is about a failure, since entries have no status."""
     return bool(_FAILURE.search(" ".join([name, problem, *tags])))
 
 

@@ -1,4 +1,4 @@
-"""Sessions. Most logs name none, so an agent's entries with no long pause between them count as one."""
+"""Derives sessions for entries that name none: an agent's entries without a long pause count as one."""
 
 import re
 from bisect import bisect_left, insort

@@ -1,4 +1,4 @@
-"""Totals of the work log, and of agents' calls, by agent and by day."""
+"""Adds up the work log and the agents' calls, by agent and by day."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -59,7 +59,7 @@ def log_statistics(access: Access, wanted: LogFilter) -> Statistics:
 
 
 def _call_totals(access: Access, wanted: LogFilter) -> list[CallTotal]:
-    """Calls are counted by agent and whole day, so they belong to no task, session or tag."""
+    """List the counts of calls. They are kept by agent and day, so none matches a task, session or tag."""
     if wanted.task or wanted.session or wanted.tags:
         return []
     first = wanted.since.date() if wanted.since else date.min

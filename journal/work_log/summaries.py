@@ -1,4 +1,4 @@
-"""A day's work in words, put together from its entries."""
+"""Writes the summary of one day's work from its entries."""
 
 from collections.abc import Sequence
 from datetime import date, tzinfo
@@ -13,7 +13,7 @@ _TAGS_NAMED = 8
 
 
 def summary_text(day: date, zone: tzinfo, statistics: Statistics, entries: Sequence[Entry]) -> str:
-    """`entries` are the day's latest, oldest first."""
+    """Render a day's summary as Markdown. `entries` are the day's latest, oldest first."""
     heading = f"# Work on {day} ({zone})"
     if not (total := statistics.total.entries):
         return f"{heading}\n\nNothing was logged."

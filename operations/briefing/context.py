@@ -1,4 +1,4 @@
-"""One call that briefs an agent."""
+"""The `context` operation, which gathers the sections of an agent's briefing."""
 
 from typing import Annotated
 

@@ -1,4 +1,4 @@
-"""What bears on a query, as pieces of a briefing: passages, entries with their causes, and relations."""
+"""Finds the pieces of a briefing that bear on the query: passages, entries, their causes, and relations."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -39,7 +39,7 @@ class _Finding(NamedTuple):
 def find_pieces(
     access: Access, query: str | None, *, user_id: str, room: int
 ) -> tuple[list[Piece], list[str]]:
-    """The most useful first, and the search's warnings."""
+    """Search, and return the pieces with the most useful first, and the search's warnings."""
     if not query:
         return [], []
     from search.querying.finding import find_passages_of_each_kind
@@ -56,6 +56,7 @@ def find_pieces(
 
 
 def _varied(hits: Sequence[Hit]) -> list[tuple[float, Hit]]:
+    """Sort hits again, with lower scores for those that repeat the kind or the source of better ones."""
     kinds: Counter[str] = Counter()
     paths: Counter[str] = Counter()
     varied = []
@@ -81,7 +82,7 @@ def _passage(hit: Hit) -> Piece:
 
 
 def _work(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Finding]:
-    """Why it happened, and how it ended, are often told by entries that share no word with the query."""
+    """Yield log entries with their causes and effects, which often share no word with the query."""
     stored = entries_found([hit for _, hit in hits])
     matches = [(worth, stored[hit.ref], hit.text) for worth, hit in hits if hit.ref in stored]
     best = matches[:_SHOWN_IN_FULL]
@@ -99,7 +100,7 @@ def _work(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Findin
 
 
 def _report(entry: Entry, passage: str) -> str:
-    """A question matches the problem, and the reader needs the solution."""
+    """Report a whole entry, not just the passage: a query matches the problem, but the solution is needed."""
     if len(report := report_of(entry)) <= _WHOLE_ENTRY_CHARACTERS:
         return report
     digest = brief_report_of(entry)

@@ -1,4 +1,4 @@
-"""Laying out a briefing: as much as fits, fairly shared between its sections, and nothing twice."""
+"""Lays out a briefing with as much as fits, shared fairly between its sections, and nothing shown twice."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,6 +11,8 @@ _LEAST_USEFUL = 40  # Characters. A shorter stump of a text says nothing.
 
 @dataclass(frozen=True)
 class Piece:
+    """One text in a briefing, with the path that it came from."""
+
     path: str
     head: str  # Names the path, and is never cut. It starts with what sets it apart from the piece before.
     text: str
@@ -20,13 +22,13 @@ class Piece:
 
 
 def block(path: str, title: str, text: str, *, remark: str = "") -> Piece:
-    """A piece under a heading of its own, which stands for the text's."""
+    """Make a piece with a heading of its own, which replaces a title at the top of the text."""
     head = f"### {one_line(title, 120)} ({path})"
     return Piece(path, f"\n\n{head}{remark and ', '}{remark}\n", text.removeprefix(f"# {title}\n").strip())
 
 
 def item(path: str, text: str, *, label: str = "") -> Piece:
-    """A piece in a list. Its further lines are indented, so that none can pass for another piece."""
+    """Make a piece that is a list item. Further lines are indented, so none can pass for another piece."""
     return Piece(path, f"\n- ({path}) {label}", text.strip().replace("\n", "\n  "))
 
 
@@ -48,7 +50,7 @@ class BriefingSection:
 
 
 def lay_out(sections: Sequence[BriefingSection], characters: int) -> tuple[str, list[str]]:
-    """The text and its sources. What two sections hold is shown in the earlier one."""
+    """Return the briefing's text and its source paths. What two sections hold is shown in the earlier one."""
     wants = [section.size_with(section.pieces) for section in sections]
     rooms = share_out(characters, wants, [section.weight for section in sections])
     filled = _fill(sections, rooms, spare=0)
@@ -65,7 +67,7 @@ def lay_out(sections: Sequence[BriefingSection], characters: int) -> tuple[str, 
 
 
 def _by_source(pieces: Sequence[Piece]) -> list[Piece]:
-    """The pieces of one source stand together, where its first one does."""
+    """Group the pieces of each source together, at the place of the first of them."""
     paths = [piece.path for piece in pieces]
     return sorted(pieces, key=lambda piece: paths.index(piece.path))
 
@@ -111,8 +113,8 @@ def _without_repeats(pieces: Iterable[Piece], shown: Sequence[Piece]) -> list[Pi
 
 
 def _unseen_part(piece: Piece, shown: Sequence[str]) -> Piece:
-    """A passage may lie inside a document that is shown already, or go on where that was cut."""
-    text = piece.text if piece.path.startswith("/") else ""  # An entry is told once, in whichever form.
+    """Cut from a passage what is shown already. It may lie inside a shown document, or continue one."""
+    text = piece.text if piece.path.startswith("/") else ""  # An entry is shown once, in any form.
     for whole in shown:
         if text in whole:
             text = ""

@@ -1,4 +1,4 @@
-"""Personas: the documents under /personas, each an agent's system prompt."""
+"""Finds and lists personas, which are the documents under /personas. Each is an agent's system prompt."""
 
 from datetime import datetime
 
@@ -38,12 +38,12 @@ def get_persona(access: Access, name: str) -> Document:
 
 
 def choose_persona(access: Access, name: str | None) -> Document | None:
-    """The one that is named, which must exist; else the default, if there is one."""
+    """Get the named persona, which must exist. Without a name, get the default one if there is one."""
     return get_persona(access, name) if name else find_persona(access, DEFAULT_PERSONA)
 
 
 def prose_of(content: str) -> str:
-    """A document as a model should get it: front matter is for filing."""
+    """Return a document's text without its front matter, which is for filing and not for a model."""
     return content[read_front_matter(content).end :].strip()
 
 

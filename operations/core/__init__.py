@@ -1,1 +1,1 @@
-"""What an operation is: its arguments, its reply, and `run()`, through which every call passes."""
+"""Defines what an operation is: its arguments, its reply, and `run()`, through which every call passes."""

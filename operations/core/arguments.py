@@ -1,4 +1,4 @@
-"""Reading a call's arguments. Clients garble them in known ways, which the declared types undo."""
+"""Parses a call's arguments. Those sent with the wrong JSON type are converted to the declared one."""
 
 import json
 from collections.abc import Mapping
@@ -61,12 +61,15 @@ A = TypeVar("A", bound=Arguments)
 
 @dataclass(frozen=True)
 class Parameter:
+    """What is needed to convert one argument's value before Pydantic validates it."""
+
     name: str
     kind: type  # The plain type behind the annotation, such as `str`, `list` or `dict`.
     required: bool
     marks: tuple[object, ...]
 
     def is_left_out(self, value: object) -> bool:
+        """Say whether a value is a client's way of omitting the argument, such as null or ""."""
         if value is None:
             return True
         if self.required or not isinstance(value, str):
@@ -76,6 +79,7 @@ class Parameter:
         return value.strip() in ("", "null")
 
     def coerce(self, value: Any) -> Any:
+        """Convert a string that was sent for a list or an object: as JSON, or else as the list's items."""
         if self.kind in (list, dict) and isinstance(value, str):
             with suppress(ValueError, RecursionError):
                 if isinstance(decoded := json.loads(value), self.kind):
@@ -88,7 +92,7 @@ class Parameter:
 
 @cache
 def parameters_of(model: type[Arguments]) -> dict[str, Parameter]:
-    """By the name that callers use."""
+    """Describe a model's arguments, by the name that callers use for each."""
     parameters = [_parameter(name, field) for name, field in model.model_fields.items()]
     return {parameter.name: parameter for parameter in parameters}
 

@@ -19,7 +19,7 @@ LARGEST_INTEGER = 2**31 - 1
 
 
 def at_most(maximum: int) -> AfterValidator:
-    """For a `Limit`: more than the maximum is lowered to it, not refused."""
+    """Make a validator for a `Limit` that lowers a larger value to the maximum and does not refuse it."""
     return AfterValidator(lambda limit: min(limit, maximum))
 
 

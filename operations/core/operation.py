@@ -1,4 +1,4 @@
-"""What an operation is, and the one function through which every caller reaches one."""
+"""Registers operations, and runs them. REST, MCP, the pages and the command line all call `run()`."""
 
 import inspect
 import time
@@ -34,7 +34,7 @@ class Operation(Generic[A, R]):
 
 @dataclass(frozen=True)
 class Call:
-    """A finished call, as logs and statistics may know it: without its arguments."""
+    """A finished call, as logs and statistics see it. It leaves out the arguments, which may be private."""
 
     operation: str
     access: Access
@@ -84,7 +84,7 @@ def operation(
 
 
 def run(operation: Operation[A, R], access: Access, given: Mapping[str, Any] | None = None) -> R:
-    """Authorise, validate, perform and time one call. It raises a `Refusal`, and then changes nothing."""
+    """Authorise, validate, perform and time one call. A call that raises a `Refusal` changes nothing."""
     started = time.perf_counter()
     error_code: str | None = Refusal.code
     try:

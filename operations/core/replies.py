@@ -1,4 +1,4 @@
-"""What replies are made of."""
+"""The base classes of operations' replies."""
 
 from typing import Annotated, Any, TypeVar
 

@@ -1,4 +1,4 @@
-"""An entry at its path, `entry:<id>`, for the operations that otherwise act on documents."""
+"""Lets the operations on documents recognise and read an entry by its path, `entry:<id>`."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from spaces.access import Access
 
 
 def entry_id_at(access: Access, path: str) -> str | None:
-    """None for a document's path. An imported file may have a name that looks like an entry's."""
+    """Return the id in an entry's path, or None for a document, even an imported one with such a name."""
     key = id_in(path)
     return key if key and not find_document(access, path) else None
 
@@ -30,7 +30,7 @@ def refuse_entry_paths(access: Access, *paths: str | None) -> None:
 
 
 def entry_as_document(access: Access, key: str, *, user_id: str) -> dict[str, Any]:
-    """The fields of a read's reply. It links to its causes, and its effects link back to it."""
+    """Give an entry the fields of a read's reply. Its links are its causes, and its backlinks its effects."""
     entry = get_entry(access, key, user_id=user_id)
     causes, effects = follow(access, entry, "cause", depth=1), follow(access, entry, "effect", depth=1)
     return {

@@ -1,4 +1,4 @@
-"""Filing a note under a title, for callers that know no paths."""
+"""The operation that files a note under a category and a title, for callers that know no paths."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Seeing what there is: lists, the index, folders and tags."""
+"""The operations that show what is stored: lists of documents, the index, folders and tags."""
 
 from datetime import datetime
 from typing import Annotated, Any, Literal, cast
@@ -120,7 +120,7 @@ def list_documents(access: Access, arguments: ListArguments) -> ListReply:
 
 
 def _describe(documents: QuerySet[Document], fields: list[str]) -> list[ListedDocument]:
-    """A name that is no field of a document is taken for a metadata key."""
+    """Read the wanted fields of each document. A name that is not a field is taken for a metadata key."""
     if "content" in fields:
         raise InvalidArgument("A list carries no content. Ask for `snippet`, or read each document.")
     keys = {name.removeprefix("metadata.") for name in fields if name not in _COLUMNS}
@@ -136,7 +136,7 @@ def _describe(documents: QuerySet[Document], fields: list[str]) -> list[ListedDo
 
 
 def _pick(metadata: dict[str, Any], keys: set[str]) -> dict[str, Any]:
-    """The part of some metadata that these keys name. As in a filter, `a.b` reaches inside `a`."""
+    """Keep the part of some metadata that these keys name. As in a filter, `a.b` reaches inside `a`."""
     picked = {}
     for name, value in metadata.items():
         inner = {key.removeprefix(f"{name}.") for key in keys if key.startswith(f"{name}.")}

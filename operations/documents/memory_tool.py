@@ -44,7 +44,7 @@ class CommandReply(Reply):
 
 
 def operation_for(command: object) -> Operation[Command, CommandReply]:
-    """There are two, so that read-only access can view, and viewing takes no write lock."""
+    """Choose a command's operation. Viewing has its own, which needs no write access and takes no lock."""
     return view_files if command == "view" else change_files
 
 

@@ -1,4 +1,4 @@
-"""The current task."""
+"""The operations that read and update the current task."""
 
 from datetime import datetime
 from typing import Annotated

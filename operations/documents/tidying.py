@@ -1,4 +1,4 @@
-"""What a person does to keep documents in order: the same change to many, and copies."""
+"""The operations that make the same change to many documents, and that copy a document."""
 
 from typing import Annotated, Literal
 
@@ -72,7 +72,7 @@ def _retag(access: Access, path: str, tags: list[str], *, adding: bool) -> Actio
     kept = [tag for tag in document.tags if adding or fold(tag) not in named]
     wanted = clean_tags([*kept, *tags]) if adding else kept
     if wanted == document.tags:
-        return Action.UNCHANGED  # And tags from front matter go on following it.
+        return Action.UNCHANGED  # Without a write, tags from the front matter go on following it.
     return writing.write_document(access, path=path, content=document.content, given={"tags": wanted}).action
 
 

@@ -1,4 +1,4 @@
-"""Writing, reading, editing, deleting and restoring one document."""
+"""The operations that write, edit, delete and restore one document."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""A chat with a model that remembers: persona, memories, turns and search hits go along with the input."""
+"""The gateway's operation, which asks a chat service with a persona, memories, turns and search hits."""
 
 import logging
 import re
@@ -150,7 +150,7 @@ class GatewayHealth(Reply):
 
 
 def gateway_health() -> GatewayHealth:
-    """It needs no token, so it says whether each read works and nothing of what was read."""
+    """Check that the gateway's reads work. It needs no token, so it tells nothing of what was read."""
     reads: dict[str, Callable[[Access], object]] = {
         "persona_loader": lambda access: find_persona(access, DEFAULT_PERSONA),
         "session_memory": lambda access: list_turns(access, session="health", most=1),

@@ -1,4 +1,4 @@
-"""Calling an OpenAI-compatible chat service."""
+"""Calls an OpenAI-compatible chat service, and turns its failures into refusals."""
 
 import json
 import time

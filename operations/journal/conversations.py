@@ -1,4 +1,4 @@
-"""The turns of a conversation."""
+"""The operations on sessions: listing them, and adding, reading and clearing a conversation's turns."""
 
 from datetime import datetime
 from typing import Annotated, Literal

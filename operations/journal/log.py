@@ -1,4 +1,4 @@
-"""Writing and reading the work log."""
+"""The operations that add to, list, read and search the work log."""
 
 from datetime import datetime
 from typing import Annotated

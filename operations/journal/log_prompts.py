@@ -1,4 +1,4 @@
-"""Recalling work: by a question, the last session, or the last failure."""
+"""The operations that write prompts from the work log, about the last session and the last failure."""
 
 from django.utils import timezone
 

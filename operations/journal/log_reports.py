@@ -1,4 +1,4 @@
-"""Summaries and statistics of the work log."""
+"""The operations that give the work log's daily summary and its statistics."""
 
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo

@@ -1,4 +1,4 @@
-"""Lasting memories."""
+"""The operations that add, list, delete and prune lasting memories."""
 
 from datetime import datetime
 from typing import Annotated

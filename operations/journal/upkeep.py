@@ -1,4 +1,4 @@
-"""What a long-running process does for the journal between calls."""
+"""The journal's background jobs in a long-running process: saving call counts and pruning memories."""
 
 import logging
 import threading
@@ -20,7 +20,7 @@ PRUNE_SECONDS = 300
 
 
 def count_agents_calls(call: Call) -> None:
-    """People in the browser are not agents, and the server's own jobs are neither."""
+    """Count a call if an agent made it. People in the browser and the server's own jobs are not counted."""
     actor = call.access.actor
     if actor.kind != Actor.Kind.USER and not actor.name.startswith(PREFIXES[Actor.Kind.SERVER]):
         count_call(call.access, call.operation, failed=call.error_code is not None)
@@ -28,7 +28,7 @@ def count_agents_calls(call: Call) -> None:
 
 @contextmanager
 def upkeep(*, pruning: bool) -> Iterator[None]:
-    """Count calls, and run the jobs in the background. It ends once the last counts are saved."""
+    """Count calls and run the jobs in the background. On leaving, wait until the last counts are saved."""
     jobs = [(save_counts, SAVE_SECONDS), *([(prune_every_space, PRUNE_SECONDS)] if pruning else [])]
     stopping = threading.Event()
     threads = [threading.Thread(target=_repeat, args=(*job, stopping), daemon=True) for job in jobs]
@@ -45,7 +45,7 @@ def upkeep(*, pruning: bool) -> Iterator[None]:
 
 
 def _repeat(job: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
-    """At the start, now and then, and at the end."""
+    """Run a job at the start, then every so many seconds, and once more when it is told to stop."""
     _attempt(job)
     while not stopping.wait(seconds):
         _attempt(job)

@@ -1,1 +1,1 @@
-"""Vectors for passages and queries: the models, the background worker and how vectors are stored."""
+"""Makes vectors for passages and queries: the models, the background worker and the vectors' storage."""

@@ -1,5 +1,8 @@
+"""The errors of embedding. They have their own module so that catching them does not load NumPy."""
+
+
 class EmbeddingError(Exception):
-    """No vectors for now. The message ends a sentence that callers see, so it holds no key or text."""
+    """Vectors cannot be made for now. Users see the message, so it must hold no API key or stored text."""
 
     def __init__(self, message: str, *, retry_after: float = 0) -> None:
         super().__init__(message)
@@ -11,4 +14,4 @@ class NotDownloaded(EmbeddingError):
 
 
 class TextRejected(EmbeddingError):
-    """The service works, but not for these texts."""
+    """The embedding service works, but it refuses these texts."""

@@ -1,4 +1,4 @@
-"""Where a local model's files are, and fetching them."""
+"""Finds a local model's files, and downloads them from the Hugging Face hub."""
 
 import os
 import re
@@ -15,6 +15,7 @@ _REPOSITORY = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 
 
 def is_repository(model: str) -> bool:
+    """Say whether a model's name is a repository on the hub, like `owner/name`, and not a local folder."""
     return bool(_REPOSITORY.fullmatch(model)) and not Path(model).is_dir()
 
 
@@ -25,6 +26,7 @@ def folder_of(model: str) -> Path:
 
 
 def network_in(folder: Path) -> Path:
+    """Find the ONNX file in a model's folder. Raises FileNotFoundError if the folder is incomplete."""
     networks = [folder / name for name in NETWORKS if (folder / name).is_file()]
     if not networks or not (folder / TOKENIZER).is_file():
         raise FileNotFoundError(f"its folder must hold {TOKENIZER} and one of {', '.join(NETWORKS)}")
@@ -32,7 +34,7 @@ def network_in(folder: Path) -> Path:
 
 
 def download(repository: str) -> None:
-    """Fetch every file afresh. The network comes last, so that a folder which has it is whole."""
+    """Download all of a model's files. The ONNX file comes last, so a folder that has it is complete."""
     if not _fetch(repository, TOKENIZER):
         raise FileNotFoundError(f"there is no such repository, or it has no {TOKENIZER}")
     _fetch(repository, POOLING)
@@ -41,7 +43,7 @@ def download(repository: str) -> None:
 
 
 def _fetch(repository: str, name: str) -> bool:
-    """False if the hub has no such file."""
+    """Download one file, and return False if the hub has no such file."""
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     from huggingface_hub import hf_hub_download

@@ -1,4 +1,4 @@
-"""This process's model: loaded once, and set aside while it fails."""
+"""Loads the embedding model once for each process, and keeps it out of use while it fails."""
 
 import logging
 import threading
@@ -31,7 +31,7 @@ class Loader:
         self.failure: EmbeddingError | None = None
 
     def at_hand(self) -> "Embedder | None":
-        """For a request. It may read the model from disk once, but never waits for a download."""
+        """Get the model for a request, or None. It may load from disk, but never waits for a download."""
         if not self._tried and self._lock.acquire(timeout=0 if self._url else _WAIT_FOR_DISK_SECONDS):
             try:
                 if not self._tried:
@@ -46,7 +46,7 @@ class Loader:
         return None if self.failure else self.embedder
 
     def load(self) -> "Embedder":
-        """Do whatever it takes, a download included. Raises `EmbeddingError`."""
+        """Load the model, and download it first if necessary. Raises `EmbeddingError`."""
         try:
             return self._load()
         except NotDownloaded:
@@ -60,6 +60,7 @@ class Loader:
                 return self._load()
 
     def fail(self, error: EmbeddingError) -> None:
+        """Record a failure, so that searches go by keyword alone until `load` succeeds again."""
         if str(error) != str(self.failure):
             logger.warning("Searching by keyword alone: %s.", error)
         self.failure = error
@@ -96,7 +97,7 @@ class Loader:
         logger.info("Downloading the embedding model %s.", self._model)
         try:
             files.download(self._model)
-        except Exception as error:  # The hub's client passes on those of several libraries.
+        except Exception as error:  # The hub's client lets the errors of several libraries through.
             cause = error if type(error) is FileNotFoundError else type(error).__name__
             raise EmbeddingError(
                 f"{self._model} could not be downloaded ({cause}); "
@@ -105,7 +106,7 @@ class Loader:
 
 
 def loader() -> Loader | None:
-    """None while embeddings are off."""
+    """Get the loader of the configured model, or None if embeddings are switched off."""
     config = settings.MEMORY
     if config.embedding_model.lower() == "off":
         return None

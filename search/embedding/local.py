@@ -1,4 +1,4 @@
-"""A sentence-embedding model as ONNX, run in this process."""
+"""Runs a sentence-embedding model in this process, with onnxruntime."""
 
 import hashlib
 import json
@@ -13,7 +13,7 @@ from search.columns import Floats
 from search.embedding.embedder import Embedder, EncodedQuery
 from search.embedding.files import POOLING, TOKENIZER, network_in
 
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Read on import.
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # onnxruntime reads this when it is imported.
 
 import onnxruntime
 import tokenizers
@@ -51,7 +51,7 @@ class LocalModel(Embedder):
         return EncodedQuery(states, words)
 
     def fluency(self, text: str) -> float:
-        """A model for English spells other languages out, a letter or two to a token."""
+        """Judge by the letters per token: an English model splits other languages into tiny tokens."""
         words = [word for word in text.split() if not any(map(str.isdigit, word))]
         tokens = self._tokens(letters := "".join(c if c.isalpha() else " " for c in " ".join(words)))
         if self._tokenizer.get_vocab_size() > _ENGLISH_VOCABULARY or not tokens:
@@ -71,7 +71,7 @@ class LocalModel(Embedder):
         return self._tokenizer.encode(text, add_special_tokens=False, padding=None, truncation=None).ids
 
     def _states(self, text: str) -> Floats:
-        """A vector for each token; or just one, from a network that pools by itself."""
+        """Run the model. It gives a vector for each token, or just one if it does its own pooling."""
         encoding = self._tokenizer.encode(text, padding=None, truncation=tokenizers.Truncation(MAX_TOKENS))
         ids = np.array([encoding.ids], np.int64)
         given = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}

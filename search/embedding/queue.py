@@ -1,4 +1,4 @@
-"""Passages without a vector are the queue. A claim makes sure that one process embeds each."""
+"""The embedding queue, which is all passages without a vector. Claims keep two processes off one passage."""
 
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
@@ -15,7 +15,7 @@ from spaces.models import Space
 
 
 def pending_count(access: Access) -> int:
-    """How many of the passages that this access sees still wait for a vector."""
+    """Count the passages that this access sees and that still wait for a vector."""
     if (current := loader()) is None:
         return 0
     waiting = access.query(Passage).count()
@@ -25,23 +25,24 @@ def pending_count(access: Access) -> int:
 
 
 def newest_passages() -> dict[int, int]:
-    """For each space that has passages, the highest id."""
+    """Map the id of each space that has passages to its highest passage id."""
     newest = Passage.objects.filter(space=OuterRef("pk")).order_by("-pk").values("pk")[:1]
     found = Space.objects.annotate(newest=Subquery(newest)).values_list("pk", "newest")
     return {space_id: passage_id for space_id, passage_id in found if passage_id}
 
 
 def unembedded(space_id: int, model: str, *, after: int, up_to: int) -> list[int]:
+    """List the passages in a range of ids that have no vector from this model."""
     made = Vector.objects.filter(passage=OuterRef("pk"), model=model, claimed_until=None)
     passages = Passage.objects.filter(~Exists(made), space=space_id, pk__gt=after, pk__lte=up_to)
     return list(passages.order_by("pk").values_list("pk", flat=True))
 
 
 def claim(space_id: int, model: str, ids: Sequence[int], *, seconds: int) -> tuple[dict[int, str], list[int]]:
-    """The texts that are now this caller's to embed, and the passages that others are working on."""
+    """Claim passages to embed. Return their texts by id, and the ids that other processes have claimed."""
     free, busy = _unclaimed(model, ids)
     if not free:
-        return {}, busy  # Without having queued for the write lock.
+        return {}, busy  # The first check spares us the wait for the write lock.
     with writing(Space(pk=space_id)):
         free, busy = _unclaimed(model, ids)
         rows = Passage.objects.filter(pk__in=free).order_by("pk").values_list("pk", "context", "text")

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible embeddings service."""
+"""Gets vectors from an OpenAI-compatible embeddings service."""
 
 import time
 from collections.abc import Sequence
@@ -50,7 +50,7 @@ def _endpoint(url: str) -> str:
 
 
 def _refusal(response: httpx2.Response) -> EmbeddingError:
-    """Its body is left out: services repeat the key or the text in it."""
+    """Make the error for a failed response, without its body, where services echo the key or the text."""
     code = response.status_code
     message = f"the service answered {code}"
     if code < 500 and code not in (408, 429):

@@ -1,4 +1,4 @@
-"""Vectors as they are stored and scanned: a byte for each number, which ranks as well as four."""
+"""Stores and compares vectors. Each number takes one byte, which ranks as well as a four-byte float."""
 
 from collections.abc import Collection, Iterable
 from typing import Any, NamedTuple
@@ -16,17 +16,19 @@ _NAMED_AT_MOST = 5000  # For more passages, naming them to the database costs mo
 
 
 class VectorModel(NamedTuple):
+    """The key under which a model's vectors are stored, and how many numbers each of them has."""
+
     key: str
     size: int
 
 
 def pack(vector: Floats) -> bytes:
-    """Only the direction is kept."""
+    """Turn a vector into one signed byte for each number. Its direction is kept, but not its length."""
     return bytes(np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8).tobytes())
 
 
 class VectorMatrix:
-    """One model's vectors for a space, in the rows of its snapshot's passages."""
+    """One model's vectors for a space, in memory. Its rows line up with the snapshot's passages."""
 
     def __init__(self, space_id: int, model: VectorModel, passages: Columns) -> None:
         self.model = model
@@ -40,20 +42,21 @@ class VectorMatrix:
         self._fill(passages, (list(self._made.filter(passage__in=batch)) for batch in batches(ids)))
 
     def similarities(self, rows: Ints, vector: Floats) -> Floats:
-        """The cosine of each row with a vector of length 1; 0 for a row that has none yet."""
+        """Compute each row's cosine with a unit vector. A row that has no vector yet gets 0."""
         start, end = int(rows[0]), int(rows[-1]) + 1
         in_one_sweep = len(rows) > (end - start) * 2 / 3  # Picking rows out costs half as much again.
         products = []
         for first in range(0, end - start if in_one_sweep else len(rows), _SCANNED_AT_ONCE):
             part = slice(first, first + _SCANNED_AT_ONCE)
             numbers = self._numbers[start:end][part] if in_one_sweep else self._numbers[rows[part]]
-            # Not `@`: its library would wake threads, which then spin.
+            # The `@` operator would wake the BLAS library's threads, which then keep spinning.
             products.append(np.vecdot(numbers.astype(np.float32), vector))
         found = np.concatenate(products)
         cosines: Floats = (found[rows - start] if in_one_sweep else found) * self._scales[rows]
         return cosines
 
     def centre(self, rows: Ints) -> Floats:
+        """Compute the mean direction of these rows, as a unit vector."""
         return _centre(self._numbers[rows], self._scales[rows])
 
     def _fill(self, passages: Columns, found: Iterable[list[tuple[int, Any]]]) -> None:
@@ -70,7 +73,7 @@ class VectorMatrix:
 
 
 class StoredVectors:
-    """What a `Matrix` does, where the database compares the vectors. This only knows which rows have one."""
+    """Stands in for `VectorMatrix` when the database compares vectors. It only tracks which rows have one."""
 
     def __init__(self, space_id: int, model: VectorModel, passages: Columns, database: VectorEngine) -> None:
         self.model = model

@@ -1,4 +1,4 @@
-"""Embedding passages after their text is committed, so that no write waits for it."""
+"""The background worker that embeds passages after their text is committed, so that no write waits for it."""
 
 import atexit
 import logging
@@ -46,9 +46,9 @@ class Backlog:
         return sum(map(len, [*self._waiting.values(), *self._with_others.values()]))
 
     def work(self, embedder: "Embedder") -> bool:
-        """Embed a batch of each space, newest first: a fresh note should not wait behind a large import.
+        """Embed one batch of each space, newest first, so that a new note does not wait for an import.
 
-        False when nothing is left but what other processes have claimed.
+        Return False when nothing is left but what other processes have claimed.
         """
         for space_id, newest in queue.newest_passages().items():
             if newest > (seen := self._seen.get(space_id, 0)):
@@ -87,7 +87,7 @@ class Worker(threading.Thread):
         connection.close()
 
     def stop(self) -> None:
-        """Let a batch finish: a process that exits in the middle of onnxruntime's code aborts."""
+        """Stop after the current batch, because a process that exits inside onnxruntime's code aborts."""
         self._stopping.set()
         _wake.set()
         self.join(timeout=2)
@@ -101,7 +101,7 @@ class Worker(threading.Thread):
         self._let_writes_pass()
 
     def _let_writes_pass(self) -> None:
-        """Writes come in bursts, and a batch would take two commits and a core from them."""
+        """Wait for a burst of writes to end, because a batch would cost them two commits and a core."""
         deadline = time.monotonic() + _LONGEST_BURST_SECONDS
         while _wake.is_set() and time.monotonic() < deadline:
             _wake.clear()
@@ -123,7 +123,7 @@ def _yield_to_requests() -> None:
 
 
 def start_worker(*, after: float = 0) -> Worker | None:
-    """Embed in the background for as long as this process lives. Call it once, after any fork."""
+    """Start embedding in the background until this process ends. Call it once, after any fork."""
     if (source := loader()) is None:
         return None
     worker = Worker(source, after)
@@ -137,9 +137,9 @@ def wake_worker() -> None:
 
 
 def embed_pending(*, seconds: float = math.inf, report: Callable[[int], None] = lambda left: None) -> str:
-    """Do the worker's job here and now, for a command that has none. Returns what went wrong, if anything.
+    """Embed the waiting passages in this thread, for a command that runs without a worker.
 
-    Only a call without a time limit downloads the model.
+    Return the error message, or "" if all went well. Only a call without a time limit downloads the model.
     """
     if (source := loader()) is None:
         return ""
@@ -154,7 +154,7 @@ def embed_pending(*, seconds: float = math.inf, report: Callable[[int], None] = 
 
 
 def _embed_batch(embedder: "Embedder", space_id: int, ids: list[int]) -> list[int]:
-    """Returns the passages that were left to other processes."""
+    """Claim, embed and store a batch. Return the passages that other processes had claimed."""
     from search.embedding.vectors import pack
 
     texts, busy = queue.claim(space_id, embedder.key, ids, seconds=embedder.batch_seconds)
@@ -166,14 +166,17 @@ def _embed_batch(embedder: "Embedder", space_id: int, ids: list[int]) -> list[in
             )
         except TextRejected:
             for pk, text in texts.items():
-                vectors[pk] = _embed_what_is_taken(embedder, text)
+                vectors[pk] = _embed_shortened(embedder, text)
         finally:
             queue.settle(space_id, embedder.key, list(texts), vectors)
     return busy
 
 
-def _embed_what_is_taken(embedder: "Embedder", text: str) -> bytes:
-    """Most likely the text is too long for the model. One that is never taken must not block the queue."""
+def _embed_shortened(embedder: "Embedder", text: str) -> bytes:
+    """Embed a rejected text, halving it until it is accepted, since it is most likely too long.
+
+    A text that is never accepted gets a vector of zeros, so that it does not block the queue.
+    """
     from search.embedding.vectors import pack
 
     while True:

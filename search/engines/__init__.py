@@ -1,4 +1,4 @@
-"""What search needs of a database's full-text index. Each engine's SQL is one module of this package.
+"""The interface to a database's full-text index. Each engine's SQL is one module of this package.
 
 An engine only says which passages hold which terms. Scores are worked out above it from the passages that the
 caller may see, so they are the same on every engine, and one space never shapes another's results.
@@ -20,12 +20,14 @@ class Match(Enum):
 
 
 class Lookup(NamedTuple):
+    """One question to the full-text index: which passages hold these terms, in the way that `match` says?"""
+
     match: Match
     terms: Sequence[str]  # One or more.
 
 
 class Engine(Protocol):
-    """A term is opaque: up to 64 characters, of which those in ASCII are among `a-z 0-9 + # ~`."""
+    """A full-text index. Terms have up to 64 characters, and those in ASCII are among `a-z 0-9 + # ~`."""
 
     def add(self, space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
         """Index each passage id under its terms, in their order, in place of what it had."""
@@ -35,12 +37,13 @@ class Engine(Protocol):
     def clear(self, space_id: int) -> None: ...
 
     def indexed(self, space_id: int) -> list[int]:
-        """The id of every passage that it holds."""
+        """List the id of every passage of the space that the index holds."""
 
     def find(self, space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[str]:
-        """For each lookup, the ids above `after` of all its passages, in any order, joined by commas.
+        """For each lookup, find the ids above `after` of all matching passages, in any order.
 
-        As text, because a row for each would cost ten times as much as the search.
+        Each answer is one string of ids joined by commas, because a row for each id would cost ten times as
+        much as the search.
         """
 
 
@@ -49,9 +52,12 @@ class VectorEngine(Protocol):
     """An engine that compares vectors itself. With any other, each process keeps them in memory."""
 
     def cosines(self, space_id: int, model: str, vector: Sequence[float], ids: Sequence[int] | None) -> bytes:
-        """For these passages, or all: a big-endian int64 id and float32 cosine for each that has a vector."""
+        """Compare a vector with these passages, or with all if `ids` is None.
+
+        The result packs a big-endian int64 id and a float32 cosine for each passage that has a vector.
+        """
 
 
 def engine() -> Engine:
-    """The module that the database settings name as `SEARCH_ENGINE`."""
+    """Get the engine's module, which the database settings name as `SEARCH_ENGINE`."""
     return cast(Engine, import_module(connection.settings_dict.get("SEARCH_ENGINE", "search.engines.sqlite")))

@@ -1,6 +1,6 @@
 """Search on PostgreSQL: `tsvector` under a GIN index for words, and pgvector for meaning.
 
-Terms arrive ready-made, so a `tsvector` or `tsquery` is written as a literal, past PostgreSQL's own parser.
+Terms are made in `search.terms`, so each `tsvector` and `tsquery` is a literal, which skips the text parser.
 """
 
 from collections.abc import Mapping, Sequence
@@ -48,7 +48,7 @@ def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[st
 
 
 def cosines(space_id: int, model: str, vector: Sequence[float], ids: Sequence[int] | None) -> bytes:
-    """An exact scan. An approximate index would cut before the filters apply, and lose a small folder."""
+    """Scan exactly. An approximate index would cut before the filters apply, and lose a small folder."""
     [(packed,)] = run_sql(
         "SELECT string_agg(int8send(passage_id) || float4send((1 - (embedding <=> %s::halfvec))::real), '') "
         "FROM search_vector WHERE space_id = %s AND model = %s AND claimed_until IS NULL"
@@ -62,7 +62,7 @@ def cosines(space_id: int, model: str, vector: Sequence[float], ids: Sequence[in
 
 
 def _lexeme(space_id: int, term: str) -> str:
-    """It starts with its space, so other spaces cost a search nothing."""
+    """Prefix a term with its space's id, so that other spaces cost a search nothing."""
     return f"'{space_id}.{term}'"
 
 

@@ -1,1 +1,1 @@
-"""Putting text into the index, and checking that the index agrees with it."""
+"""Puts text into the index, and checks that the index agrees with what is stored."""

@@ -1,4 +1,4 @@
-"""Comparing the index with what it was made from. Each function gives the paths that it is wrong about."""
+"""Compares the index with the documents and entries that it was made from, for `doctor` and `reindex`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _COMPARED = ("path", "key", "kind", "type", "title", "user_id", "updated_at", "e
 
 
 def misindexed(space: Space, records: Sequence[IndexRecord]) -> Iterator[str]:
-    """For one batch of records."""
+    """Yield the paths of the records in one batch whose item, passages or facets are missing or stale."""
     stored = Item.objects.filter(shelf__in={each.shelf for each in records}, ref__in=[r.ref for r in records])
     items = {(item.shelf, item.ref): item for item in stored if item.space_id == space.pk}
     digests = defaultdict(list)
@@ -39,14 +39,14 @@ def misindexed(space: Space, records: Sequence[IndexRecord]) -> Iterator[str]:
 
 
 def unfindable_paths(space: Space) -> Iterator[str]:
-    """Those with a passage that the full-text index lacks. Entries beyond the passages are never seen."""
+    """Yield the path of each passage that the full-text index lacks. Surplus rows there do no harm."""
     passages = set(Passage.objects.filter(space=space).values_list("pk", flat=True))
     for batch in batches(passages - set(engine().indexed(space.pk))):
         yield from Passage.objects.filter(pk__in=batch).values_list("item__path", flat=True)
 
 
 def orphans(space: Space, shelf: Shelf, *, originals: QuerySet[Any]) -> QuerySet[Item]:
-    """The items on a shelf whose ref is not the key of one of these rows."""
+    """Find the items on a shelf whose document or entry is no longer among `originals`."""
     kept = originals.filter(pk=OuterRef("ref"))
     return Item.objects.filter(~Exists(kept), space=space, shelf=shelf)
 

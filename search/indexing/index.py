@@ -1,4 +1,4 @@
-"""Keeping the index true. The stores call this inside their own write transaction."""
+"""Adds records to the index and removes them. Documents and the journal call it in their own transaction."""
 
 import hashlib
 from collections import defaultdict
@@ -58,14 +58,14 @@ def drop(space: Space, shelf: Shelf, refs: Sequence[int]) -> None:
 
 
 def clear(space: Space) -> None:
-    """Forget a space. Call it before deleting one: no cascade reaches the full-text index."""
+    """Remove a space from the index. Call it before deleting one: no cascade reaches the full-text index."""
     engine().clear(space.pk)
     for model in (Change, Vector, Passage, Facet, Item):
         rows.delete(model, "space_id", [space.pk])
 
 
 def refill_full_text(space: Space) -> None:
-    """Hand the engine every stored passage, as after a restore. No passage changes, so no vector is lost."""
+    """Rebuild the full-text index from the stored passages, as after a restore. No vector is lost."""
     passages = Passage.objects.filter(space=space)
     for batch in batches(list(passages.order_by("pk").values_list("pk", flat=True))):
         terms = {
@@ -113,7 +113,7 @@ def _item(space: Space, record: IndexRecord, values: list[Value]) -> rows.Column
 
 
 def _put_passages(space: Space, records: dict[int, IndexRecord], known_items: list[int]) -> None:
-    """A passage whose words are the same keeps its row, and so its vector."""
+    """Store the records' passages. One whose words are unchanged keeps its row, and so its vector."""
     unused = _stored_passages(known_items)
     new: list[rows.ColumnValues] = []
     new_terms: list[list[str]] = []
@@ -150,7 +150,7 @@ def _stored_passages(item_ids: list[int]) -> dict[tuple[int, str], list[_Stored]
 
 
 def _terms(item: Item | IndexRecord, piece: PassageText, position: int) -> tuple[list[str], int]:
-    # The first passage answers for the path and tags too. They are not embedded, so a move costs no vector.
+    # The path and tags are indexed with the first passage. They are not embedded, so a move keeps vectors.
     labels = [item.path if item.key else "", *item.tags] if position == 0 else []
     return index_terms(piece.text, context=piece.context, labels=" ".join(labels))
 

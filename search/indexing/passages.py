@@ -1,4 +1,4 @@
-"""Cutting a record into passages: the pieces that are indexed, embedded, ranked and quoted."""
+"""Splits a record into passages, which are the pieces that are indexed, embedded, ranked and quoted."""
 
 import hashlib
 import re
@@ -39,7 +39,7 @@ def split_into_passages(record: IndexRecord) -> list[PassageText]:
 def _texts(section: Section, following: Section | None) -> list[str]:
     if text := section.text.strip():
         return [stripped for piece in _pack(text) if (stripped := piece.strip())]
-    # A heading with nothing under it must still be found, unless its subsection carries it.
+    # A heading without text gets an empty passage so that it is found, unless a subsection repeats it.
     carried = following and following.headings[:-1][: len(section.headings)] == section.headings
     return [""] if section.headings and not carried else []
 

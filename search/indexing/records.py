@@ -1,4 +1,4 @@
-"""What a store hands to the index."""
+"""The form in which documents and entries are handed to the index."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,13 +17,13 @@ class Section:
 @dataclass(frozen=True, kw_only=True)
 class IndexRecord:
     shelf: Shelf
-    ref: int
+    ref: int  # The primary key of the document or entry.
     path: str
     key: str  # A path's key for what lies in a folder; empty otherwise.
     kind: str
     title: str
     updated_at: datetime
-    sections: Sequence[Section] | None  # None: filters know it, but no query finds it.
+    sections: Sequence[Section] | None  # With None, tag and metadata filters see it, but no search does.
     type: str = ""
     tags: Sequence[str] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)

@@ -1,1 +1,1 @@
-"""Answering a query: parsing it, scoring passages and making the results."""
+"""Answers a query: parses it, scores the passages and makes the results. Start reading at `finding.py`."""

@@ -1,4 +1,4 @@
-"""Noticing that a document says nearly what another does. It goes by words: no write waits for a vector."""
+"""Warns when a document says nearly the same as another. It compares words, so no write waits for vectors."""
 
 from collections import Counter, defaultdict
 from itertools import pairwise
@@ -33,7 +33,7 @@ def duplicate_warnings(access: Access, ref: int) -> list[str]:
 
 
 def _near_duplicates(access: Access, ref: int) -> list[str]:
-    """The paths of documents that open with mostly the same words in mostly the same order."""
+    """Find the paths of documents that open with mostly the same words in mostly the same order."""
     own = {pk: content_terms(text) for pk, text in _OWN.rows(ref=ref)}
     if not (suspects := _passages_like(access, own)):
         return []
@@ -48,7 +48,7 @@ def _near_duplicates(access: Access, ref: int) -> list[str]:
 
 
 def _passages_like(access: Access, own: dict[int, list[str]]) -> list[int]:
-    """Those that share a few groups of long words, which are likely to be rare ones. The likeliest first."""
+    """Find passages that share groups of long, and so probably rare, words. The likeliest come first."""
     groups = []
     for terms in own.values():
         longest = sorted(dict.fromkeys(terms), key=len, reverse=True)
@@ -67,7 +67,7 @@ def _passages_like(access: Access, own: dict[int, list[str]]) -> list[int]:
 
 
 def _last_too_old(access: Access) -> int:
-    """The id of the newest passage that is not compared, or 0. It counts rows, as all spaces share ids."""
+    """Find the newest passage id that is too old to compare, or 0. It counts rows, as spaces share ids."""
     sql = f"SELECT id FROM {Passage._meta.db_table} WHERE space_id = %s ORDER BY id DESC LIMIT 1 OFFSET %s"
     return next((pk for (pk,) in run_sql(sql, access.space.pk, RECENT_PASSAGES)), 0)
 

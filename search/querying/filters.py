@@ -1,4 +1,4 @@
-"""What a search may be narrowed by."""
+"""The filters that narrow a search: folder, tags, type, kind, metadata, time and user."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,20 +19,20 @@ class Filters:
     folder: str = ROOT
     tags: Sequence[str] = ()
     type: str | None = None
-    kinds: Sequence[str] = ()  # None given: all but turns.
+    kinds: Sequence[str] = ()  # If it is empty, every kind but turns is searched.
     metadata: Mapping[str, Any] = field(default_factory=dict)
     since: datetime | None = None
     until: datetime | None = None
-    user_id: str = ""  # Finds what belongs to this user too.
+    user_id: str = ""  # The search also finds what belongs to this user.
     every_user: bool = False
 
     def narrow(self, access: Access) -> bool:
-        """Whether there is a condition at all."""
+        """Say whether any filter, or a folder token's limit, leaves some items out."""
         given = (self.tags, self.type, self.kinds, self.metadata, self.since, self.until)
         return any(given) or self.folder != ROOT or not access.sees_whole_space
 
     def condition(self, access: Access) -> Q:
-        """The items that pass. Expiry, users and turns are left to `Pool`, as they concern every search."""
+        """Build the condition on items. `SearchScope` tests expiry, users and turns for every search."""
         tests = {
             "type": self.type,
             "kind__in": self.kinds,

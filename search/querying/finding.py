@@ -1,4 +1,15 @@
-"""Searching: what the rest of Memory calls. It loads NumPy, so import it where it is used."""
+"""The entry points of search. This module loads NumPy, so import it inside the function that uses it.
+
+A search takes these steps:
+
+1. `query.parse` turns the text into terms, phrases, identifiers and dates.
+2. `scope.SearchScope` picks, from the space's in-memory `snapshot`, the passages that the caller may see and
+   that pass the filters.
+3. `ranking.rank` scores each of them by adding up `keywords` (BM25), `meaning` (vectors), dates and
+   `identifiers`. If the embedding model is off or fails, the search goes on by keyword alone.
+4. `best_items` keeps each item's best passage and cuts out the page. Only then is the page's text read from
+   the database, and `snippets` picks the part to show.
+"""
 
 from typing import NamedTuple
 
@@ -20,7 +31,7 @@ from spaces.access import Access
 
 _UNFILTERED = Filters()
 _SHOWN = ("shelf", "ref", "path", "kind", "title", "tags", "type", "updated_at")
-_BACKLOG_WORTH_A_WORD = 0.05
+_BACKLOG_WARNING_SHARE = 0.05
 _NOT_READY = "the embedding model is not ready yet (`memory serve`, `mcp` and `reindex` download it)"
 _PASSAGES = Prepared(
     Passage.objects.filter(pk__in=Slot("ids")).values_list(
@@ -45,7 +56,7 @@ def find_items(
     limit: int = 10,
     offset: int = 0,
 ) -> Found:
-    """The best items, each with its best passage."""
+    """Search, and return a page of the best documents and entries, each with its best passage."""
     query = parse(text)
     scope, scores, used, warnings = _ranked(access, query, filters, mode)
     hits, total = best_items(scope, query, scores, limit=limit, offset=offset)
@@ -53,7 +64,7 @@ def find_items(
 
 
 def find_passages(access: Access, text: str, filters: Filters = _UNFILTERED, *, limit: int = 5) -> Found:
-    """The best passages, to be quoted whole. Several may come from one item."""
+    """Search, and return the best passages, to be quoted whole. Several may come from one item."""
     query = parse(text)
     scope, scores, used, warnings = _ranked(access, query, filters, "auto")
     return Found(
@@ -62,7 +73,7 @@ def find_passages(access: Access, text: str, filters: Filters = _UNFILTERED, *, 
 
 
 def find_passages_of_each_kind(access: Access, text: str, filters: Filters, *, limit: int) -> Found:
-    """That many of each kind of item, best first, so that a thousand log entries cannot hide the one note."""
+    """Search for `limit` passages of each kind, so that a thousand log entries cannot hide the one note."""
     query = parse(text)
     scope, scores, used, warnings = _ranked(access, query, filters, "auto")
     kinds = scope.of_items("kind")[scope.item_of]
@@ -77,7 +88,7 @@ def find_passages_of_each_kind(access: Access, text: str, filters: Filters, *, l
 def best_items(
     scope: SearchScope, query: Query, scores: Floats, *, limit: int, offset: int = 0
 ) -> tuple[list[Hit], int]:
-    """A page of items by their best passage's score, and how many score at all."""
+    """Rank items by their best passage. Return one page of them, and the number of items that match."""
     scoring = np.flatnonzero(scores > 0)
     owners = scope.item_of[scoring]
     best = np.zeros(scope.item_count, scores.dtype)
@@ -90,6 +101,7 @@ def best_items(
 
 
 def _ranked(access: Access, query: Query, filters: Filters, mode: Mode) -> _Ranked:
+    """Score the passages in the mode that was asked for, or by keyword with a warning if that fails."""
     source = None if mode == "keyword" else loader()
     cause: object = "embeddings are off (MEMORY_EMBEDDING_MODEL)" if mode == "semantic" else ""
     if source and (embedder := source.at_hand()):
@@ -114,7 +126,7 @@ def _scores(scope: SearchScope, query: Query, *, by_words: bool = True) -> Float
 
 
 def _backlog_warning(scope: SearchScope) -> list[str]:
-    if (waiting := scope.unembedded()) <= _BACKLOG_WORTH_A_WORD * scope.size:
+    if (waiting := scope.unembedded()) <= _BACKLOG_WARNING_SHARE * scope.size:
         return []
     return [
         f"{waiting:,} of {scope.size:,} passages are not embedded yet, so only their words can find them."
@@ -126,7 +138,7 @@ def _hits(scope: SearchScope, query: Query, passages: Ints, scores: Floats) -> l
     rows = {pk: rest for batch in batches(ids) for pk, *rest in _PASSAGES.rows(ids=batch)}
     hits = []
     for pk, score in zip(ids, scores[passages].tolist(), strict=True):
-        if pk in rows:  # Unless it has been rewritten meanwhile.
+        if pk in rows:  # It is missing if it was rewritten during the search.
             heading, text, *item = rows[pk]
             shown = dict(zip(_SHOWN, item, strict=True)) | {"heading": heading, "text": text}
             hits.append(Hit(snippet=snippet(text, query), score=round(score, 4), **shown))

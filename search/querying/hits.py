@@ -1,4 +1,4 @@
-"""What a search gives back."""
+"""The results of a search. They have their own module so that naming their types does not load NumPy."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -10,6 +10,8 @@ UsedMode = Literal["hybrid", "keyword", "semantic"]
 
 @dataclass(frozen=True, kw_only=True)
 class Hit:
+    """One result: a passage, with the fields of the document or entry that it belongs to."""
+
     shelf: int
     ref: int
     path: str
@@ -26,6 +28,8 @@ class Hit:
 
 @dataclass(frozen=True)
 class Found:
+    """A page of results, with the number of all matches and the mode that the search really used."""
+
     hits: list[Hit]
     total: int
     mode: UsedMode

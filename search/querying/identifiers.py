@@ -1,4 +1,4 @@
-"""Identifiers: `OPS-417` is not a passage about ops and 417, but one that has this very text."""
+"""Scores exact matches of identifiers, so that `OPS-417` finds that very text, not just "ops" and "417"."""
 
 import re
 
@@ -22,7 +22,7 @@ _TEXTS = Prepared(
 
 
 def literal_scores(scope: SearchScope, query: Query, matches: Matches, scores: Floats) -> Floats:
-    """For each passage, from 0 to 1 for each identifier that it has. The best-scoring candidates are read."""
+    """Give each passage up to 1 for each identifier in it. Only the best-scoring candidates are read."""
     literal = np.zeros(scope.size, np.float32)
     whole = sum(map(matches.rarity, matches.terms))
     lookups = [_lookup(identifier) for identifier in query.identifiers]
@@ -58,5 +58,5 @@ def _likeness(identifier: str, text: str) -> float:
 
 
 def _stands_alone(identifier: str, text: str) -> bool:
-    """Not as a part of `OPS-4170`, `--no-verify-ssl` or `1.2.3.4`."""
+    """Say whether an identifier occurs whole, not as a part of `OPS-4170`, `--no-verify-ssl` or `1.2.3.4`."""
     return bool(re.search(rf"(?<![\w-]){re.escape(identifier)}(?!\w|-\w|\.\d)", text, re.ASCII))

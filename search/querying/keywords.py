@@ -1,4 +1,4 @@
-"""How well passages and whole items match a query's words: BM25, from the pool's own counts."""
+"""Scores passages and items by the query's words with BM25, counting only what is in the search's scope."""
 
 import math
 from typing import NamedTuple
@@ -12,17 +12,19 @@ from search.querying.scope import SearchScope
 from search.querying.typos import corrections
 from search.terms import MAX_COUNTED, repeated, titled
 
-SATURATION = 1.2
-LENGTH_EFFECT = 0.75
+SATURATION = 1.2  # BM25's k1.
+LENGTH_EFFECT = 0.75  # BM25's b.
 NEIGHBOUR = 0.25  # What a word counts for in the passages next to its own.
-PAIR = 0.4
-HINT = 0.4
-GUESS = 0.7
+PAIR = 0.4  # The weight of two query words that stand side by side.
+HINT = 0.4  # The weight of one of `Query.hints`.
+GUESS = 0.7  # The weight of a corrected typo, or of a word that only starts alike.
 _MOST_CORRECTED = 4
 _COUNTS = range(2, MAX_COUNTED + 1)
 
 
 class Postings(NamedTuple):
+    """The passages that hold one term, how often each holds it, and the term's weight in the score."""
+
     passages: Ints
     counts: Floats
     titled: Ints  # Those with the term in their title or headings.
@@ -30,7 +32,7 @@ class Postings(NamedTuple):
 
 
 class Matches:
-    """Where a query's words are."""
+    """Looks up the query's terms, prefixes, word pairs and likely typos, and scores by what it finds."""
 
     def __init__(self, scope: SearchScope, query: Query) -> None:
         self._scope = scope
@@ -51,19 +53,19 @@ class Matches:
         self._pairs = [_once(found, PAIR) for found in scope.find([Lookup(Match.PHRASE, p) for p in pairs])]
 
     def rarity(self, term: str) -> float:
-        """A word that was not looked for, such as "the", counts as being in half the passages."""
+        """Compute a term's IDF. A word that was not looked up, like "the", counts as in half the passages."""
         postings = self.terms.get(term)
         return _rarity(len(postings.passages) if postings else self._scope.size / 2, self._scope.size)
 
     def terms_held(self) -> Ints:
-        """For each passage, how many of the query's terms it has."""
+        """Count, for each passage, how many of the query's terms it has."""
         held = np.zeros(self._scope.size, np.int8)
         for postings in self.terms.values():
             held[postings.passages] += 1
         return held
 
     def passage_scores(self) -> Floats:
-        """An answer often spans a cut, so a passage borrows a little from those around it."""
+        """Score each passage. An answer often spans two, so a neighbour's words count a little too."""
         size, layout = self._scope.size, self._scope.layout
         damping = _damping(layout.lengths + NEIGHBOUR * layout.lengths_around)
         scores = np.zeros(size, np.float32)
@@ -82,6 +84,7 @@ class Matches:
         return scores
 
     def item_scores(self) -> Floats:
+        """Score each document or entry as one whole text."""
         count = self._scope.item_count
         damping = _damping(self._scope.layout.item_lengths)
         scores = np.zeros(count, np.float32)
@@ -94,7 +97,7 @@ class Matches:
         return [postings for postings in (*self.terms.values(), *self._hints) if len(postings.passages)]
 
     def title_shares(self) -> Floats:
-        """For each passage, how much of the query its title and headings hold, from 0 to 1."""
+        """Measure, from 0 to 1, how much of the query each passage's title and headings hold."""
         shares = np.zeros(self._scope.size, np.float32)
         whole = sum(map(self.rarity, self.terms))
         for term, postings in self.terms.items():
@@ -117,7 +120,7 @@ def _counted(scope: SearchScope, terms: list[str]) -> dict[str, Postings]:
 
 
 def _corrected(scope: SearchScope, query: Query, counted: dict[str, Postings]) -> dict[str, Postings]:
-    """A word that no passage has may be a typo of one that some do, or its start."""
+    """Look up the words that no passage has as typos, or as the starts of longer words."""
     suspects = [
         (term, typed)
         for term, typed in query.spellings.items()

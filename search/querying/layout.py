@@ -1,4 +1,4 @@
-"""How the passages of some items lie. It is kept while those stay the same, as most searches see the same."""
+"""Numbers the passages and items in a search's scope, and records their lengths and neighbours."""
 
 from functools import cached_property
 
@@ -10,7 +10,10 @@ _SPARSEST_TABLE = 8
 
 
 class Layout:
-    """Passages and items are numbered from 0 here, and arrays of scores follow those numbers."""
+    """The passages of the `passing` items. Both are numbered from 0, and score arrays use these numbers.
+
+    Most searches see the same items, so the snapshot keeps its latest layouts until an item changes.
+    """
 
     def __init__(self, passages: Columns, passing: Flags) -> None:
         self.passing = passing
@@ -18,7 +21,7 @@ class Layout:
         owners = passages["item"][self.rows]
         counts = np.bincount(owners, minlength=len(passing))
         self.item_rows: Ints = np.flatnonzero(counts > 0)
-        self.item_of: Ints = (np.cumsum(counts > 0) - 1)[owners]
+        self.item_of: Ints = (np.cumsum(counts > 0) - 1)[owners]  # The number of each passage's item.
         self.passage_counts: Floats = counts[self.item_rows].astype(np.float32)
         self.ids: Ints = passages["id"][self.rows]
         self.lengths: Floats = passages["length"][self.rows]
@@ -38,7 +41,7 @@ class Layout:
         return padded[self.above] + padded[self.below]
 
     def numbers_of(self, ids: Ints) -> Ints:
-        """Of those passages that are here."""
+        """Turn passage ids into numbers, leaving out the passages that are not in this layout."""
         if not len(self.ids) or not len(ids):
             return ids[:0]
         if len(ids) > 1000 and self._number_by_id is not None:

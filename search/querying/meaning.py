@@ -1,4 +1,4 @@
-"""How near passages are to a query in meaning."""
+"""Scores passages by how near they are to a query in meaning, which is the similarity of their vectors."""
 
 import math
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -22,17 +22,17 @@ class Meaning(NamedTuple):
 
     @property
     def is_legible(self) -> bool:
-        """To a model that cannot read a script, all texts in it look alike."""
+        """Whether the model can read the query at all. All texts in an unknown script look alike to it."""
         return self.fluency > 0.1
 
     @property
     def rules_out_everything(self) -> bool:
-        """Only a model that is known to read the query well is believed against its words."""
+        """Whether no passage is near. This overrules matching words, so the model must be fluent."""
         return self.fluency > 0.8 and float(self.similarities.max()) < 0.6 * self.floor
 
 
 def start_encoding(scope: SearchScope, query: Query) -> Future[EncodedQuery] | None:
-    """The model reads the query while the database looks up its words. None without a model."""
+    """Encode the query in another thread, while the database looks up its words. None without a model."""
     return (
         _ENCODERS.submit(scope.embedder.read_query, query.text[:_QUERY_CHARACTERS])
         if scope.embedder
@@ -43,7 +43,7 @@ def start_encoding(scope: SearchScope, query: Query) -> Future[EncodedQuery] | N
 def meaning_of(
     scope: SearchScope, query: Query, matches: Matches, encoding: Future[EncodedQuery] | None
 ) -> Meaning | None:
-    """Raises `EmbeddingError`."""
+    """Wait for the encoded query, and compare it with each passage. Raises `EmbeddingError`."""
     if not (scope.embedder and encoding):
         return None
 

@@ -1,4 +1,4 @@
-"""Reading a query. Whatever it holds, it means something: no query is an error."""
+"""Parses a query into terms, phrases, exclusions, identifiers and dates. No query is a syntax error."""
 
 from dataclasses import dataclass, field
 from itertools import pairwise
@@ -62,7 +62,7 @@ def parse(text: str) -> Query:
     query.periods, undated = periods_in(" ".join(plain), timezone.now())
     _add_terms(query, plain)
     _add_pairs(query, plain)
-    # "Last week" says when, not what.
+    # Words like "last week" name a time and not a subject, so they become hints.
     dating = set(query.terms) - {term for token in tokens_of(undated) for term in token.counted}
     if query.periods and not query.phrases:
         query.hints += (term for term in query.terms if term in dating)
@@ -75,7 +75,7 @@ def parse(text: str) -> Query:
 
 
 def _excludes(piece: regex.Match[str]) -> bool:
-    """`-redis` does, but `rm -rf` and `ls -l` are commands."""
+    """Say whether a piece is an exclusion like `-redis`. The short flags in `rm -rf` and `ls -l` are not."""
     token = piece["token"] or ""
     return bool(piece["minus"]) and not (0 < len(token) < 3 and token.isascii())
 
@@ -126,13 +126,13 @@ def _add_pairs(query: Query, tokens: list[str]) -> None:
 
 
 def _paired_characters(token: AnalysedToken) -> list[str]:
-    """In a script without spaces, a character that has neighbours is not what was asked for."""
+    """In a script without spaces, list the characters that stand in pairs. Alone, they are mere hints."""
     pairs = set(token.parts)
     return [character for pair in pairwise(token.words) if "".join(pair) in pairs for character in pair]
 
 
 def _unwrapped(token: str) -> str:
-    """Without the punctuation of the sentence around it."""
+    """Strip the punctuation of the surrounding sentence from a token."""
     token = token.strip(_WRAPPING).rstrip(".")
     if token.startswith("("):
         token = token[1:]

@@ -1,4 +1,4 @@
-"""From a query to a score for each passage of a pool. docs/search.md tells what each part is worth."""
+"""Combines words, meaning, dates and identifiers into one score. docs/search.md tells what each is worth."""
 
 from functools import reduce
 
@@ -27,7 +27,7 @@ _ENOUGH_TO_JUDGE = 100  # Among fewer passages, it means little that a word is m
 
 
 def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
-    """A passage that is no answer scores 0."""
+    """Score each passage in the scope. A passage that does not answer the query scores 0."""
     encoding = start_encoding(scope, query)
     matches = Matches(scope, query)
     held = matches.terms_held()
@@ -63,9 +63,10 @@ def _word_scores(scope: SearchScope, matches: Matches, held: Ints) -> Floats:
 def _answers(
     scope: SearchScope, query: Query, matches: Matches, held: Ints, meaning: Meaning | None
 ) -> Flags:
-    """One word in common is enough, unless the query seems to be about nothing in the pool.
+    """Flag the passages that count as results, because they share words with the query or are near it.
 
-    Then "recipe" alone does not answer "banana smoothie recipe".
+    One word in common is enough, unless the query seems to be about nothing in the scope. Then "recipe" alone
+    does not answer "banana smoothie recipe".
     """
     asked = len(matches.terms)
     known = {term for term, postings in matches.terms.items() if len(postings.passages)}
@@ -83,7 +84,7 @@ def _near(meaning: Meaning) -> Flags:
 
 
 def _timeliness(scope: SearchScope, periods: list[Period]) -> Floats:
-    """For each item, 1 if it is dated in a period. What happened is often written down in the week after."""
+    """Give 1 to each item dated in a period, and some to the week after, when events are often noted."""
     written, dated = scope.of_items("updated"), scope.of_items("dated")
     timeliness = np.zeros(scope.item_count)
     for moments, worth in ((dated, 1), (written, np.where(np.isfinite(dated), 0.7, 1))):
@@ -98,6 +99,7 @@ def _timeliness(scope: SearchScope, periods: list[Period]) -> Floats:
 
 
 def _permitted(scope: SearchScope, query: Query) -> Flags:
+    """Flag the items that hold the query's phrases and none of its exclusions."""
     permitted = np.ones(scope.item_count, bool)
     for lookups in query.phrases:
         passages = reduce(np.intersect1d, scope.find(lookups))

@@ -1,4 +1,4 @@
-"""Documents about the same thing as another."""
+"""Finds what is about the same subject as a given document."""
 
 from collections import Counter
 
@@ -22,7 +22,7 @@ _KEY_TERMS = 16
 
 
 def related_items(access: Access, ref: int, *, limit: int) -> list[Hit]:
-    """By meaning once a document has vectors, and until then by the words that it uses most."""
+    """Find related items by meaning, or by the document's most used words until it has vectors."""
     source = loader()
     scope = SearchScope(access, Filters(), source.at_hand() if source else None)
     opening = Passage.objects.filter(

@@ -1,4 +1,4 @@
-"""The passages that one search may see. Every count and score is taken from these alone."""
+"""Picks the passages that one search may see, by access, filters, user and expiry."""
 
 import time
 from collections.abc import Sequence
@@ -18,6 +18,12 @@ _NONE = np.zeros(0, np.int64)
 
 
 class SearchScope:
+    """The passages that one search may see. Every count and score is taken from these alone.
+
+    They are numbered from 0 to `size`, and their items from 0 to `item_count`. Ranking works on arrays in
+    that order. `item_of` gives each passage's item, and `rows` its row in the snapshot.
+    """
+
     def __init__(self, access: Access, filters: Filters, embedder: Embedder | None) -> None:
         self.embedder = embedder
         model = VectorModel(embedder.key, embedder.size) if embedder else None
@@ -28,17 +34,18 @@ class SearchScope:
         self.size, self.item_count = len(self.rows), len(self.layout.item_rows)
 
     def similarities(self, vector: Floats) -> Floats:
-        """Scaled so that texts which share nothing come to about 0 with any model."""
+        """Compare each passage with a vector, scaled so that unrelated texts get about 0 with any model."""
         if not (self.matrix and self.embedder):
             return np.zeros(self.size, np.float32)
         chance = self.embedder.chance
         return np.maximum((self.matrix.similarities(self.rows, vector) - chance) / (1 - chance), 0)
 
     def unembedded(self) -> int:
+        """Count the passages that have no vector yet."""
         return self.size - int(np.count_nonzero(self.matrix.has[self.rows])) if self.matrix else 0
 
     def find(self, lookups: Sequence[Lookup]) -> list[Ints]:
-        """The passages that answer each lookup."""
+        """Ask the full-text index, and return the numbers of the passages in scope for each lookup."""
         answers = engine().find(self.snapshot.space_id, lookups) if lookups else []
         return [
             self.layout.numbers_of(np.fromstring(ids, np.int64, sep=",")) if ids else _NONE for ids in answers
@@ -48,9 +55,11 @@ class SearchScope:
         return list(self.layout.ids[passages].tolist())
 
     def of_items(self, column: str) -> Floats:
+        """Get one column of the snapshot's items, for the items in scope."""
         return self.snapshot.items[column][self.layout.item_rows]
 
     def items_with(self, passages: Ints) -> Flags:
+        """Flag the items that have any of these passages."""
         flags = np.zeros(self.item_count, bool)
         flags[self.item_of[passages]] = True
         return flags

@@ -1,4 +1,4 @@
-"""What ranking needs to know of every passage in a space, as arrays that each process keeps up to date."""
+"""Keeps what ranking needs to know of a space's passages in memory, and updates it from the change log."""
 
 import math
 import threading
@@ -24,7 +24,10 @@ _RESULTS_KEPT = 3
 
 
 class Snapshot:
-    """Rows are only added at the end or marked as gone, so a search can go on during an update."""
+    """A space's items and passages as arrays, without their text.
+
+    Rows are only added at the end or marked as gone, so a search can go on during an update.
+    """
 
     def __init__(self, space_id: int) -> None:
         self.space_id = space_id
@@ -42,7 +45,7 @@ class Snapshot:
         self._load([(Q(space=space_id), Q(space=space_id))])
 
     def catch_up(self) -> bool:
-        """Take in what was written since. False if starting afresh is the only way, or the better one."""
+        """Apply the latest changes. Return False if loading a new snapshot is necessary or better."""
         if changes.latest(self.space_id) == self.position:
             return True
         if self.position is None or (changed := changes.since(self.space_id, self.position)) is None:
@@ -61,6 +64,7 @@ class Snapshot:
         return True
 
     def frozen(self) -> "Snapshot":
+        """Make a cheap copy for one search, which later updates do not disturb."""
         frozen = copy(self)
         frozen.items, frozen.passages = self.items.frozen(), self.passages.frozen()
         frozen.matrix = copy(self.matrix)
@@ -74,7 +78,7 @@ class Snapshot:
         return layout
 
     def remembered(self, name: str, select: Callable[[], Flags]) -> Flags:
-        """A selection of items, made once for as long as no item changes."""
+        """Cache a selection of items under a name, for as long as no item changes."""
         if (selection := dict(list(self._selections)).get(name)) is None:
             self._selections.append((name, selection := select()))
         return selection
@@ -133,7 +137,7 @@ _cache_lock = threading.Lock()
 
 
 def current(space_id: int, model: VectorModel | None) -> Snapshot:
-    """The space as it is now, with a model's vectors if one is given."""
+    """Get an up-to-date snapshot of a space, with a model's vectors if a model is given."""
     with _cache_lock:
         cached = _cache.setdefault(space_id, _CacheEntry())
         _cache.move_to_end(space_id)

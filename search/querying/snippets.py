@@ -1,4 +1,4 @@
-"""Showing where a text matches a query."""
+"""Picks the snippet that a result shows, and marks the words in a text that match a query."""
 
 import re
 from collections.abc import Iterator
@@ -24,7 +24,7 @@ _parsed = lru_cache(maxsize=8)(parse)  # A page highlights dozens of texts for o
 
 
 def highlights(text: str, query: str) -> list[tuple[str, bool]]:
-    """The whole text in pieces, each with whether it matches. Nothing is escaped."""
+    """Split a whole text into pieces, each with whether it matches the query. Nothing is escaped."""
     pieces: list[tuple[str, bool]] = []
     done = 0
     for start, end, _ in _spans(text, _parsed(query)):
@@ -38,7 +38,7 @@ def highlights(text: str, query: str) -> list[tuple[str, bool]]:
 
 
 def snippet(text: str, query: Query) -> str:
-    """The stretch of a passage that matches the most, on one line."""
+    """Pick the stretch of a passage that matches the query best, and put it on one line."""
     start, end = 0, len(text)
     if end > SNIPPET_CHARACTERS:
         start = _best_start(text, _spans(text, query))
@@ -64,7 +64,7 @@ def _best_start(text: str, spans: list[MatchSpan]) -> int:
 
 
 def _spans(text: str, query: Query) -> list[MatchSpan]:
-    """Where the query's words are; or, if nowhere, those that it may have meant."""
+    """Find the query's words in a text. If none is there, find the words that they may be typos of."""
     typed = [word for term, word in query.spellings.items() if term in query.terms and len(word) > 3][:4]
     return list(_matching(text, set(query.terms), tuple(query.prefixes))) or [
         MatchSpan(*match.span(), word)
@@ -94,7 +94,7 @@ def _matching(text: str, terms: set[str], prefixes: tuple[str, ...]) -> Iterator
 
 
 def _place_of(token: str, text: str, start: int) -> int:
-    """Where it next stands between spaces, and not inside a longer one."""
+    """Find where a token next stands between spaces, and not inside a longer token."""
     while True:
         start = text.index(token, start)
         end = start + len(token)

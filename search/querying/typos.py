@@ -1,4 +1,4 @@
-"""What a mistyped word may have been meant to be."""
+"""Lists the words that a mistyped word may have been meant as."""
 
 import string
 from functools import lru_cache
@@ -9,7 +9,7 @@ _SHORTEST, _LONGEST = 4, 24
 
 @lru_cache(maxsize=64)
 def corrections(word: str) -> frozenset[str]:
-    """Every spelling that one slip turns into this one. Short words are too alike to allow every slip."""
+    """List the spellings that are one typo away. Short words are too alike to allow every kind of typo."""
     if not _SHORTEST <= len(word) <= _LONGEST:
         return frozenset()
     letters = next((alphabet for alphabet in _ALPHABETS if word[0] in alphabet), word)
