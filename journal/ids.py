@@ -23,6 +23,10 @@ def usable_id(text: str) -> str:
     return text if _USABLE.fullmatch(text) else derived_id(text)
 
 
+def path_of(key: str) -> str:
+    return PATH_PREFIX + key
+
+
 def id_in(path: str) -> str | None:
     """Return the id in a path like `entry:<id>`, or None. Cleaning a path has put a slash in front."""
     path = path.removeprefix("/")

@@ -1,6 +1,6 @@
 """Finding one's way among documents: the tree, names as they are typed, and where links lead."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -77,10 +77,11 @@ def documents_named(access: Access, text: str, *, limit: int) -> list[Titled]:
     return list(map(Titled._make, dict.fromkeys(rows[: 3 * limit])))[:limit]
 
 
-def titles_of(access: Access, paths: Iterable[str]) -> dict[str, str]:
-    """By key, for the paths at which there is a document, in the trash or not."""
+def titles_of(access: Access, paths: Collection[str]) -> dict[str, str]:
+    """Return the title for each path at which there is a document, in the trash or not."""
     found = (access.query(Document).filter(key__in=keys) for keys in batches(set(map(path_key, paths))))
-    return {key: title for batch in found for key, title in batch.values_list("key", "title")}
+    by_key = {key: title for batch in found for key, title in batch.values_list("key", "title")}
+    return {path: by_key[path_key(path)] for path in paths if path_key(path) in by_key}
 
 
 def backlinks_of(access: Access, path: str, *, limit: int) -> list[Backlink]:

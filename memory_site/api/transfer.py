@@ -11,13 +11,12 @@ from rest_framework.request import Request
 
 from base.errors import InvalidArgument
 from memory_site.api.route import View
+from memory_site.transfers import export_download, import_upload
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.fields import Folder, Label
-from operations.core.operation import run
 from operations.transfer.export_formats import FORMATS
-from operations.transfer.exporting import ExportArguments, export
-from operations.transfer.importing import ImportReply, import_files
-from operations.transfer.sources.archives import upload_source
+from operations.transfer.exporting import ExportArguments
+from operations.transfer.importing import ImportReply
 
 MULTIPART = "multipart/form-data"
 
@@ -34,8 +33,7 @@ def _import(request: Request, given: dict[str, Any]) -> ImportReply:
     access.require_write()
     content, fields = _upload(request)
     arguments = parse_arguments(UploadArguments, fields | given)
-    source = upload_source(content, arguments.name)
-    return run(import_files, access, {"source": source, "folder": arguments.folder})
+    return import_upload(access, content, name=arguments.name, folder=arguments.folder)
 
 
 def _upload(request: Request) -> tuple[IO[bytes], dict[str, Any]]:
@@ -61,8 +59,7 @@ def _upload(request: Request) -> tuple[IO[bytes], dict[str, Any]]:
 def _export(request: Request, given: dict[str, Any]) -> FileResponse:
     """Export the space. `markdown` is a zip archive of the notes, with a manifest of everything else."""
     access: Any = request.auth
-    reply = run(export, access, given)
-    return FileResponse(reply.file, as_attachment=True, filename=reply.name, content_type=reply.media_type)
+    return export_download(access, given)
 
 
 upload = View(

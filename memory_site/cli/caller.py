@@ -38,6 +38,16 @@ def run_here(operation: str, space: str, /, **arguments: Any) -> Any:
     return run(resolve_name(operation), access, arguments)
 
 
+def manage_here(operation: str, space: str = "default", /, **arguments: Any) -> Any:
+    """Run an operation of `operations.access`, such as `tokens:list_tokens`, on the local data folder."""
+    open_store()
+    from operations.core.operation import run
+    from spaces.access import manager_access
+    from spaces.tenancy import get_space
+
+    return run(resolve_name(f"operations.access.{operation}"), manager_access(get_space(space)), arguments)
+
+
 def show(reply: Json, text: str, *, as_json: bool) -> None:
     """Print `text` exactly as it is, or the whole reply. Warnings go to standard error either way."""
     for warning in reply.get("warnings", []):

@@ -22,11 +22,16 @@ SLOW_PATHS = {
     "/settings/export": TRANSFERS,
     "/log/download": TRANSFERS,
     "/api/ai/request": GATEWAY,
+    # Every page that hashes or checks a password.
     "/login": LOGINS,
+    "/settings/members": LOGINS,
+    "/settings/password": LOGINS,
 }
 
 
 def pool_for(path: str) -> ThreadPoolExecutor:
+    if path.startswith("/setup/"):  # The rest of the path is the link's secret.
+        return LOGINS
     return SLOW_PATHS.get(path.rstrip("/"), SHARED)
 
 

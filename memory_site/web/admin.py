@@ -11,7 +11,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.urls import reverse
 
 from base.errors import Forbidden, Refusal
-from documents.lookup import get_document
+from base.paths import path_key
 from documents.models import Document, Version
 from memory_site.web.documents.drafts import BOM, as_stored
 from memory_site.web.frame.errors import refusal_page
@@ -112,7 +112,7 @@ class EditForm(forms.ModelForm):  # type: ignore[type-arg]
             saved = run(
                 writing.edit, access, {"path": saved.path, "operation": "move", "to": form["new_path"]}
             )
-        return get_document(access, saved.path)
+        return access.query(Document).get(key=path_key(saved.path))
 
 
 @admin.register(Document, site=site)

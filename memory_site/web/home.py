@@ -6,14 +6,11 @@ from itertools import groupby
 
 from django.http import HttpResponse
 
-from base.paths import path_key
-from documents.history.versions import list_changes
-from documents.listing.navigation import titles_of
-from memory_site.web.frame.inputs import text_in
+from memory_site.web.frame.forms import text_in
 from memory_site.web.frame.visits import Visit, page
 from memory_site.web.settings.tokens import client_configuration
-from operations.documents.history import ChangeSummary, history
-from spaces.actors import list_callers
+from operations.documents.history import ChangeSummary, feed_state, history
+from operations.documents.navigation import titles
 
 SHOWN_CHANGES = 40
 
@@ -35,8 +32,8 @@ class Streak:
 @page()
 def home(visit: Visit) -> HttpResponse:
     actor, cursor = text_in(visit, "actor"), text_in(visit, "cursor")
-    newest = list_changes(visit.access).values_list("pk", flat=True).first()
-    callers = [] if newest else list_callers(visit.access.space)
+    feed = visit.run(feed_state)
+    newest, callers = feed.newest_change, feed.callers
     # Asked every few seconds. The minute is part of it because the ages that are shown grow.
     state = f"{newest}-{len(callers)}-{time.time() // 60:.0f}"
     if visit.wants_fragment and text_in(visit, "seen") == state:
@@ -58,8 +55,8 @@ def home(visit: Visit) -> HttpResponse:
 
 
 def _streaks(visit: Visit, changes: list[ChangeSummary]) -> list[Streak]:
-    titles = titles_of(visit.access, (change.path for change in changes))
+    title_at = visit.look_up(titles, paths=[change.path for change in changes]).by_path
     runs = (
         list(run) for _, run in groupby(changes, lambda change: (change.path, change.actor, change.action))
     )
-    return [Streak(run[0], run[-1], len(run), titles.get(path_key(run[0].path))) for run in runs]
+    return [Streak(run[0], run[-1], len(run), title_at.get(run[0].path)) for run in runs]

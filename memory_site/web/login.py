@@ -13,7 +13,6 @@ from base.errors import InvalidArgument, RateLimited, Refusal
 from memory_site.web.frame.errors import refusal_page
 from memory_site.web.frame.visits import GET_AND_POST, POST, SPACE_COOKIE, Visit, page
 from spaces import passwords
-from spaces.models import Space
 from spaces.users import owner_is_alone
 
 
@@ -58,13 +57,13 @@ def logout(request: HttpRequest) -> HttpResponse:
 @page(methods=POST)
 def switch_space(visit: Visit) -> HttpResponse:
     """The form names its space like any other, so the visit is in the chosen one already."""
-    return remember_space(visit.redirect("home"), visit.access.space)
+    return remember_space(visit.redirect("home"), visit.access.space.pk)
 
 
-def remember_space(response: HttpResponse, space: Space) -> HttpResponse:
+def remember_space(response: HttpResponse, space_id: int) -> HttpResponse:
     response.set_cookie(
         SPACE_COOKIE,
-        str(space.pk),
+        str(space_id),
         max_age=settings.SESSION_COOKIE_AGE,
         secure=settings.SESSION_COOKIE_SECURE,
         httponly=True,

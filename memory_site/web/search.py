@@ -4,12 +4,12 @@ from typing import Any, get_args
 
 from django.http import HttpResponse
 
-from base.errors import InvalidArgument, InvalidPath, InvalidQuery
+from base.errors import InvalidPath
 from base.paths import clean_path, path_key
-from documents.listing.navigation import documents_named
-from memory_site.web.frame.inputs import number_in, text_in
+from memory_site.web.frame.forms import Pager, attempt, text_in
 from memory_site.web.frame.visits import Visit, page
 from operations import search as operations
+from operations.documents.navigation import complete_name
 from operations.search import SearchReply
 
 PAGE_SIZE = 10
@@ -20,16 +20,12 @@ AGES = {"1d": "Last day", "7d": "Last week", "30d": "Last month", "365d": "Last 
 
 @page()
 def search(visit: Visit) -> HttpResponse:
-    query, offset = text_in(visit, "q"), number_in(visit, "offset")
+    query, pager = text_in(visit, "q"), Pager.of(visit, PAGE_SIZE)
     filters = {name: text_in(visit, name) for name in FILTERS}
-    context: dict[str, Any] = {"query": query, "filters": filters, "offset": offset, "page_size": PAGE_SIZE}
+    context: dict[str, Any] = {"query": query, "filters": filters, "pager": pager}
     if query:
-        try:
-            context["reply"], context["matched"] = _find(
-                visit, query, limit=PAGE_SIZE, offset=offset, **filters
-            )
-        except (InvalidArgument, InvalidPath, InvalidQuery) as refusal:
-            context["problem"] = refusal.message
+        found, context["problem"] = attempt(_find, visit, query, **pager.arguments, **filters)
+        context["reply"], context["matched"] = found or (None, "")
     if visit.wants_fragment:
         response = visit.render("search/results.html", **context)
         response["HX-Replace-Url"] = visit.url("search", q=query, **filters)
@@ -41,7 +37,7 @@ def search(visit: Visit) -> HttpResponse:
 @page()
 def palette(visit: Visit) -> HttpResponse:
     query = text_in(visit, "q")
-    found = dict(documents_named(visit.access, query, limit=PALETTE_SIZE))
+    found = dict(visit.run(complete_name, text=query, limit=PALETTE_SIZE).documents)
     if query and len(found) < PALETTE_SIZE:
         for result in _find(visit, query, limit=PALETTE_SIZE - len(found))[0].results:
             found.setdefault(result.path, result.title)

@@ -1,15 +1,13 @@
-"""A file or zip archive up, and one down."""
-
-from typing import Any
+"""The page for importing a file or a zip archive, and the download of an export."""
 
 from django.http import FileResponse, HttpResponse
 
-from base.errors import Forbidden, InvalidArgument, Refusal
+from base.errors import InvalidArgument
+from memory_site.transfers import export_download, import_upload
+from memory_site.web.frame.forms import attempt
 from memory_site.web.frame.visits import GET_AND_POST, Visit, page
 from operations.transfer.export_formats import FORMATS
-from operations.transfer.exporting import export
-from operations.transfer.importing import ImportReply, import_files
-from operations.transfer.sources.archives import upload_source
+from operations.transfer.importing import ImportReply
 
 _FORMAT_NOTES = {
     "markdown": "Everything: a folder that Obsidian opens, with the history and entries beside it.",
@@ -22,21 +20,14 @@ _FORMAT_NOTES = {
 
 @page(methods=GET_AND_POST)
 def upload(visit: Visit) -> HttpResponse:
-    context: dict[str, Any] = {"formats": {name: _FORMAT_NOTES.get(name, "") for name in FORMATS}}
-    if visit.request.method == "POST":
-        try:
-            context["report"] = _import(visit)
-        except Forbidden:
-            raise
-        except Refusal as refusal:
-            context["problem"] = refusal.message
-    return visit.render("settings/transfers.html", **context)
+    report, problem = attempt(_import, visit) if visit.request.method == "POST" else (None, "")
+    formats = {name: _FORMAT_NOTES.get(name, "") for name in FORMATS}
+    return visit.render("transfer.html", formats=formats, report=report, problem=problem)
 
 
 @page()
-def download(visit: Visit) -> FileResponse:
-    reply = visit.run(export, format=visit.request.GET.get("format"))
-    return FileResponse(reply.file, as_attachment=True, filename=reply.name, content_type=reply.media_type)
+def download(visit: Visit, format: str = "") -> FileResponse:
+    return export_download(visit.access, {"format": format or visit.request.GET.get("format")})
 
 
 def _import(visit: Visit) -> ImportReply:
@@ -44,5 +35,5 @@ def _import(visit: Visit) -> ImportReply:
     file = visit.request.FILES.get("file")
     if file is None or file.file is None:
         raise InvalidArgument("Choose a file first.")
-    source = upload_source(file.file, file.name or "")
-    return visit.run(import_files, source=source, folder=visit.request.POST.get("folder"))
+    folder = visit.request.POST.get("folder")
+    return import_upload(visit.access, file.file, name=file.name or "", folder=folder)

@@ -1,7 +1,7 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
-from memory_site.web import admin, home, login, search, transfer
+from memory_site.web import admin, home, login, search, transfer, undo
 from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import urls as graph
@@ -42,7 +42,7 @@ PRIVATE = [
     path("delete/<path:path>", reading.delete, name="delete"),
     path("restore/<path:path>", reading.restore, name="restore"),
     path("bulk", lists.bulk, name="bulk"),
-    path("undo", history.undo, name="undo"),
+    path("undo", undo.undo, name="undo"),
     path("settings", tokens.tokens, name="settings"),
     path("settings/revoke", tokens.revoke, name="revoke_token"),
     path("settings/apps", apps.apps, name="apps"),

@@ -1,4 +1,4 @@
-"""The change feed, and one document's versions."""
+"""The change feed, the actors in it, and one document's versions."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
@@ -6,14 +6,18 @@ from typing import Annotated
 from pydantic import Field
 
 from base.errors import InvalidArgument
-from documents.history.versions import diff_of, get_version, list_changes
+from documents.history.reversals import Revision
+from documents.history.versions import diff_of, get_version, list_changes, revision_at, revisions_around
 from documents.lookup import get_document
 from documents.models import Version
 from operations.core.arguments import Arguments
 from operations.core.fields import Count, Label, Limit, Path, Time, at_most
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Part, Reply
+from operations.documents.navigation import StoredDocument
+from operations.documents.writing import EXAMPLE_PATH
 from spaces.access import Access
+from spaces.actors import list_actors, list_callers
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
@@ -61,6 +65,57 @@ def history(access: Access, arguments: HistoryArguments) -> HistoryReply:
     changes = [_summary(access, version) for version in versions[: arguments.limit + 1]]
     page = changes[: arguments.limit]
     return HistoryReply(changes=page, next_cursor=page[-1].cursor if len(changes) > len(page) else None)
+
+
+class CompareArguments(Arguments):
+    path: Path
+    version: Count = 0  # 0 is the newest.
+    against: Count = 0  # 0 is the one before `version`.
+
+
+class Comparison(Reply):
+    document: StoredDocument
+    change: ChangeSummary
+    before: Revision
+    after: Revision
+
+
+@operation("compare_versions", example={"path": EXAMPLE_PATH, "version": 1})
+def compare_versions(access: Access, arguments: CompareArguments) -> Comparison:
+    """Give two revisions of a document in full. Before its first version, a document counts as empty."""
+    document = get_document(access, arguments.path, trashed=True)
+    version = get_version(document, arguments.version or document.version)
+    before, after = revisions_around(document, version)
+    if arguments.against:
+        before = revision_at(document, arguments.against)
+    return Comparison(
+        document=StoredDocument.model_validate(document),
+        change=_summary(access, version),
+        before=before or Revision(path=after.path, content=""),
+        after=after,
+    )
+
+
+class FeedState(Reply):
+    newest_change: int | None
+    callers: list[str]
+
+
+@operation("feed_state")
+def feed_state(access: Access, arguments: Arguments) -> FeedState:
+    """Give the id of the newest change, or while there is none, the agents that have called. It is cheap."""
+    newest = list_changes(access).values_list("pk", flat=True).first()
+    return FeedState(newest_change=newest, callers=[] if newest else list_callers(access.space))
+
+
+class ActorsReply(Reply):
+    names: list[str]
+
+
+@operation("actors")
+def actors(access: Access, arguments: Arguments) -> ActorsReply:
+    """List the names under which changes can be recorded in this space."""
+    return ActorsReply(names=[actor.name for actor in list_actors(access.space)])
 
 
 def _summary(access: Access, version: Version) -> ChangeSummary:

@@ -9,7 +9,7 @@ from base.errors import NotFound
 from documents.graph import maps
 from documents.graph.entities import find_entities
 from documents.graph.facts import Edge
-from documents.graph.maps import Place
+from documents.graph.maps import Place as Place  # The page that draws a graph takes it from here.
 from documents.graph.notes import links_touching, resolve_name
 from documents.graph.relations import edge_of, rows_touching
 from documents.graph.viewing import matching_names

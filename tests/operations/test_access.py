@@ -17,10 +17,12 @@ from tests.support.agent import OPERATIONS, Agent
 
 SECRET = "zanzibar"
 PATH = "/projects/shop/decisions"
-READING = sorted(name for name, operation in OPERATIONS.items() if not operation.writes)
-WRITING = sorted(OPERATIONS.keys() - READING)
-# These give numbers alone, so the secret word cannot be in their replies.
-COUNTING = {"count_relations", "health"}
+# Those that manage access are open to no token at all, which tests/operations/access/ checks.
+FOR_AGENTS = {name: operation for name, operation in OPERATIONS.items() if not operation.only_for}
+READING = sorted(name for name, operation in FOR_AGENTS.items() if not operation.writes)
+WRITING = sorted(FOR_AGENTS.keys() - READING)
+# These give only numbers or the names of actors, so the secret word cannot be in their replies.
+COUNTING = {"actors", "count_relations", "feed_state", "health"}
 
 pytestmark = pytest.mark.usefixtures("chat_service")
 
@@ -43,6 +45,7 @@ def stock(owner):
         owner.write(
             path, f"The launch plan: use SQLite. {SECRET} [[welcome]]", mergeStrategy="append", **marks
         )
+    owner.write(f"/{SECRET}/roadmap", "See [[decisions]].")
     owner.write("/personas/reviewer", SECRET, title=SECRET)
     owner.write(f"/memories/{SECRET}.md", SECRET)
     Agent(owner.access.space, "cursor").write(f"/projects/{SECRET}", SECRET)

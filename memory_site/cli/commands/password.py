@@ -3,7 +3,7 @@ from argparse import ArgumentParser, Namespace
 from getpass import getpass
 
 from base.errors import InvalidArgument
-from memory_site.startup import open_store
+from memory_site.cli.caller import manage_here
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,13 +12,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    open_store()
-    from spaces.passwords import set_password
-    from spaces.users import get_user
-
-    user = get_user(arguments.user)
-    set_password(user, _ask() if sys.stdin.isatty() else _read())
-    print(f"The password of {user.username} is set. Their earlier logins have ended.")
+    name = manage_here("passwords:read_account", user=arguments.user).name  # Fails before anything is typed.
+    manage_here("passwords:set_password", user=name, password=_ask() if sys.stdin.isatty() else _read())
+    print(f"The password of {name} is set. Their earlier logins have ended.")
 
 
 def _ask() -> str:

@@ -1,6 +1,6 @@
 from argparse import ArgumentParser, Namespace
 
-from memory_site.startup import open_store
+from memory_site.cli.caller import manage_here
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -10,11 +10,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    open_store()
-    from spaces.tenancy import create_space, list_spaces
-
     if arguments.action == "create":
-        print(f"Created the space {create_space(arguments.name).name}.")
+        space = manage_here("spaces:create_space", name=arguments.name)
+        print(f"Created the space {space.name}.")
     else:
-        for space in list_spaces():
-            print(space.name)
+        print(*manage_here("spaces:list_spaces").names, sep="\n")

@@ -1,7 +1,7 @@
 from argparse import ArgumentParser, Namespace
 
+from memory_site.cli.caller import manage_here
 from memory_site.cli.options import add_space_option
-from memory_site.startup import open_store
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,18 +18,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    open_store()
-    from spaces.tenancy import get_space
-    from spaces.tokens import create_token, list_tokens, revoke_token
-
-    space = get_space(arguments.space)
     if arguments.action == "create":
-        rights = {name: getattr(arguments, name) for name in ("read_only", "folder", "allow_purge")}
-        print(create_token(space, name=arguments.name, **rights))
+        given = {name: getattr(arguments, name) for name in ("name", "read_only", "folder", "allow_purge")}
+        print(manage_here("tokens:create_token", arguments.space, **given).secret)
     elif arguments.action == "revoke":
-        revoke_token(space, name=arguments.name)
+        manage_here("tokens:revoke_token", arguments.space, name=arguments.name)
         print(f"Revoked the token {arguments.name}.")
     else:
-        for token in list_tokens(space):
+        for token in manage_here("tokens:list_tokens", arguments.space).tokens:
             used = f"last used {token.last_used_at:%Y-%m-%dT%H:%MZ}" if token.last_used_at else "never used"
-            print(token.actor.name, token.rights, used, sep="\t")
+            print(token.name, token.rights, used, sep="\t")

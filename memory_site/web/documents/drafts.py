@@ -15,7 +15,7 @@ from documents.attributes import derive_attributes
 from documents.history.diffs import compare
 from documents.history.reversals import Revision, differs
 from documents.markdown.structure import LINE_BREAK
-from documents.models import Document
+from operations.documents.navigation import StoredDocument
 
 BOM = "\ufeff"
 MAX_ROWS = 200  # With more, the form would have more fields than Django reads.
@@ -42,7 +42,7 @@ class Draft:
         return json.dumps(self.opened)
 
 
-def open_draft(document: Document) -> Draft:
+def open_draft(document: StoredDocument) -> Draft:
     rows = [[_in_a_field(key), show_value(value)] for key, value in document.metadata.items()]
     draft = Draft(
         path=document.path,
@@ -79,7 +79,7 @@ def posted_draft(form: QueryDict) -> Draft:
         raise InvalidArgument("The form is malformed. Copy your text, and open the editor again.") from None
 
 
-def write_arguments(draft: Draft, stored: Document | None) -> dict[str, Any]:
+def write_arguments(draft: Draft, stored: StoredDocument | None) -> dict[str, Any]:
     content = as_stored(draft.content, like=stored.content if stored else "")
     arguments: dict[str, Any] = {"path": draft.path, "content": content, "expected_version": draft.version}
     untouched = Draft().fields | draft.opened
@@ -126,7 +126,7 @@ def read_value(text: str) -> Any:
     return text
 
 
-def _metadata(draft: Draft, stored: Document | None) -> dict[str, Any]:
+def _metadata(draft: Draft, stored: StoredDocument | None) -> dict[str, Any]:
     metadata = {key: read_value(text) for key, text in draft.rows}
     if "" in metadata:
         raise InvalidArgument("A metadata row has a value but no name.")

@@ -7,17 +7,15 @@ from django.utils import timezone
 
 from base.errors import Conflict, InvalidPath, Refusal
 from base.paths import ROOT, clean_path, drop_extension, fold, name_of
-from documents.listing.navigation import documents_named
-from documents.lookup import find_document, get_document
 from documents.markdown.structure import LINE_BREAK
-from documents.models import Document
 from memory_site.web.documents.diffs import word_diff
 from memory_site.web.documents.drafts import Draft, open_draft, posted_draft, write_arguments
-from memory_site.web.frame.inputs import text_in
+from memory_site.web.frame.forms import text_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from memory_site.web.rendering import render_markdown
 from operations.documents import listing
+from operations.documents.navigation import StoredDocument, complete_name, locate
 from operations.documents.writing import write
 
 COMPLETIONS = 8
@@ -38,7 +36,8 @@ def edit(visit: Visit, path: str) -> HttpResponse:
         draft = posted_draft(visit.request.POST)
         draft.path = path
         return _save(visit, draft, is_new=False)
-    document = get_document(visit.access, clean_path(path))
+    document = visit.run(locate, path=path, must_exist=True).document
+    assert document
     return _editor(visit, open_draft(document), is_new=False, document=document)
 
 
@@ -54,7 +53,7 @@ def preview(visit: Visit) -> HttpResponse:
 
 @page(writes=True)
 def complete_link(visit: Visit) -> HttpResponse:
-    found = documents_named(visit.access, text_in(visit, "q"), limit=COMPLETIONS)
+    found = visit.run(complete_name, text=text_in(visit, "q"), limit=COMPLETIONS).documents
     choices = [{"value": path.removeprefix("/"), "label": title, "hint": path} for path, title in found]
     return JsonResponse({"choices": choices})
 
@@ -72,11 +71,11 @@ def _save(visit: Visit, draft: Draft, *, is_new: bool) -> HttpResponse:
     started, stored = timezone.now(), None
     try:
         draft.path = clean_path(draft.path)
-        stored = find_document(visit.access, draft.path)
+        stored = visit.look_up(locate, path=draft.path).document
         saved = visit.run(write, **write_arguments(draft, stored if draft.version else None))
     except Refusal as refusal:
         if isinstance(refusal, Conflict) and "currentVersion" in refusal.details:
-            conflict = _conflict(draft, find_document(visit.access, draft.path))
+            conflict = _conflict(draft, visit.look_up(locate, path=draft.path).document)
             return _editor(visit, draft, is_new=is_new, document=stored, conflict=conflict)
         return _editor(visit, draft, is_new=is_new, document=stored, problem=refusal.message)
     if saved.action == "unchanged":
@@ -86,7 +85,7 @@ def _save(visit: Visit, draft: Draft, *, is_new: bool) -> HttpResponse:
     return visit.redirect("document", saved.path)
 
 
-def _conflict(draft: Draft, theirs: Document | None) -> dict[str, Any]:
+def _conflict(draft: Draft, theirs: StoredDocument | None) -> dict[str, Any]:
     if theirs is None:
         return {"version": 0}
     texts = (LINE_BREAK.sub("\n", text) for text in (open_draft(theirs).content, draft.content))

@@ -6,12 +6,11 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from base.paths import ROOT, clean_folder, join
-from documents.listing.navigation import open_branch
-from memory_site.web.frame.inputs import number_in, text_in
+from memory_site.web.frame.forms import Pager, text_in
 from memory_site.web.frame.notices import announce, counted
 from memory_site.web.frame.visits import POST, Visit, page, redirect
 from memory_site.web.login import next_address
-from operations.documents import listing, tidying
+from operations.documents import listing, navigation, tidying
 
 PAGE_SIZE = 40
 SHOWN_SUBFOLDERS = 100
@@ -35,7 +34,7 @@ def documents(visit: Visit, path: str = ROOT) -> HttpResponse:
     context = _listed(visit, folder=folder, tags=tags, type=type_name, sort=sort)
     subfolders = [] if tags or type_name else context["reply"].folders[:SHOWN_SUBFOLDERS]
     return visit.render(
-        "lists/documents.html",
+        "documents/list.html",
         folder=folder,
         here=join(folder, "…"),
         subfolders=subfolders,
@@ -49,18 +48,18 @@ def documents(visit: Visit, path: str = ROOT) -> HttpResponse:
 
 @page()
 def trash(visit: Visit) -> HttpResponse:
-    return visit.render("lists/trash.html", **_listed(visit, trashed=True, sort="updatedAt"))
+    return visit.render("documents/trash.html", **_listed(visit, trashed=True, sort="updatedAt"))
 
 
 @page()
 def tags(visit: Visit) -> HttpResponse:
     found = visit.run(listing.tags).tags
-    return visit.render("lists/tags.html", tags=found[:SHOWN_TAGS], total=len(found))
+    return visit.render("documents/tags.html", tags=found[:SHOWN_TAGS], total=len(found))
 
 
 @page()
 def tree(visit: Visit) -> HttpResponse:
-    branch = open_branch(visit.access, folder=clean_folder(text_in(visit, "folder")))
+    branch = visit.run(navigation.tree, folder=text_in(visit, "folder")).branch
     return visit.render("frame/branch.html", branch=branch)
 
 
@@ -85,8 +84,6 @@ def bulk(visit: Visit) -> HttpResponse:
 
 
 def _listed(visit: Visit, **filters: Any) -> dict[str, Any]:
-    offset = number_in(visit, "offset")
-    reply = visit.run(
-        listing.list_documents, recursive=True, fields=_FIELDS, limit=PAGE_SIZE, offset=offset, **filters
-    )
-    return {"reply": reply, "offset": offset, "page_size": PAGE_SIZE}
+    pager = Pager.of(visit, PAGE_SIZE)
+    reply = visit.run(listing.list_documents, recursive=True, fields=_FIELDS, **pager.arguments, **filters)
+    return {"reply": reply, "pager": pager}

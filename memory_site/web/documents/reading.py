@@ -6,19 +6,16 @@ from django.http import HttpResponse
 from django.utils import timezone
 
 from base.errors import NotFound
-from base.paths import clean_path
-from documents.listing.filtering import filter_documents
-from documents.listing.navigation import backlinks_of
-from documents.lookup import find_document, moved_to
+from base.paths import ROOT, clean_path
 from documents.markdown.mentions import WIKILINK
-from memory_site.web.frame.inputs import number_in, text_in
+from journal.ids import id_in
+from memory_site.web.frame.forms import number_in, text_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.security import POLICY_HEADER, content_policy
 from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.rendering import render_markdown
 from operations import search
-from operations.documents import reading, tidying, writing
-from operations.documents.entry_paths import entry_id_at
+from operations.documents import navigation, reading, tidying, writing
 from operations.documents.reading import ReadReply
 
 SHOWN_BACKLINKS = 100
@@ -27,15 +24,15 @@ SHOWN_BACKLINKS = 100
 @page()
 def document(visit: Visit, path: str) -> HttpResponse:
     path, version = clean_path(path), number_in(visit, "version")
-    if key := entry_id_at(visit.access, path):
-        return visit.redirect("entry", key)
     try:
         reply = visit.run(reading.read, path=path, version=version or None)
     except NotFound as refusal:
         if version:
             raise
         return _absent(visit, path, refusal)
-    stored = find_document(visit.access, path) if version else None
+    if not reply.path.startswith(ROOT):
+        return visit.redirect("entry", id_in(path))
+    stored = visit.look_up(navigation.locate, path=path).document if version else None
     if stored and (stored.trashed or stored.version != version):
         return _show(visit, reply, is_earlier=stored.version != version, is_trashed=stored.trashed)
     return _show(visit, reply)
@@ -92,7 +89,9 @@ def restore(visit: Visit, path: str) -> HttpResponse:
 def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:
     images = text_in(visit, "images") == "on"
     offset = number_in(visit, "offset")
-    backlinks = backlinks_of(visit.access, reply.path, limit=SHOWN_BACKLINKS) if reply.backlinks else []
+    backlinks = []
+    if reply.backlinks:
+        backlinks = visit.look_up(navigation.backlinks, path=reply.path, limit=SHOWN_BACKLINKS).backlinks
     response = visit.render(
         "documents/document.html",
         document=reply,
@@ -126,11 +125,14 @@ def _property(value: Any) -> str:
 
 
 def _absent(visit: Visit, path: str, refusal: NotFound) -> HttpResponse:
-    if trashed := find_document(visit.access, path):
+    found = visit.look_up(navigation.locate, path=path)
+    if found.entry_id:
+        return visit.redirect("entry", found.entry_id)
+    if trashed := found.document:
         return _show(visit, visit.run(reading.read, path=path, version=trashed.version), is_trashed=True)
-    if new_path := moved_to(visit.access, path):
-        return visit.redirect("document", new_path)
-    if filter_documents(visit.access, folder=path).exists():
+    if found.moved_to:
+        return visit.redirect("document", found.moved_to)
+    if found.is_folder:
         return visit.redirect("folder", path)
     suggestions = refusal.details.get("suggestions", [])
     return visit.render("documents/absent.html", status=404, path=path, suggestions=suggestions)

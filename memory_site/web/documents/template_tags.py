@@ -8,7 +8,7 @@ from django.utils.safestring import SafeString
 
 from base.paths import ROOT, folder_of, join, name_of
 from documents.attributes import without_markup
-from documents.listing.navigation import Branch, open_branch
+from operations.documents.navigation import tree
 from search.querying.snippets import highlights
 
 register = Library()
@@ -24,9 +24,9 @@ _ACTION_ICONS = {
 
 
 @register.simple_tag(takes_context=True)
-def folder_tree(context: Context) -> Branch:
+def folder_tree(context: Context) -> Any:
     """Open down to `here`, the path that the page is about."""
-    return open_branch(context["access"], towards=context.get("here") or ROOT)
+    return context["visit"].look_up(tree, towards=context.get("here")).branch
 
 
 @register.simple_tag(takes_context=True)

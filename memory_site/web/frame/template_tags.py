@@ -86,9 +86,3 @@ def ago(moment: datetime) -> SafeString:
 @register.filter
 def number(value: float) -> str:
     return f"{value:,}"
-
-
-@register.filter
-def minus(value: int, other: int) -> int | None:
-    """For an offset in an address, which None leaves out."""
-    return value - other if value > other else None

@@ -2,7 +2,7 @@
 
 @page()
 def tags(visit: Visit) -> HttpResponse:
-    return visit.render("lists/tags.html", tags=visit.run(listing.tags).tags)
+    return visit.render("documents/tags.html", tags=visit.run(listing.tags).tags)
 """
 
 from collections.abc import Callable, Collection
@@ -20,6 +20,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from base.database_errors import database_errors
 from base.errors import Forbidden, NotFound, Refusal, Unauthorized
+from memory_site.server.exchange import CURRENT
 from memory_site.web.demo import open_demo
 from memory_site.web.frame.errors import refusal_page
 from operations.core.operation import Operation, run
@@ -48,16 +49,23 @@ class Visit:
         return self.user is None
 
     @property
-    def is_owner(self) -> bool:
-        return bool(self.user and self.user.is_superuser)
-
-    @property
     def wants_fragment(self) -> bool:
         """Whether htmx asks, which puts the answer into a page that is open already."""
         return is_htmx(self.request)
 
     def run(self, operation: Operation[Any, R], /, **arguments: Any) -> R:
         return run(operation, self.access, arguments)
+
+    def look_up(self, operation: Operation[Any, R], /, **arguments: Any) -> R:
+        """Run an operation that only fills in a part of the page, such as the sidebar's tree.
+
+        It is kept out of the request's log line, which names the page's main operation and its error.
+        """
+        outer = CURRENT.set(None)
+        try:
+            return self.run(operation, **arguments)
+        finally:
+            CURRENT.reset(outer)
 
     def url(self, name: str, /, *parts: object, **query: Any) -> str:
         """A page's address, inside the demo for its visitors. Blank query values are left out."""
@@ -80,7 +88,8 @@ def page(
 ) -> Callable[[View], View]:
     """Make a view of a function that takes a `Visit`. A `Refusal` that it raises becomes an error page.
 
-    `writes` turns readers away, and `owner` all but the owner.
+    Operations check their caller's rights themselves. `writes` and `owner` are for pages that a reader, or
+    anyone but the owner, should not be shown at all.
     """
 
     def decorate(view: View) -> View:
@@ -92,8 +101,8 @@ def page(
                 with database_errors():
                     if not (visit := _begin_visit(request)):
                         return _ask_for_login(request)
-                    if owner and not visit.is_owner:
-                        raise Forbidden("Only the owner can do this.")
+                    if owner:
+                        visit.access.require_manager()
                     if writes:
                         visit.access.require_write()
                     return view(visit, **parts)

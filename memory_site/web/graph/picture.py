@@ -6,9 +6,8 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from documents.graph.maps import Place
 from documents.graph.notes import LINKS_TO
-from operations.graph.maps import Drawing
+from operations.graph.maps import Drawing, Place
 
 _NODE_HEIGHT, _NODE_PADDING, _NODE_LETTER = 28, 22, 7.2
 _LABEL_HEIGHT, _LABEL_LETTER = 14, 6.2

@@ -4,7 +4,7 @@ from django.http import HttpResponse
 
 from base.errors import InvalidArgument, NotFound
 from documents.kinds import TASK
-from memory_site.web.frame.forms import Pager, asked, attempt
+from memory_site.web.frame.forms import Pager, attempt, texts_in
 from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.graph.picture import draw
 from operations.documents.task import read_task
@@ -16,8 +16,8 @@ _STATUS_COLOURS = {"IN_PROGRESS": "accent", "BLOCKED": "red", "COMPLETED": "gree
 
 @page()
 def overview(visit: Visit) -> HttpResponse:
-    filters, pager = asked(visit, ("query", "type")), Pager.of(visit)
-    reply, problem = attempt(visit, maps.overview, filters | pager.arguments)
+    filters, pager = texts_in(visit, ("query", "type")), Pager.of(visit)
+    reply, problem = attempt(visit.run, maps.overview, **filters | pager.arguments)
     return visit.render(
         "graph/overview.html",
         status=400 if problem else 200,

@@ -7,7 +7,7 @@ from datetime import date, timedelta
 
 from django.http import HttpResponse
 
-from memory_site.web.frame.forms import asked, attempt
+from memory_site.web.frame.forms import attempt, texts_in
 from memory_site.web.frame.visits import Visit, page
 from operations.journal.log_reports import DayTotals, log_stats
 
@@ -46,8 +46,8 @@ class Chart:
 
 @page()
 def activity(visit: Visit) -> HttpResponse:
-    filters = asked(visit, ("since", "agent", "tags"))
-    reply, problem = attempt(visit, log_stats, filters)
+    filters = texts_in(visit, ("since", "agent", "tags"))
+    reply, problem = attempt(visit.run, log_stats, **filters)
     charts = [chart(title, reply.days, fields) for title, fields in _MEASURES.items() if reply and reply.days]
     return visit.render(
         "journal/activity.html",

@@ -2,8 +2,8 @@
 
 from django.http import HttpResponse
 
-from journal.models import PATH_PREFIX
-from memory_site.web.frame.forms import Pager, asked, attempt
+from journal.ids import path_of
+from memory_site.web.frame.forms import Pager, attempt, texts_in
 from memory_site.web.frame.visits import POST, Visit, page
 from operations.briefing import personas
 from operations.briefing.context import context
@@ -13,8 +13,8 @@ from operations.journal.memories import forget, list_memories
 
 @page()
 def memories(visit: Visit) -> HttpResponse:
-    filters, pager = asked(visit, ("userId", "sessionId")), Pager.of(visit)
-    reply, problem = attempt(visit, list_memories, filters | pager.arguments)
+    filters, pager = texts_in(visit, ("userId", "sessionId")), Pager.of(visit)
+    reply, problem = attempt(visit.run, list_memories, **filters | pager.arguments)
     return visit.render(
         "journal/memories.html",
         status=400 if problem else 200,
@@ -30,19 +30,19 @@ def memories(visit: Visit) -> HttpResponse:
 def delete_memory(visit: Visit) -> HttpResponse:
     key = visit.request.POST.get("id", "")
     visit.run(forget, id=key)
-    return visit.redirect("memories", deleted=key, **asked(visit, ("userId", "sessionId", "offset")))
+    return visit.redirect("memories", deleted=key, **texts_in(visit, ("userId", "sessionId", "offset")))
 
 
 @page(methods=POST, writes=True)
 def restore_memory(visit: Visit) -> HttpResponse:
-    visit.run(writing.restore, path=PATH_PREFIX + visit.request.POST.get("id", ""))
-    return visit.redirect("memories", **asked(visit, ("userId", "sessionId", "offset")))
+    visit.run(writing.restore, path=path_of(visit.request.POST.get("id", "")))
+    return visit.redirect("memories", **texts_in(visit, ("userId", "sessionId", "offset")))
 
 
 @page()
 def briefing(visit: Visit) -> HttpResponse:
-    given = asked(visit, ("query", "persona", "session", "budget"))
-    reply, problem = attempt(visit, context, given)
+    given = texts_in(visit, ("query", "persona", "session", "budget"))
+    reply, problem = attempt(visit.run, context, **given)
     return visit.render(
         "journal/briefing.html",
         status=400 if problem else 200,

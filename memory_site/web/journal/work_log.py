@@ -1,14 +1,13 @@
 """The timeline, sessions and single entries."""
 
-from django.http import FileResponse, HttpResponse
+from django.http import HttpResponse
 
-from journal.models import PATH_PREFIX, EntryKind
-from memory_site.web.frame.forms import Pager, asked, attempt
+from journal.ids import path_of
+from memory_site.web.frame.forms import Pager, attempt, texts_in
 from memory_site.web.frame.visits import Visit, page
 from operations.documents import reading
 from operations.journal import conversations, log, log_reports
 from operations.journal.conversations import list_sessions
-from operations.transfer.exporting import export
 
 FILTERS = ("task", "agent", "tags", "session", "since", "until")
 _DIFF_LINES = {"+++": "file", "---": "file", "diff ": "file", "@@": "hunk", "+": "added", "-": "removed"}
@@ -16,8 +15,8 @@ _DIFF_LINES = {"+++": "file", "---": "file", "diff ": "file", "@@": "hunk", "+":
 
 @page()
 def timeline(visit: Visit) -> HttpResponse:
-    filters, pager = asked(visit, FILTERS), Pager.of(visit)
-    reply, problem = attempt(visit, log.list_log, filters | pager.arguments)
+    filters, pager = texts_in(visit, FILTERS), Pager.of(visit)
+    reply, problem = attempt(visit.run, log.list_log, **filters | pager.arguments)
     return visit.render(
         "journal/timeline.html",
         status=400 if problem else 200,
@@ -39,12 +38,6 @@ def panel(visit: Visit) -> HttpResponse:
 
 
 @page()
-def download(visit: Visit) -> FileResponse:
-    reply = visit.run(export, format="log-csv")
-    return FileResponse(reply.file, as_attachment=True, filename=reply.name, content_type=reply.media_type)
-
-
-@page()
 def sessions(visit: Visit, kind: str) -> HttpResponse:
     pager = Pager.of(visit)
     reply = visit.run(list_sessions, kind=kind, **pager.arguments)
@@ -61,7 +54,7 @@ def session(visit: Visit) -> HttpResponse:
         "journal/session.html",
         status=200 if turns or work.total else 404,
         name=name,
-        turns=turns[pager.offset : pager.following],
+        turns=turns[pager.offset : pager.end],
         work=work,
         totals=visit.run(log_reports.log_stats, session=name),
         total=max(len(turns), work.total),
@@ -71,8 +64,8 @@ def session(visit: Visit) -> HttpResponse:
 
 @page()
 def entry(visit: Visit, key: str) -> HttpResponse:
-    read = visit.run(reading.read, path=PATH_PREFIX + key)
-    if read.kind != EntryKind.LOG:
+    read = visit.run(reading.read, path=path_of(key))
+    if read.kind != "log":
         return visit.render("journal/said.html", read=read, key=key)
     reply = visit.run(log.read_log, id=key)
     diff = [(_kind_of_line(line), line) for line in reply.diff.splitlines()]

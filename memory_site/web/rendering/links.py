@@ -8,10 +8,10 @@ from urllib.parse import quote, unquote
 from markdown_it.token import Token
 
 from base.paths import ROOT, drop_extension, folder_of, join
-from documents.listing.navigation import destinations
 from documents.markdown.mentions import LinkTarget, address_target, wikilink_target
 from journal.ids import id_in
 from memory_site.web.frame.visits import Visit
+from operations.documents.navigation import resolve_links
 
 Shape = tuple[str, dict[str, str]]  # An element's tag and attributes.
 
@@ -34,7 +34,8 @@ def wikilink_label(inside_brackets: str) -> str:
 class Links:
     def __init__(self, visit: Visit, tokens: list[Token], *, source: str, images: bool) -> None:
         self._visit, self._source, self._images = visit, source, images
-        self._paths = destinations(visit.access, set(filter(None, _targets(tokens))), source=source)
+        targets = list(set(filter(None, _targets(tokens))))
+        self._paths = dict(visit.look_up(resolve_links, source=source, targets=targets).destinations)
         self.withheld_images = 0
 
     def wikilink(self, inside_brackets: str) -> Shape:

@@ -1,71 +1,63 @@
-"""Spaces, their members, and one's own password."""
-
-from typing import cast
+"""The settings pages for spaces, their members and one's own password."""
 
 from django.contrib.auth import update_session_auth_hash
-from django.contrib.auth.models import User
 from django.http import HttpResponse
 
-from base.errors import Conflict, InvalidArgument, Unauthorized
+from memory_site.web.frame.forms import attempt
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from memory_site.web.login import client_address, new_password, remember_space
-from spaces import members as membership
-from spaces import passwords
-from spaces.tenancy import create_space
+from operations.access import spaces as operations
+from operations.access.passwords import change_password, own_account
 
 
 @page(methods=GET_AND_POST, owner=True)
 def spaces(visit: Visit) -> HttpResponse:
-    if visit.request.method != "POST":
-        return visit.render("settings/spaces.html")
-    try:
-        space = create_space(visit.request.POST.get("name", "").strip())
-    except (Conflict, InvalidArgument) as refusal:
-        return visit.render("settings/spaces.html", problem=refusal.message)
-    announce(visit, f"You are now in the new space {space.name}.")
-    return remember_space(visit.redirect("home"), space)
-
-
-@page(methods=GET_AND_POST, owner=True)
-def members(visit: Visit) -> HttpResponse:
-    form, space, problem = visit.request.POST, visit.access.space, ""
+    problem = ""
     if visit.request.method == "POST":
-        try:
-            fields = {name: form.get(name, "") for name in ("name", "role", "password")}
-            member = membership.set_member(space, **fields)
-        except (Conflict, InvalidArgument) as refusal:
-            problem = refusal.message
-        else:
-            announce(visit, f"{member.user.username} is a {member.role} of {space.name}.")
+        name = visit.request.POST.get("name", "").strip()
+        space, problem = attempt(visit.run, operations.create_space, name=name)
+        if space:
+            announce(visit, f"You are now in the new space {space.name}.")
+            return remember_space(visit.redirect("home"), space.id)
+    return visit.render("settings/spaces.html", problem=problem)
+
+
+@page(methods=GET_AND_POST)
+def members(visit: Visit) -> HttpResponse:
+    problem = ""
+    if visit.request.method == "POST":
+        fields = {name: visit.request.POST.get(name, "") for name in ("name", "role", "password")}
+        reply, problem = attempt(visit.run, operations.set_member, **fields)
+        if reply:
+            announce(visit, f"{reply.member.name} is a {reply.member.role} of {visit.access.space.name}.")
             return visit.redirect("members")
-    return visit.render("settings/members.html", members=membership.list_members(space), problem=problem)
+    listed = visit.run(operations.list_members).members
+    return visit.render("settings/members.html", members=listed, problem=problem)
 
 
-@page(methods=POST, owner=True)
+@page(methods=POST)
 def remove_member(visit: Visit) -> HttpResponse:
     name = visit.request.POST.get("name", "")
-    membership.remove_member(visit.access.space, name=name)
+    visit.run(operations.remove_member, name=name)
     announce(visit, f"{name} is no longer a member of {visit.access.space.name}.")
     return visit.redirect("members")
 
 
 @page(methods=GET_AND_POST)
 def account(visit: Visit) -> HttpResponse:
-    request, user, problem = visit.request, cast(User, visit.user), ""
-    if request.method == "POST":
-        try:
-            passwords.check_login(
-                user.username, request.POST.get("current", ""), address=client_address(request)
-            )
-            passwords.set_password(user, new_password(request))
-        except Unauthorized:
-            problem = "The current password is wrong."
-        except (Conflict, InvalidArgument) as refusal:
-            problem = refusal.message
-        else:
-            update_session_auth_hash(request, user)
+    problem = ""
+    if visit.request.method == "POST":
+        _, problem = attempt(_change_password, visit)
+        if not problem:
             announce(visit, "Your password is changed, and your other logins have ended.")
             return visit.redirect("account")
-    is_configured = passwords.has_configured_password(user)
+    is_configured = visit.look_up(own_account).password_is_configured
     return visit.render("settings/account.html", is_configured=is_configured, problem=problem)
+
+
+def _change_password(visit: Visit) -> None:
+    request = visit.request
+    current, password = request.POST.get("current", ""), new_password(request)
+    visit.run(change_password, current=current, password=password, address=client_address(request))
+    update_session_auth_hash(request, visit.access.require_user())

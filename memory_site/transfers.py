@@ -1,0 +1,21 @@
+"""Uploading a file to import and downloading an export, which REST and the pages do alike."""
+
+from collections.abc import Mapping
+from typing import IO, Any
+
+from django.http import FileResponse
+
+from operations.core.operation import run
+from operations.transfer.exporting import export
+from operations.transfer.importing import ImportReply, import_files
+from operations.transfer.sources.archives import upload_source
+from spaces.access import Access
+
+
+def import_upload(access: Access, content: IO[bytes], *, name: str, folder: str | None) -> ImportReply:
+    return run(import_files, access, {"source": upload_source(content, name), "folder": folder})
+
+
+def export_download(access: Access, arguments: Mapping[str, Any]) -> FileResponse:
+    reply = run(export, access, arguments)
+    return FileResponse(reply.file, as_attachment=True, filename=reply.name, content_type=reply.media_type)

@@ -1,0 +1,60 @@
+"""The page that previews and takes back what an actor did. The Undo button of a notice posts here too."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.utils import timezone
+
+from base.errors import InvalidArgument
+from base.times import format_time, parse_time
+from memory_site.web.frame.forms import attempt, text_in
+from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.visits import GET_AND_POST, Visit, page, redirect
+from memory_site.web.login import next_address
+from operations.documents import history
+from operations.undo import undo as undo_operation
+
+SHOWN_PATHS = 500
+
+
+@page(methods=GET_AND_POST, writes=True)
+def undo(visit: Visit) -> HttpResponse:
+    if visit.request.method == "POST":
+        return _undo(visit)
+    actor, since = text_in(visit, "actor"), text_in(visit, "since") or "1h"
+    preview, problem = attempt(_preview, visit, actor, since) if actor else (None, "")
+    actors = visit.look_up(history.actors).names
+    context: dict[str, Any] = {"actors": actors, "actor": actor, "since": since, "problem": problem}
+    return visit.render("undo.html", **context, **preview or {})
+
+
+def _preview(visit: Visit, actor: str, since: str) -> dict[str, Any]:
+    try:
+        # Fixed here, so that "1h" means the same when the button is pressed as it did in the preview.
+        moment = format_time(parse_time(since))
+    except ValueError as error:
+        raise InvalidArgument(f"That is no time: {error}.") from None
+    reply = visit.run(undo_operation, actor=actor, since=moment, dry_run=True)
+    return {"moment": moment, "preview": reply, "shown": f":{SHOWN_PATHS}"}
+
+
+def _undo(visit: Visit) -> HttpResponse:
+    form, started = visit.request.POST, timezone.now()
+    actor, since = form.get("actor", ""), form.get("since", "")
+    if _has_acted_since(visit, form.get("until", "")):
+        announce(visit, "You have changed more since then. This is all that would be taken back.")
+        return visit.redirect("undo", actor=actor, since=since)
+    reply = visit.run(undo_operation, actor=actor, since=since)
+    reply.warnings += [f"{skipped.path} stays: {skipped.reason}" for skipped in reply.skipped]
+    text = f"Took back the changes to {counted(len(reply.reverted), 'item')}."
+    announce(visit, text, undo_since=started if reply.reverted else None, reply=reply)
+    return redirect(visit.request, next_address(visit.request, otherwise=visit.url("home")))
+
+
+def _has_acted_since(visit: Visit, until: str) -> bool:
+    """The Undo of a notice is for one change, and must not take along what came later in another tab."""
+    try:
+        later = parse_time(until)
+    except ValueError:
+        return False
+    return bool(visit.run(history.history, actor=visit.access.actor.name, since=later, limit=1).changes)
