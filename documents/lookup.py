@@ -27,6 +27,11 @@ def find_document(access: Access, path: str) -> Document | None:
     return _AT_KEY.first(space=access.space.pk, key=path_key(path)) if access.sees(path) else None
 
 
+def find_live_document(access: Access, path: str) -> Document | None:
+    document = find_document(access, path)
+    return None if document is None or document.trashed else document
+
+
 def find_documents(access: Access, paths: Iterable[str]) -> dict[str, Document]:
     """Find the documents at these paths, in the trash or not, and return them by key."""
     found = (access.query(Document).filter(key__in=keys) for keys in batches(map(path_key, paths)))

@@ -10,7 +10,7 @@ from base.errors import Conflict, InvalidArgument, InvalidPath, NotFound
 from base.paths import clean_path, drop_extension, fold, folder_key, folder_of
 from documents import writing
 from documents.listing.folders import folder_tree
-from documents.lookup import find_document, live_documents
+from documents.lookup import find_live_document, live_documents
 from documents.models import Document
 from documents.saving import Saved, save_changes
 from spaces.access import Access
@@ -59,7 +59,7 @@ def list_folder(access: Access, path: str) -> list[tuple[str, int]]:
 def create_file(access: Access, *, path: str, text: str) -> Saved:
     access.require_write(path)
     _require_free(access, path)
-    if (twin := find_document(access, path)) and not twin.trashed:
+    if twin := find_live_document(access, path):
         raise Conflict(f"{path} is another spelling of {twin.path}, which exists already.", path=path)
     return writing.write_document(access, path=path, content=_encode(text))
 
@@ -100,8 +100,8 @@ def _files_at(access: Access, path: str) -> list[Document]:
 
 
 def _find_file(access: Access, path: str) -> Document | None:
-    document = find_document(access, path)
-    if document is None or document.trashed:
+    document = find_live_document(access, path)
+    if document is None:
         return None
     # Elsewhere `plans` is short for `plans.md`. Here it may be a folder beside that file.
     shortened = drop_extension(path) == path and drop_extension(document.path) != document.path

@@ -10,7 +10,7 @@ import yaml
 from base.errors import Conflict, TooLarge
 from base.limits import KIB, MAX_METADATA_BYTES
 from documents.kinds import TASK
-from documents.lookup import find_document
+from documents.lookup import find_document, find_live_document
 from documents.markdown.front_matter import read_front_matter
 from documents.saving import Saved, save_change
 from documents.writing import plan_write
@@ -39,8 +39,8 @@ class Task:
 
 def current_task(access: Access) -> Task | None:
     """Read the current task. Return None if none has been set, or if this access cannot see it."""
-    document = find_document(access, TASK)
-    if document is None or document.trashed:
+    document = find_live_document(access, TASK)
+    if document is None:
         return None
     values = read_front_matter(document.content).values
     return task_from(values, updated_at=document.updated_at, updated_by=document.updated_by)

@@ -45,6 +45,7 @@ def brief_report_of(entry: Entry) -> str:
     return "\n".join([byline_of(entry), *lines])
 
 
-def outcome_of(entry: Entry) -> str:
-    """The one sentence that says the most about a piece of work."""
-    return one_line(entry.solution or entry.action or entry.problem, 200)
+def headline_of(entry: Entry) -> str:
+    """Render a log entry on one line: its name, and the field that says the most about the outcome."""
+    outcome = entry.solution or entry.action or entry.problem
+    return ": ".join(filter(None, [one_line(entry.name, 120), one_line(outcome, 200)]))

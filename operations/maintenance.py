@@ -30,6 +30,5 @@ class SpaceHealth(Reply):
 def space_health(access: Access, arguments: Arguments) -> SpaceHealth:
     """How many documents there are, and how many passages still wait for their vector."""
     return SpaceHealth(
-        document_count=filter_documents(access).count(),
-        pending_embeddings=pending_count(access),
+        document_count=filter_documents(access).count(), pending_embeddings=pending_count(access)
     )

@@ -7,26 +7,25 @@ from pydantic import BeforeValidator, Field
 
 from base.paths import ROOT
 from documents.lookup import get_document
+from journal.entries import sees_every_user
 from operations.core.arguments import REST_ONLY, Arguments
 from operations.core.fields import (
     Count,
     Folder,
     Label,
-    Limit,
     Metadata,
     Path,
     Query,
     Tags,
     Time,
     Until,
-    at_most,
 )
 from operations.core.operation import operation
+from operations.core.paging import SearchLimit
 from operations.core.replies import Part, Reply
 from search.querying.filters import Filters
 from search.querying.hits import Mode, UsedMode
 from spaces.access import Access
-from spaces.models import Actor
 
 SearchedKind = Literal["note", "entity", "persona", "task", "log", "turn", "memory"]
 
@@ -45,7 +44,7 @@ class SearchArguments(Arguments):
     since: Time | None = Field(None, description="Last written since: ISO 8601, or an age like 7d.")
     until: Until | None = None
     mode: Mode = "auto"
-    limit: Annotated[Limit, at_most(50)] = 10
+    limit: SearchLimit = 10
     offset: Count = 0
     user_id: Annotated[Label, REST_ONLY] = Field("", description="Also find this user's memories and turns.")
 
@@ -83,7 +82,7 @@ def search(access: Access, arguments: SearchArguments) -> SearchReply:
         since=arguments.since,
         until=arguments.until,
         user_id=arguments.user_id,
-        every_user=access.actor.kind == Actor.Kind.USER,
+        every_user=sees_every_user(access),
     )
     found = find_items(
         access, arguments.query, filters, mode=arguments.mode, limit=arguments.limit, offset=arguments.offset
@@ -95,7 +94,7 @@ def search(access: Access, arguments: SearchArguments) -> SearchReply:
 class PassagesArguments(Arguments):
     query: Query
     type: Label | None = None
-    limit: Annotated[Limit, at_most(50)] = 5
+    limit: SearchLimit = 5
 
 
 class Quotation(Part):
@@ -123,7 +122,7 @@ def passages(access: Access, arguments: PassagesArguments) -> PassagesReply:
 
 class RelatedArguments(Arguments):
     path: Path
-    limit: Annotated[Limit, at_most(50)] = 5
+    limit: SearchLimit = 5
 
 
 class RelatedReply(Reply):

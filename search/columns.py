@@ -78,3 +78,8 @@ def top(scores: Floats, count: int) -> Ints:
     if len(found) > count:
         found = found[scores[found] >= np.partition(scores[found], -count)[-count]]
     return found[np.argsort(-scores[found], kind="stable")][:count]
+
+
+def scaled(scores: Floats) -> Floats:
+    """Scale scores so that the highest is 1."""
+    return scores / (float(scores.max()) or 1)

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from datetime import date, tzinfo
 
-from base.text import one_line
 from journal.models import Entry
-from journal.text import outcome_of
+from journal.text import headline_of
 from journal.work_log.log import is_failure
 from journal.work_log.statistics import Statistics, Totals
 
@@ -45,5 +44,4 @@ def _usage(total: Totals) -> str:
 
 
 def _line(entry: Entry, zone: tzinfo) -> str:
-    said = ": ".join(filter(None, [one_line(entry.name, 120), outcome_of(entry)]))
-    return f"- {entry.at.astimezone(zone):%H:%M} {said} ({entry.path})"
+    return f"- {entry.at.astimezone(zone):%H:%M} {headline_of(entry)} ({entry.path})"

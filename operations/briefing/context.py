@@ -14,7 +14,7 @@ from documents.task import current_task
 from journal.conversations import list_turns
 from journal.entries import NEWEST_FIRST
 from journal.memories import memories_to_recall
-from journal.text import byline_of, outcome_of
+from journal.text import byline_of, headline_of
 from journal.work_log.log import log_entries
 from operations.briefing.findings import find_pieces
 from operations.briefing.layout import BriefingSection, Piece, block, item, lay_out
@@ -112,8 +112,5 @@ def _pinned(access: Access, room: int) -> list[Piece]:
 
 
 def _recent_work(access: Access) -> list[Piece]:
-    pieces = []
-    for entry in log_entries(access).defer("diff").order_by(*NEWEST_FIRST)[:_RECENT_ENTRIES]:
-        said = ": ".join(filter(None, [one_line(entry.name, 120), outcome_of(entry)]))
-        pieces.append(item(entry.path, f"{one_line(byline_of(entry), 80)}. {said}"))
-    return pieces
+    entries = log_entries(access).defer("diff").order_by(*NEWEST_FIRST)[:_RECENT_ENTRIES]
+    return [item(entry.path, f"{one_line(byline_of(entry), 80)}. {headline_of(entry)}") for entry in entries]

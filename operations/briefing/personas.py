@@ -8,7 +8,7 @@ from base.errors import InvalidPath, UnknownAgent
 from base.paths import clean_path, drop_extension, join, name_of
 from documents.kinds import PERSONAS
 from documents.listing.filtering import filter_documents
-from documents.lookup import find_document
+from documents.lookup import find_live_document
 from documents.markdown.front_matter import read_front_matter
 from documents.models import Document
 from operations.core.arguments import Arguments
@@ -20,13 +20,12 @@ DEFAULT_PERSONA = "default"
 
 
 def find_persona(access: Access, name: str) -> Document | None:
-    if any(part in name for part in ("/", "\\", "..")):
+    if not name.strip() or any(part in name for part in ("/", "\\", "..")):
         return None
     try:
-        document = find_document(access, clean_path(join(PERSONAS, name.strip())))
+        return find_live_document(access, clean_path(join(PERSONAS, name.strip())))
     except InvalidPath:
         return None
-    return document if document and not document.trashed and name.strip() else None
 
 
 def get_persona(access: Access, name: str) -> Document:

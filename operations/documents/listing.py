@@ -15,6 +15,7 @@ from documents.models import Document
 from operations.core.arguments import COMMA_SEPARATED, Arguments
 from operations.core.fields import Count, Folder, Label, Limit, Metadata, Tags, TypeName, at_most
 from operations.core.operation import operation
+from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
 from search.facets import count_tags
 from search.models import Shelf
@@ -79,7 +80,7 @@ class ListArguments(Arguments):
     sort: Label = Field(default="path", description="path, updatedAt, createdAt or metadata.<key>")
     order: Literal["asc", "desc"] | None = None
     trashed: bool = Field(default=False, description="List the trash")
-    limit: Annotated[Limit, at_most(200)] = 50
+    limit: ListLimit = 50
     offset: Count = 0
 
 
@@ -109,9 +110,7 @@ def list_documents(access: Access, arguments: ListArguments) -> ListReply:
     ordered = sort_documents(documents, shelf=shelf, sort=arguments.sort, order=arguments.order)
     subfolders = folder_tree(access, folder=folder, levels=1, shelf=shelf).children
     return ListReply(
-        documents=_describe(
-            ordered[arguments.offset :][: arguments.limit], arguments.fields or _USUAL_FIELDS
-        ),
+        documents=_describe(ordered[page_slice(arguments)], arguments.fields or _USUAL_FIELDS),
         folders=[FolderCount.model_validate(subfolder) for subfolder in subfolders],
         total=documents.count(),
         limit=arguments.limit,
@@ -183,18 +182,16 @@ def index(access: Access, arguments: IndexArguments) -> IndexReply:
     tree = folder_tree(access, folder=folder)
     folders = list(tree.descendants())
     tags = count_tags(access, Shelf.DOCUMENTS, folder=folder)
-    end = arguments.offset + arguments.limit
+    page = page_slice(arguments)
     fields = ["title", "tags", "type", "updatedAt", *["snippet"] * arguments.include_snippets]
     reply = IndexReply(
-        documents=_describe(
-            filter_documents(access, folder=folder).order_by("key")[arguments.offset : end], fields
-        ),
+        documents=_describe(filter_documents(access, folder=folder).order_by("key")[page], fields),
         folders=[],
         tags=[],
         stats=IndexStats(
             total_documents=tree.document_count, total_folders=len(folders), total_tags=len(tags)
         ),
-        next_offset=end if end < tree.document_count else None,
+        next_offset=page.stop if page.stop < tree.document_count else None,
     )
     if arguments.include_folders:
         shallowest = sorted(folders, key=lambda folder: folder.path.count("/"))[:INDEXED_FOLDERS_AND_TAGS]

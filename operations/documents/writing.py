@@ -146,9 +146,7 @@ def delete(access: Access, arguments: DeleteArguments) -> DeleteReply:
             path=PATH_PREFIX + key, action=Action.PURGED if arguments.permanent else Action.DELETED
         )
     if arguments.permanent:
-        return DeleteReply(
-            path=writing.purge_document(access, path=arguments.path), action=Action.PURGED.value
-        )
+        return DeleteReply(path=writing.purge_document(access, path=arguments.path), action=Action.PURGED)
     saved = writing.delete_document(access, path=arguments.path)
     return DeleteReply(path=saved.document.path, action=saved.action.value)
 

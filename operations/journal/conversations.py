@@ -1,7 +1,7 @@
 """The operations on sessions: listing them, and adding, reading and clearing a conversation's turns."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from typing import Literal
 
 from django.db.models import aggregates
 from pydantic import Field
@@ -13,8 +13,9 @@ from journal.entries import NEWEST_FIRST, readable_entries, sees_every_user
 from journal.models import Entry
 from journal.text import title_of
 from operations.core.arguments import Arguments
-from operations.core.fields import Content, Count, Limit, Session, UserId, at_most
+from operations.core.fields import Content, Count, Session, UserId
 from operations.core.operation import operation
+from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
 from spaces.access import Access
 
@@ -109,7 +110,7 @@ def _shown(turn: Entry) -> Turn:
 class ListSessionsArguments(Arguments):
     kind: Literal["turn", "log"] = Field("turn", description="Conversations, or sessions of the work log")
     user_id: UserId = ""
-    limit: Annotated[Limit, at_most(200)] = 50
+    limit: ListLimit = 50
     offset: Count = 0
 
 
@@ -134,7 +135,7 @@ def list_sessions(access: Access, arguments: ListSessionsArguments) -> SessionsR
     groups = entries.values_list("session").annotate(
         count=aggregates.Count("*"), first=aggregates.Min("at"), last=aggregates.Max("at")
     )
-    page = list(groups.order_by("-last", "session")[arguments.offset :][: arguments.limit])
+    page = list(groups.order_by("-last", "session")[page_slice(arguments)])
     openings = entries.filter(session__in=[row[0] for row in page], at__in=[row[2] for row in page])
     firsts = {entry.session: entry for entry in openings.defer("diff").order_by(*NEWEST_FIRST)}
     sessions = []

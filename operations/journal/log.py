@@ -18,7 +18,6 @@ from operations.core.fields import (
     Count,
     EntryId,
     Label,
-    Limit,
     Name,
     Query,
     Session,
@@ -26,9 +25,9 @@ from operations.core.fields import (
     Time,
     Until,
     When,
-    at_most,
 )
 from operations.core.operation import operation
+from operations.core.paging import ListLimit, SearchLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
 from search.querying.filters import Filters
 from spaces.access import Access
@@ -141,7 +140,7 @@ class FilterArguments(Arguments):
 
 class ListLogArguments(FilterArguments):
     oldest_first: bool = False
-    limit: Annotated[Limit, at_most(200)] = 50
+    limit: ListLimit = 50
     offset: Count = 0
 
 
@@ -155,7 +154,7 @@ def list_log(access: Access, arguments: ListLogArguments) -> ListLogReply:
     """The work log, newest first."""
     entries = filter_log(access, arguments.wanted())
     ordered = entries.defer("diff").order_by(*(OLDEST_FIRST if arguments.oldest_first else NEWEST_FIRST))
-    page = ordered[arguments.offset : arguments.offset + arguments.limit]
+    page = ordered[page_slice(arguments)]
     return ListLogReply(entries=[shown_entry(entry) for entry in page], total=entries.count())
 
 
@@ -196,7 +195,7 @@ def read_log(access: Access, arguments: ReadLogArguments) -> ReadLogReply:
 
 class SearchLogArguments(Arguments):
     query: Query
-    limit: Annotated[Limit, at_most(50)] = 10
+    limit: SearchLimit = 10
     offset: Count = 0
 
 

@@ -11,8 +11,9 @@ from journal import memories
 from journal.entries import add_entry, delete_entry, live_entries, no_such_entry
 from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments
-from operations.core.fields import Content, Count, EntryId, Limit, Name, Time, UserId, at_most
+from operations.core.fields import Content, Count, EntryId, Name, Time, UserId
 from operations.core.operation import operation
+from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Part, Reply
 from operations.documents.writing import DeleteReply
 from spaces.access import Access
@@ -66,7 +67,7 @@ def remember(access: Access, arguments: RememberArguments) -> RememberReply:
 class ListMemoriesArguments(Arguments):
     session_id: Name = ""
     user_id: UserId = ""
-    limit: Annotated[Limit, at_most(200)] = 50
+    limit: ListLimit = 50
     offset: Count = 0
 
 
@@ -79,7 +80,7 @@ class MemoriesReply(Reply):
 def list_memories(access: Access, arguments: ListMemoriesArguments) -> MemoriesReply:
     """Lasting memories, newest first. One that has expired is never among them."""
     found = memories.list_memories(access, session=arguments.session_id, user_id=arguments.user_id)
-    page = found[arguments.offset : arguments.offset + arguments.limit]
+    page = found[page_slice(arguments)]
     return MemoriesReply(memories=[_shown(memory) for memory in page], total=found.count())
 
 

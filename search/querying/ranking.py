@@ -4,7 +4,7 @@ from functools import reduce
 
 import numpy as np
 
-from search.columns import Flags, Floats, Ints
+from search.columns import Flags, Floats, Ints, scaled
 from search.dates import Period
 from search.querying.identifiers import literal_scores
 from search.querying.keywords import Matches
@@ -54,7 +54,7 @@ def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
 
 
 def _word_scores(scope: SearchScope, matches: Matches, held: Ints) -> Floats:
-    scores = _scaled(matches.passage_scores()) + WHOLE_ITEM * _scaled(matches.item_scores())[scope.item_of]
+    scores = scaled(matches.passage_scores()) + WHOLE_ITEM * scaled(matches.item_scores())[scope.item_of]
     scores += TITLE * matches.title_shares()
     scores += np.float32(EVERY_WORD) * (held == max(len(matches.terms), 1))
     return scores
@@ -108,7 +108,3 @@ def _permitted(scope: SearchScope, query: Query) -> Flags:
     for passages in scope.find(query.exclusions):
         permitted &= ~scope.items_with(passages)
     return permitted
-
-
-def _scaled(scores: Floats) -> Floats:
-    return scores / (float(scores.max()) or 1)

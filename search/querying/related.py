@@ -4,7 +4,7 @@ from collections import Counter
 
 import numpy as np
 
-from search.columns import Floats
+from search.columns import Floats, scaled
 from search.embedding.loading import loader
 from search.models import Passage, Shelf
 from search.querying.filters import Filters
@@ -51,5 +51,4 @@ def _shared_words(scope: SearchScope, text: str) -> Floats:
     counts = Counter(content_terms(text))
     terms = sorted(counts, key=lambda term: -counts[term] * len(term))[:_KEY_TERMS]
     matches = Matches(scope, Query(terms=terms))
-    scores = matches.passage_scores()
-    return scores / (float(scores.max()) or 1) * (matches.terms_held() >= min(3, max(len(terms) // 2, 1)))
+    return scaled(matches.passage_scores()) * (matches.terms_held() >= min(3, max(len(terms) // 2, 1)))
