@@ -28,6 +28,7 @@ class Attributes:
 
 
 def derive_attributes(revision: Revision) -> Attributes:
+    """Read a revision's attributes. The title is the front matter's, the first H1, or the path's name."""
     structure = read_structure(revision.content)
     front = structure.front_matter.values
     warnings = [structure.front_matter.problem] if structure.front_matter.problem else []

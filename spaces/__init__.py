@@ -1,1 +1,1 @@
-"""Who may do what, and the few rules that every other app shares."""
+"""Spaces, and who may do what in them: users, members, tokens, OAuth grants and `Access`."""

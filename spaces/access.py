@@ -1,4 +1,4 @@
-"""The one place where a caller becomes an `Access`. Every service takes one first."""
+"""Turns a token, a user or a local process into an `Access`, which every service takes first."""
 
 import hmac
 from dataclasses import dataclass, replace
@@ -41,7 +41,7 @@ class Access:
     folder: str = ROOT  # A folder token sees the documents inside this folder, and nothing else.
 
     def query(self, model: type[M]) -> QuerySet[M]:
-        """The rows of a model that this access may see. Start every query on a space's data here."""
+        """Select the rows of a model that this access may see. Start every query on a space's data here."""
         return self.narrow(model._default_manager.filter(space=self.space))
 
     def narrow(self, rows: QuerySet[M]) -> QuerySet[M]:
@@ -56,7 +56,7 @@ class Access:
         return rows.filter(inside(self.folder, field)) if field else rows.none()
 
     def without_folder_limit(self) -> "Access":
-        """For the upkeep that follows from a permitted change and that reaches outside the folder."""
+        """Lift the folder limit, for upkeep that follows from a permitted change and reaches outside."""
         return replace(self, folder=ROOT)
 
     @property
@@ -94,6 +94,7 @@ class Access:
 
 
 def token_access(secret: str) -> Access:
+    """Authenticate a fixed token or MEMORY_API_KEY, or raise Unauthorized."""
     if is_api_key(secret):
         actor = _API_KEY_ACTOR.first() or claim_actor(get_space(), kind=Actor.Kind.SERVER, name=ENV_ACTOR)
         return Access(space=actor.space, actor=actor, can_write=True)
@@ -109,7 +110,7 @@ def token_access(secret: str) -> Access:
 
 
 def grant_access(secret: str, *, url: str) -> Access:
-    """For an OAuth token presented at `url`. It can do no more than its user can now, and never purge."""
+    """Authenticate an OAuth token used at `url`. It can do no more than its user can now, and never purge."""
     grant = use_access_token(secret)
     if not (grant and (role := role_in(grant.actor.space, grant.user))):
         raise Unauthorized("This OAuth token has expired or was revoked. Refresh it, or connect again.")
@@ -133,7 +134,7 @@ def is_api_key(secret: str) -> bool:
 
 
 def local_access(space: Space, *, actor: str = COMMAND_LINE_ACTOR, read_only: bool = False) -> Access:
-    """For a process on this machine. An agent may be driving it, so it cannot purge."""
+    """Give access to a process on this machine. An agent may be driving it, so it cannot purge."""
     claimed = claim_actor(space, kind=Actor.Kind.LOCAL, name=actor)
     return Access(space=space, actor=claimed, can_write=not read_only)
 
@@ -148,13 +149,13 @@ def manager_access(space: Space) -> Access:
 
 
 def server_access(space: Space, *, job: str) -> Access:
-    """For what the server does by itself, such as taking in the knowledge folder."""
+    """Give access to a job that the server runs by itself, such as importing the knowledge folder."""
     actor = claim_actor(space, kind=Actor.Kind.SERVER, name=PREFIXES[Actor.Kind.SERVER] + job)
     return Access(space=space, actor=actor, can_write=True)
 
 
 def demo_access(space: Space) -> Access:
-    """For anyone at all, so it is refused for every space but the demo's."""
+    """Give read access to an anonymous visitor. It is refused for every space but the demo."""
     if not space.is_demo:
         raise Forbidden("This space is not the demo.")
     actor = claim_actor(space, kind=Actor.Kind.SERVER, name=PREFIXES[Actor.Kind.SERVER] + "visitor")
@@ -162,7 +163,7 @@ def demo_access(space: Space) -> Access:
 
 
 def sample_access(space: Space, *, agent: str) -> Access:
-    """For writing the demo's samples in the name of an invented agent."""
+    """Give access for writing the demo's samples in the name of an invented agent."""
     actor = claim_actor(demo_access(space).space, kind=Actor.Kind.TOKEN, name=agent)
     return Access(space=space, actor=actor, can_write=True)
 

@@ -1,4 +1,4 @@
-"""The names under which changes are recorded."""
+"""Finds and creates actors, which are the names under which changes are recorded."""
 
 from django.db.models import Q
 
@@ -19,7 +19,7 @@ PREFIXES = {
 
 
 def claim_actor(space: Space, *, kind: Actor.Kind, name: str) -> Actor:
-    """The actor of this kind and name, made on first use."""
+    """Get the actor of this kind and name, creating it on first use. Refuse a name of another kind."""
     name = name.strip()
     if not (0 < len(name) <= MAX_NAME_CHARACTERS and name.isprintable()):
         raise InvalidArgument(f"A name has 1 to {MAX_NAME_CHARACTERS} printable characters.")
@@ -47,7 +47,7 @@ def list_actors(space: Space) -> list[Actor]:
 
 
 def list_callers(space: Space) -> list[str]:
-    """The names of agents that have reached a space. Only a token's actor exists before its first call."""
+    """List the agents that have called a space. Only a token has an actor before its first call."""
     others = Q(kind__in=[Actor.Kind.LOCAL, Actor.Kind.GRANT]) | Q(key=ENV_ACTOR)
     callers = Actor.objects.filter(others | Q(tokens__last_used_at__isnull=False), space=space)
     return sorted(set(callers.values_list("name", flat=True)))

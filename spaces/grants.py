@@ -1,4 +1,4 @@
-"""What users have allowed OAuth clients, and the codes and tokens that stand for it."""
+"""Stores OAuth grants, which are what users have allowed clients, with their codes and tokens."""
 
 import secrets
 from datetime import timedelta
@@ -45,7 +45,7 @@ def create_grant(
     redirect_uri: str,
     code_challenge: str,
 ) -> None:
-    """It replaces what the user allowed this client before, and lapses unless the code is redeemed."""
+    """Store a user's consent in place of their earlier one. It lapses unless the code is redeemed."""
     destination = destination_of(redirect_uri)
     with writing(space):
         end_grants(list_grants(space).filter(user=user, client=client, resource=resource))
@@ -66,7 +66,7 @@ def new_token() -> str:
 
 
 def find_secret(text: str, *kinds: SecretKind) -> GrantSecret | None:
-    """Spent or not, but never one that has expired."""
+    """Find a code or token that has not expired, whether or not it has been spent."""
     secret = _SECRET.first(digest=digest_of(text))
     return secret if secret and secret.kind in kinds and secret.expires_at > timezone.now() else None
 
@@ -113,7 +113,7 @@ def revoke_grant(space: Space, user: User, *, name: str) -> None:
 
 
 def end_grants(grants: QuerySet[Grant]) -> int:
-    """Call it while `writing` to their space, or a refresh under way could outlive it."""
+    """End grants and count them. Hold their space's write lock, or a refresh under way could survive."""
     with transaction.atomic():
         keys = list(grants.values_list("pk", flat=True))
         GrantSecret.objects.filter(grant__in=keys).delete()
@@ -126,7 +126,7 @@ def _store(grant: Grant, kind: SecretKind, text: str, **details: str) -> None:
 
 
 def _actor_for(space: Space, user: User, client: OAuthClient, destination: str) -> Actor:
-    """Clients choose their own names, so a name passes on only when one user connects the same app again."""
+    """Name a grant's actor. Clients pick their names, so only the same user and app get a name again."""
     wanted = PREFIXES[Actor.Kind.GRANT] + client.name
 
     def is_free(name: str) -> bool:

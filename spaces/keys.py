@@ -1,4 +1,4 @@
-"""Keys in the database."""
+"""The database field for keys, and the condition that finds the keys in a folder."""
 
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +22,7 @@ class KeyField(_TextField):
 
 
 def inside(folder: str, field: str = "key") -> models.Q:
-    """Rows whose key lies in a folder, at any depth."""
+    """Build the condition for rows whose key lies in a folder, at any depth."""
     if folder == ROOT:
         return models.Q()
     start, end = key_range(folder)

@@ -10,7 +10,7 @@ from spaces.models import Space
 
 @contextmanager
 def writing(space: Space) -> Iterator[None]:
-    """A transaction in which no one else writes to this space, so reading first loses nothing."""
+    """Open a transaction in which no one else writes to this space, so what it reads stays current."""
     with transaction.atomic():
         # An engine without row locks lets in one writer at a time by itself.
         if connection.features.has_select_for_update:

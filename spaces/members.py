@@ -1,4 +1,4 @@
-"""Who may read or write in which space."""
+"""Lists, adds and removes the members of a space, who are its readers and writers."""
 
 from django.contrib.auth.models import User
 from django.db import transaction
@@ -39,7 +39,7 @@ def set_member(space: Space, *, name: str, role: str, password: str = "") -> Mem
 
 
 def remove_member(space: Space, *, name: str) -> None:
-    """A user who is left without a space is removed altogether. What they wrote keeps their name."""
+    """Remove a user from a space, and delete one who has no space left. What they wrote keeps their name."""
     with writing(space):
         user = get_user(name)
         end_grants(list_grants(space).filter(user=user))

@@ -1,3 +1,5 @@
+"""The tables of spaces, actors, members, tokens, OAuth and quotas."""
+
 from django.conf import settings
 from django.db import models
 from django.utils import timezone
@@ -17,7 +19,7 @@ class Space(models.Model):
 
 
 class Actor(models.Model):
-    """Who made a change. A name belongs to one kind for good, so no one can pass for someone else."""
+    """The author of changes. A name belongs to one kind for good, so no one can pass for someone else."""
 
     class Kind(models.TextChoices):
         TOKEN = "token"
@@ -39,7 +41,7 @@ class Actor(models.Model):
 
 
 class Member(models.Model):
-    """A user's place in a space. The owner, Django's superuser, needs none."""
+    """A user's role in a space. The owner, Django's superuser, needs none."""
 
     class Role(models.TextChoices):
         READER = "reader"
@@ -54,6 +56,8 @@ class Member(models.Model):
 
 
 class Token(models.Model):
+    """A fixed bearer token with its rights. Only the digest of its secret is stored."""
+
     actor = models.ForeignKey(Actor, models.CASCADE, related_name="tokens")
     digest = models.CharField(max_length=64, unique=True)
     read_only = models.BooleanField(default=False)
@@ -87,7 +91,7 @@ class OAuthClient(models.Model):
 
 
 class Grant(models.Model):
-    """What a user has allowed an OAuth client in one space. An ended one stays, to say whose its name is."""
+    """What a user has allowed an OAuth client in one space. An ended one is kept to reserve its name."""
 
     actor = models.ForeignKey(Actor, models.CASCADE, related_name="grants")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="grants")
@@ -101,6 +105,8 @@ class Grant(models.Model):
 
 
 class GrantSecret(models.Model):
+    """The digest of an authorisation code, an access token or a refresh token of a grant."""
+
     class Kind(models.TextChoices):
         CODE = "code"
         ACCESS = "access"

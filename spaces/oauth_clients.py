@@ -1,4 +1,4 @@
-"""The applications that have registered for OAuth. Anyone may register, so everything here is bounded."""
+"""Registers and checks OAuth clients. Anyone may register, so every size and count here has a limit."""
 
 import hmac
 import re
@@ -22,7 +22,7 @@ EDITOR_SCHEMES = ("cursor", "vscode", "vscode-insiders", "windsurf", "zed")
 
 
 def register_client(*, name: str, redirect_uris: list[str], confidential: bool) -> tuple[OAuthClient, str]:
-    """The client and its secret, which is stored nowhere. A public client's is blank."""
+    """Register a client, and return it with its secret, which is not stored. A public client's is blank."""
     if not 0 < len(redirect_uris) <= MAX_REDIRECTS or not all(map(_is_safe_redirect, redirect_uris)):
         raise InvalidArgument(
             f"Give 1 to {MAX_REDIRECTS} redirect_uris of up to {MAX_REDIRECT_CHARACTERS:,} characters, "
@@ -50,12 +50,12 @@ def is_secret_of(client: OAuthClient, secret: str) -> bool:
 
 
 def may_redirect(client: OAuthClient, uri: str) -> bool:
-    """To a registered address exactly, but on loopback to any port: a program takes whichever is free."""
+    """Say whether an address is registered. On loopback any port will do, as a program takes a free one."""
     return _is_safe_redirect(uri) and _portless(uri) in map(_portless, client.redirect_uris)
 
 
 def destination_of(uri: str) -> str:
-    """Who receives what is sent to this address, which tells more than the name that a client claims."""
+    """Name the host or app that an address leads to, which tells more than the name that a client claims."""
     parts = urlsplit(uri)
     if parts.scheme not in ("http", "https"):
         return f"{parts.scheme}:"

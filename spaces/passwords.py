@@ -1,4 +1,4 @@
-"""Passwords, the set-up link and the limits on guessing. All of it holds across workers and servers."""
+"""Checks passwords and the set-up link, and limits guessing. The limits hold across workers and servers."""
 
 import hmac
 import math
@@ -34,7 +34,7 @@ class Logins(ModelBackend):
 
 
 def hash_password(password: str) -> str:
-    """Slow on purpose, so call it outside a transaction."""
+    """Check a password's length and hash it. This is slow on purpose, so call it outside a transaction."""
     if not MIN_PASSWORD_CHARACTERS <= len(password) <= MAX_PASSWORD_CHARACTERS:
         raise InvalidArgument(
             f"A password has {MIN_PASSWORD_CHARACTERS} to {MAX_PASSWORD_CHARACTERS:,} characters."
@@ -57,7 +57,7 @@ def has_configured_password(user: User) -> bool:
 
 
 def check_login(name: str, password: str, *, address: str) -> User:
-    """A blank name is the owner's. `address` is where the attempt comes from."""
+    """Check a name and password, counting the attempt against `address`. A blank name means the owner."""
     user = find_user(name) if name.strip() else get_owner()
     who = user.username if user else user_key(name)
     # One guesser is stopped early; many are stopped before they can lock someone out cheaply.
@@ -78,7 +78,7 @@ def check_login(name: str, password: str, *, address: str) -> User:
 
 
 def setup_secret() -> str | None:
-    """What the set-up link holds, for as long as the owner has no password."""
+    """Return the secret in the set-up link, or None once the owner has a password."""
     owner = get_owner()
     if owner.has_usable_password() or has_configured_password(owner):
         return None
@@ -127,7 +127,7 @@ def _matches(user: User, password: str) -> bool:
 
 
 def _as_sessions_see(user: User) -> User:
-    """Django ties a session to this field. The stand-in is never saved."""
+    """Put a stand-in for a configured password in the field that Django ties sessions to. It is not saved."""
     if has_configured_password(user):
         user.password = "!" + digest_of(settings.MEMORY.ui_password_hash or settings.MEMORY.ui_password)
     return user
@@ -138,5 +138,5 @@ def _same(one: str, other: str) -> bool:
 
 
 def _composed(password: str) -> str:
-    """Keyboards differ in whether é is one character or two."""
+    """Normalise a password to NFC, because keyboards differ in whether é is one character or two."""
     return unicodedata.normalize("NFC", password)

@@ -1,4 +1,4 @@
-"""Counting against a limit that all workers and servers share: requests, login attempts, registrations."""
+"""Rate limits that all workers and servers share, for requests, login attempts and registrations."""
 
 import math
 import threading
@@ -11,7 +11,7 @@ from django.db.models import F
 from spaces.models import Quota
 
 # A process reserves this part of a limit at a time, so that most requests write nothing.
-# The limit is never exceeded; it can bite early by what other processes hold unused.
+# The limit is never exceeded, but it can be reached early by what other processes hold unused.
 RESERVED_PART = 1 / 50
 
 
@@ -39,7 +39,7 @@ _lock = threading.Lock()
 
 
 def spend(key: str, *, limit: int, window_seconds: int) -> Allowance:
-    """Use one of `limit` in a window that opens with its first use."""
+    """Count one use against `limit`, in a time window that opens with the first use."""
     with _lock:
         reserve = _reserves.pop(key, None)
         if reserve and reserve.window_end > time.time() and reserve.in_hand:
@@ -52,12 +52,13 @@ def spend(key: str, *, limit: int, window_seconds: int) -> Allowance:
 
 
 def forgive(key: str) -> None:
+    """Reset a key's count to zero."""
     with transaction.atomic():
         Quota.objects.filter(key=key).delete()
 
 
 def refund(key: str) -> None:
-    """Give back one use, where `forgive` gives back all."""
+    """Take one use off a key's count."""
     with transaction.atomic():
         Quota.objects.filter(key=key, used__gt=0).update(used=F("used") - 1)
 

@@ -1,4 +1,4 @@
-"""Making and finding spaces."""
+"""Creates, finds and lists spaces. The default space is created on first use."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Fixed tokens. They are random and long, so a plain SHA-256 digest protects them, and is quick to check."""
+"""Creates, checks and revokes fixed tokens. They are long and random, so a quick SHA-256 digest is safe."""
 
 import hashlib
 import secrets
@@ -23,7 +23,7 @@ LAST_USE_PRECISION = timedelta(minutes=1)
 def create_token(
     space: Space, *, name: str, read_only: bool = False, folder: str = "", allow_purge: bool = False
 ) -> str:
-    """Return the secret, which is stored nowhere. A revoked token's name can be given to its successor."""
+    """Create a token and return its secret, which is not stored. A revoked token's name can be used again."""
     if read_only and allow_purge:
         raise InvalidArgument("A read-only token cannot purge. Choose one of the two.")
     secret = PREFIX + secrets.token_hex(16)
@@ -53,13 +53,14 @@ def revoke_token(space: Space, *, name: str) -> None:
 
 
 def use_token(secret: str) -> Token | None:
-    """The live token with this secret, its last use brought up to date."""
+    """Find the live token with this secret, and record that it was used."""
     if token := _LIVE_TOKEN.first(digest=digest_of(secret)):
         note_use(token)
     return token
 
 
 def note_use(used: Token | Grant) -> None:
+    """Record when a token or grant was last used. It writes once a minute at most."""
     now = timezone.now()
     if used.last_used_at is None or now - used.last_used_at > LAST_USE_PRECISION:
         # Reading must go on when the disk is full.

@@ -1,4 +1,4 @@
-"""The people who log in. The owner is Django's superuser, and there is exactly one."""
+"""Finds and creates the users who log in. The owner is Django's superuser, and there is exactly one."""
 
 import re
 import unicodedata
@@ -12,7 +12,7 @@ OWNER_NAME = "owner"
 
 
 def get_owner() -> User:
-    """Made on first use, with no password that works."""
+    """Get the owner, who is created on first use without a usable password."""
     if owner := User.objects.filter(is_superuser=True).order_by("pk").first():
         return owner
     defaults = {"is_superuser": True, "is_staff": True, "password": make_password(None)}
@@ -45,5 +45,5 @@ def owner_is_alone() -> bool:
 
 
 def user_key(name: str) -> str:
-    """Names are stored like this, so that two users never share the name of an actor."""
+    """Normalise a user's name for storing, so that two users never share the name of an actor."""
     return unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", name).casefold()).strip()

@@ -45,6 +45,7 @@ def entries_found(hits: Sequence[Hit]) -> dict[int, Entry]:
 
 
 def record_work(access: Access, entry: Entry) -> Entry:
+    """Add an entry to the work log, with a derived session if it names none. A taken id is refused."""
     if entry.key and find_entries(access, [entry.key]):
         raise Conflict(f"There is an entry {entry.key} already. Leave out `id` to add one.", path=entry.path)
     entry.kind = EntryKind.LOG

@@ -20,6 +20,8 @@ R = TypeVar("R", bound=Reply)
 
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Operation(Generic[A, R]):
+    """One thing that a caller can do, with the types of its arguments and reply. `operation()` makes it."""
+
     name: str
     description: str
     arguments: type[A]

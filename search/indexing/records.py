@@ -10,12 +10,16 @@ from search.models import Shelf
 
 @dataclass(frozen=True)
 class Section:
+    """The text under one heading. No passage reaches from one section into the next."""
+
     text: str  # Without the heading's own line.
     headings: tuple[str, ...] = ()  # Outermost first; the last is the section's own.
 
 
 @dataclass(frozen=True, kw_only=True)
 class IndexRecord:
+    """A document or an entry as it is handed to the index, which stores it as an `Item` with passages."""
+
     shelf: Shelf
     ref: int  # The primary key of the document or entry.
     path: str
@@ -27,6 +31,6 @@ class IndexRecord:
     type: str = ""
     tags: Sequence[str] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)
-    dated_at: datetime | None = None  # The time that it says it is about.
+    dated_at: datetime | None = None  # The date that it is about, as opposed to when it was written.
     expires_at: datetime | None = None
     user_id: str = ""  # If set, only a search for this user finds it.

@@ -16,6 +16,8 @@ _ENCODERS = ThreadPoolExecutor(4, "query")
 
 
 class Meaning(NamedTuple):
+    """How near each passage is to the query, and how far the model's judgement can be trusted."""
+
     similarities: Floats  # For each passage: 0 for what is unrelated, 1 for the same text.
     fluency: float
     floor: float  # What the nearest of this many passages may reach by accident.

@@ -26,6 +26,8 @@ _IDENTIFIER = regex.compile(
 
 @dataclass
 class Query:
+    """A parsed query. Its terms are stemmed, as those in the index are."""
+
     text: str = ""  # Without what it excludes.
     is_prose: bool = False  # In a sentence, quotation marks need not be an operator.
     terms: list[str] = field(default_factory=list)
