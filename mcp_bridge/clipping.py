@@ -42,6 +42,10 @@ def clip_reply(reply: Json, room: int = ROOM) -> Json:
     )
 
 
+def bounded(reply: Json) -> Json:
+    return reply if fits(reply) else clip_reply(reply)
+
+
 def clip_text(text: str) -> str:
     if len(text) <= MAX_REPLY_CHARACTERS:
         return text

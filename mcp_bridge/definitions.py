@@ -12,6 +12,7 @@ Every function here may block, and may raise a `Refusal`, whose `as_json()` the 
 
 import inspect
 from collections.abc import Callable, Mapping, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any, TypedDict, TypeVar, Unpack, get_type_hints
 
@@ -23,6 +24,9 @@ from operations.core.replies import Part
 from spaces.access import Access
 
 A = TypeVar("A", bound=Arguments)
+
+# The address at which the client reached the server. Over stdio, it is where `memory serve` would start.
+ORIGIN = ContextVar("origin", default="http://127.0.0.1:8000")
 
 # An object is sent as text and as `structuredContent`; a string is sent as text alone.
 Answer = Json | str

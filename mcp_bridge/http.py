@@ -9,10 +9,10 @@ from starlette.types import Message, Receive, Scope, Send
 
 from base.errors import NotFound, Unavailable
 from base.limits import MAX_REQUEST_BYTES
-from mcp_bridge.pages import ORIGIN
+from mcp_bridge.definitions import ORIGIN
+from mcp_bridge.errors import tool_error
 from mcp_bridge.plain_calls import JSON, plain_call
 from mcp_bridge.server import Context, RunBlocking, answer_call, build_server
-from mcp_bridge.tools import error_result
 from mcp_bridge.toolsets import DEFAULT, http_toolsets, toolset_names
 from spaces.access import Access
 
@@ -45,17 +45,16 @@ class McpEndpoint:
                 await running.enter_async_context(transport.run())
             yield
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        whole_body = await receive()
+    async def answer(
+        self, scope: Scope, headers: Mapping[str, str], body: bytes, receive: Receive, send: Send
+    ) -> None:
         ORIGIN.set(f"{scope['scheme']}://{headers['host']}")
-        if answer := await self._run_blocking(
-            lambda: self._admit_and_try(scope, headers, whole_body["body"])
-        ):
+        if answer := await self._run_blocking(lambda: self._admit_and_try(scope, headers, body)):
             await Response(answer, media_type=JSON)(scope, receive, send)
             return
 
-        unread = [whole_body]
+        # The SDK wants to read the body itself.
+        unread: list[Message] = [{"type": "http.request", "body": body, "more_body": False}]
 
         async def receive_again() -> Message:
             return unread.pop() if unread else await receive()
@@ -69,7 +68,7 @@ class McpEndpoint:
         except Unavailable as refusal:
             # Of a 503, a client would tell its agent no more than that the server failed.
             if call := plain_call(headers, body):
-                return call.response(error_result(refusal))
+                return call.response(tool_error(refusal))
             raise
         toolset = self._toolsets[self._toolset_at(scope["path"])]
         if scope["method"] == "POST" and (call := plain_call(headers, body)):

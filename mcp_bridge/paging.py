@@ -8,6 +8,7 @@ from base.errors import InvalidArgument
 from mcp_bridge.clipping import (
     ROOM,
     Json,
+    bounded,
     clip,
     clip_reply,
     fits,
@@ -122,7 +123,7 @@ class OffsetPaging:
                 break
         if offset + taken < sum(len(whole[name]) for name in names):
             page = _continued(page, [name for name in names if page[name] != whole[name]], offset + taken)
-        return page if fits(page) else clip_reply(page)
+        return bounded(page)
 
 
 Paging = LimitPaging | OffsetPaging

@@ -2,20 +2,20 @@
 
 from typing import Any
 
+from pydantic import BaseModel
+
 from mcp_bridge.clipping import Json
 from operations.core.arguments import REST_ONLY, Arguments, parameters_of
-from operations.core.replies import Part
 
 
 def input_schema(model: type[Arguments]) -> Json:
-    schema = model.model_json_schema()
-    flat = _flatten(schema, schema.get("$defs", {}))
+    flat = flat_schema(model)
     shown = {name: flat["properties"][name] for name in argument_names(model)}
     required = {"required": flat["required"]} if "required" in flat else {}
     return {"type": "object", "properties": shown, **required}
 
 
-def output_schema(model: type[Part]) -> Json:
+def flat_schema(model: type[BaseModel]) -> Json:
     schema = model.model_json_schema()
     return _flatten(schema, schema.get("$defs", {}))
 

@@ -1,27 +1,20 @@
 """A toolset as a server of the official SDK, whatever the transport."""
 
-import logging
-import secrets
 from collections.abc import Awaitable, Callable
-from contextvars import ContextVar
 from typing import Any
 
 import mcp_types as types
-from mcp import MCPError
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
-from base.errors import Refusal, internal_error
 from base.release import VERSION
 from mcp_bridge import resources, tools
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Toolset
+from mcp_bridge.errors import protocol_error, tool_error
 from spaces.access import Access
 
-logger = logging.getLogger(__name__)
-
 SERVER_INFO = {"name": "memory", "title": "Memory", "version": VERSION}
-REQUEST_ID = ContextVar("request_id", default="")  # Over HTTP, the router sets it for each request.
 
 Context = ServerRequestContext[Any, Any]
 RunBlocking = Callable[[Callable[[], Any]], Awaitable[Any]]
@@ -39,7 +32,7 @@ def build_server(
             try:
                 return result.model_validate(await run_blocking(lambda: answer(identify(context), params)))
             except Exception as error:
-                raise _protocol_error(_as_refusal(error)) from None
+                raise protocol_error(error) from None
 
         return handle
 
@@ -82,17 +75,4 @@ def answer_call(
     try:
         return tools.call_tool(tools.find_tool(toolset, params.name), identify(), params.arguments or {})
     except Exception as error:
-        return tools.error_result(_as_refusal(error))
-
-
-def _as_refusal(error: Exception) -> Refusal:
-    if isinstance(error, Refusal):
-        return error
-    request_id = REQUEST_ID.get() or secrets.token_hex(8)
-    logger.error("The request %s failed.", request_id, exc_info=error)
-    return internal_error(request_id)
-
-
-def _protocol_error(refusal: Refusal) -> MCPError:
-    code = types.INTERNAL_ERROR if refusal.status >= 500 else types.INVALID_PARAMS
-    return MCPError(code, refusal.message, refusal.as_json())
+        return tool_error(error)

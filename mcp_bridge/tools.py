@@ -8,11 +8,11 @@ from typing import Any, cast
 from pydantic.alias_generators import to_camel
 from pydantic_core import to_json
 
-from base.errors import NotFound, Refusal
-from mcp_bridge.clipping import Json, clip_reply, clip_text, fits
+from base.errors import NotFound
+from mcp_bridge.clipping import Json, bounded, clip_text
 from mcp_bridge.definitions import Answer, Tool, Toolset
 from mcp_bridge.paging import Ask
-from mcp_bridge.schemas import argument_names, input_schema, output_schema
+from mcp_bridge.schemas import argument_names, flat_schema, input_schema
 from operations.core.arguments import unknown_argument
 from spaces.access import Access
 
@@ -44,19 +44,12 @@ def call_tool(tool: Tool, access: Access, given: Mapping[str, Any]) -> Json:
 
     answer = _bounded_answer(tool, access, given)
     if isinstance(answer, str):
-        return {"content": [_text_block(answer)], "isError": False}
+        return {"content": [text_block(answer)], "isError": False}
     if tool.text is None:
         texts = [as_text(answer)]
     else:
         texts = [clip_text(tool.text(answer)), *answer.get("warnings", [])]
-    return {"content": [_text_block(text) for text in texts], "structuredContent": answer, "isError": False}
-
-
-def error_result(refusal: Refusal) -> Json:
-    error = refusal.as_json()
-    if not fits(error):
-        error = clip_reply(error)
-    return {"content": [_text_block(as_text(error))], "structuredContent": error, "isError": True}
+    return {"content": [text_block(text) for text in texts], "structuredContent": answer, "isError": False}
 
 
 def as_text(value: object) -> str:
@@ -67,12 +60,10 @@ def _bounded_answer(tool: Tool, access: Access, given: Mapping[str, Any]) -> Ans
     if tool.pages:
         return tool.pages.page(cast(Ask, lambda arguments: tool.answer(access, arguments)), given)
     answer = tool.answer(access, given)
-    if isinstance(answer, str):
-        return clip_text(answer)
-    return answer if fits(answer) else clip_reply(answer)
+    return clip_text(answer) if isinstance(answer, str) else bounded(answer)
 
 
-def _text_block(text: str) -> Json:
+def text_block(text: str) -> Json:
     return {"type": "text", "text": text}
 
 
@@ -98,4 +89,4 @@ def _describe(tool: Tool) -> Json:
         "inputSchema": schema,
         "annotations": hints,
     }
-    return described | ({"outputSchema": output_schema(tool.output)} if tool.output else {})
+    return described | ({"outputSchema": flat_schema(tool.output)} if tool.output else {})

@@ -28,6 +28,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django_htmx",
+    "drf_spectacular_sidecar",  # It holds the files of Swagger UI, for /api/docs.
     "spaces",
     "search",
     "documents",

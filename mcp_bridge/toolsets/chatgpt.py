@@ -1,12 +1,14 @@
 """The two tools that ChatGPT's connectors and deep research expect."""
 
 from typing import Any
+from urllib.parse import quote
 
+from django.conf import settings
 from pydantic import Field
 
+from journal.models import PATH_PREFIX
 from mcp_bridge.clipping import Json
-from mcp_bridge.definitions import Toolset, tool
-from mcp_bridge.pages import page_url
+from mcp_bridge.definitions import ORIGIN, Toolset, tool
 from mcp_bridge.paging import OffsetPaging
 from operations.core.arguments import Arguments
 from operations.core.operation import run
@@ -16,6 +18,13 @@ from operations.search import search
 from spaces.access import Access
 
 DESCRIBING_FIELDS = ("kind", "tags", "type", "version", "updatedAt", "updatedBy")
+
+
+def _page_url(path: str) -> str:
+    """Return the address at which a person can open a document or an entry."""
+    is_entry = path.startswith(PATH_PREFIX)
+    page = f"/entries/{path.removeprefix(PATH_PREFIX)}" if is_entry else f"/documents{path}"
+    return (settings.MEMORY.public_url or ORIGIN.get()) + quote(page)
 
 
 class SearchArguments(Arguments):
@@ -36,7 +45,7 @@ class SearchReply(Reply):
 def search_tool(access: Access, arguments: SearchArguments) -> Json:
     """Search the user's memory of notes, decisions and past work, best first. Fetch a result to read it."""
     found = run(search, access, {"query": arguments.query})
-    results = [Citation(id=hit.path, title=hit.title, url=page_url(hit.path)) for hit in found.results]
+    results = [Citation(id=hit.path, title=hit.title, url=_page_url(hit.path)) for hit in found.results]
     return SearchReply(results=results, warnings=found.warnings, latency_ms=found.latency_ms).as_json()
 
 
@@ -57,7 +66,7 @@ def fetch_tool(access: Access, arguments: FetchArguments) -> Json:
     return FetchReply(
         id=document["path"],
         title=document["title"],
-        url=page_url(document["path"]),
+        url=_page_url(document["path"]),
         text=document["content"],
         metadata=document["metadata"]
         | {name: document[name] for name in DESCRIBING_FIELDS if document[name]},

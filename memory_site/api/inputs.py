@@ -12,7 +12,7 @@ from django.http import HttpRequest
 from base.errors import InvalidArgument, TooLarge
 from base.limits import MAX_REQUEST_BYTES, MIB
 from base.paths import clean_folder, path_key
-from memory_site.api.route import Route
+from memory_site.api.definitions import Route
 from operations.core.arguments import MAX_LEVELS, Parameter
 
 MARKDOWN = "text/markdown"

@@ -9,10 +9,10 @@ from base.errors import NotFound
 from memory_site.api.responses import error_response
 from memory_site.server.exchange import current_exchange
 
-Handler = Callable[[HttpRequest], HttpResponseBase]
+DjangoView = Callable[[HttpRequest], HttpResponseBase]
 
 
-def rest_shortcut(answer_page: Handler) -> Handler:
+def rest_shortcut(answer_page: DjangoView) -> DjangoView:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         if f"{request.path_info}/".startswith("/api/"):
             return _answer_rest(request)

@@ -10,19 +10,18 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4
 from pydantic import Field
-from rest_framework.request import Request
 
 from base.database_errors import database_errors
 from base.errors import Forbidden, Refusal, Unauthorized, Unavailable
 from base.release import VERSION
-from memory_site.api.responses import error_response, reply_response
-from memory_site.api.route import View
-from memory_site.api.views import WrongMethod
+from memory_site.api.definitions import Handler
+from memory_site.api.responses import WrongMethod, error_response, reply_response
 from memory_site.server.admission import authenticate, presented_secret
 from memory_site.server.exchange import current_exchange
 from memory_site.server.metrics import operation_statistics, prometheus_text
 from operations.core.operation import run
 from operations.core.replies import Omittable, Part, Reply
+from operations.gateway.asking import GatewayHealth, gateway_health
 from operations.maintenance import space_health
 from search.embedding import loading
 from spaces.access import Access, is_api_key
@@ -50,7 +49,7 @@ class Health(Reply):
     pending_embeddings: Omittable[int] = Field(default=None, description="With a token")
 
 
-def _health(request: Request, given: dict[str, Any]) -> HttpResponse:
+def _health(request: HttpRequest, access: Access | None, given: dict[str, Any]) -> HttpResponse:
     """Whether the server works, and how fast. The status is 503 when the database cannot be reached."""
     reachable, embeddings = _database_is_reachable(), loading.status()
     health = Health(
@@ -61,8 +60,8 @@ def _health(request: Request, given: dict[str, Any]) -> HttpResponse:
         timestamp=timezone.now(),
         metrics={row.operation: OperationHealth.model_validate(row) for row in operation_statistics()},
     )
-    if reachable and isinstance(request.auth, Access):
-        counts = run(space_health, request.auth)
+    if reachable and access:
+        counts = run(space_health, access)
         health.document_count, health.pending_embeddings = counts.document_count, counts.pending_embeddings
     health.latency_ms = current_exchange().milliseconds
     return reply_response(health, status=200 if reachable else Unavailable.status)
@@ -75,7 +74,15 @@ def _database_is_reachable() -> bool:
     return False
 
 
-health = View(_health, reply=Health)
+def _gateway_health(request: HttpRequest, access: Access | None, given: dict[str, Any]) -> HttpResponse:
+    """Whether personas, conversations and lasting memories can be read. If not, the status is 503."""
+    health = gateway_health()
+    health.latency_ms = current_exchange().milliseconds
+    return reply_response(health, status=200 if health.status == "ok" else Unavailable.status)
+
+
+HEALTH = Handler(_health, reply=Health)
+GATEWAY_HEALTH = Handler(_gateway_health, reply=GatewayHealth)
 
 
 @csrf_exempt  # It changes nothing, and a POST should hear 405.

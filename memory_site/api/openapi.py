@@ -11,8 +11,8 @@ from pydantic.json_schema import GenerateJsonSchema, JsonSchemaMode, models_json
 
 from base.errors import Refusal
 from base.release import VERSION
+from memory_site.api.definitions import JSON, Handler, Route
 from memory_site.api.inputs import MARKDOWN
-from memory_site.api.route import JSON, Route, View
 
 Schema = dict[str, Any]
 References = dict[tuple[Any, JsonSchemaMode], Schema]  # By model.
@@ -53,7 +53,7 @@ def openapi_document(routes: list[Route]) -> Schema:
     schemas = found["$defs"]
     paths: defaultdict[str, Schema] = defaultdict(dict)
     for route in routes:
-        arguments = resolve(references[route.target.arguments, "validation"], schemas)
+        arguments = schemas[references[route.target.arguments, "validation"]["$ref"].removeprefix(SCHEMAS)]
         paths[route.url][route.method.lower()] = _operation(route, arguments, references)
     error = {JSON: {"schema": references[Error, "serialization"]}}
     return {
@@ -69,13 +69,9 @@ def openapi_document(routes: list[Route]) -> Schema:
     }
 
 
-def resolve(schema: Schema, schemas: Schema) -> Schema:
-    return schemas[schema["$ref"].removeprefix(SCHEMAS)] if "$ref" in schema else schema
-
-
 def _operation(route: Route, arguments: Schema, references: References) -> Schema:
     target = route.target
-    description = inspect.getdoc(target.respond) if isinstance(target, View) else target.description
+    description = inspect.getdoc(target.respond) if isinstance(target, Handler) else target.description
     described: Schema = {
         "operationId": route.method.lower() + re.sub(r"\W+", "_", route.url.removeprefix("/api")).rstrip("_"),
         "tags": [route.url.split("/")[2]],
@@ -94,9 +90,11 @@ def _inputs(route: Route, arguments: Schema) -> Schema:
         for name, schema in arguments.get("properties", {}).items()
     }
     required = [route.rest_name(name) for name in arguments.get("required", [])]
+    example = route.example
     parameters = [
         {"name": name, "in": "path", "required": True, "schema": {"type": "string"}}
         | _description_of(properties.pop(name, {}))
+        | ({"example": str(example[name]).strip("/")} if name in example else {})
         for name in route.placeholders
     ]
     required = [name for name in required if name in properties and "default" not in properties[name]]
@@ -105,7 +103,7 @@ def _inputs(route: Route, arguments: Schema) -> Schema:
         return {"parameters": parameters, "requestBody": _json_body(route, body)}
     for name, schema in properties.items():
         parameters.append(_query_parameter(route, name, schema) | {"required": name in required})
-    if route.takes_json or not isinstance(route.target, View):
+    if route.takes_json or not isinstance(route.target, Handler):
         return {"parameters": parameters}
     content = {media_type: {"schema": FILE} for media_type in route.target.takes}
     return {"parameters": parameters, "requestBody": {"required": True, "content": content}}
@@ -114,9 +112,10 @@ def _inputs(route: Route, arguments: Schema) -> Schema:
 def _json_body(route: Route, schema: Schema) -> Schema:
     schema.pop("title", None)
     content: Schema = {JSON: {"schema": schema}}
-    if not isinstance(route.target, View):
-        example = route.target.example
-        content[JSON]["example"] = {name: example[name] for name in example if name in schema["properties"]}
+    if not isinstance(route.target, Handler):
+        content[JSON]["example"] = {
+            k: value for k, value in route.example.items() if k in schema["properties"]
+        }
     if schema["required"] == ["content"]:
         content[MARKDOWN] = {"schema": {"type": "string"}}
     return {"required": bool(schema["required"]), "content": content}
@@ -129,9 +128,9 @@ def _query_parameter(route: Route, name: str, schema: Schema) -> Schema:
     plain = choices[0] if len(choices) == 1 else {"anyOf": choices}
     if schema.get("default") is not None:
         plain = plain | {"default": schema["default"]}
-    if route.parameters[route.aliases.get(name, name)].kind is dict:
-        return described | {"content": {JSON: {"schema": plain}}}
-    return described | {"schema": plain}
+    value = {"schema": plain} | ({"example": route.example[name]} if name in route.example else {})
+    is_object = route.parameters[route.aliases.get(name, name)].kind is dict
+    return described | ({"content": {JSON: value}} if is_object else value)
 
 
 def _description_of(schema: Schema) -> Schema:
@@ -141,7 +140,7 @@ def _description_of(schema: Schema) -> Schema:
 def _responses(route: Route, references: References) -> Schema:
     target = route.target
     reply = references[target.reply, "serialization"] if target.reply else {}
-    media_types = target.gives if isinstance(target, View) else (JSON,)
+    media_types = target.gives if isinstance(target, Handler) else (JSON,)
     content = {media_type: {"schema": reply if media_type == JSON else FILE} for media_type in media_types}
     responses: Schema = {"200": {"description": "Done", "content": content}}
     if route.created:

@@ -1,16 +1,19 @@
 """Replies and refusals as JSON."""
 
-import json
-import logging
-
 from django.http import HttpResponse
 
-from base.errors import Refusal
-from memory_site.api.route import JSON
-from memory_site.server.exchange import current_exchange
+from base.errors import InvalidArgument
+from memory_site.api.definitions import JSON
+from memory_site.server.exchange import current_exchange, error_body
 from operations.core.replies import Part
 
-logger = logging.getLogger(__name__)
+
+class WrongMethod(InvalidArgument):
+    status = 405
+
+    def __init__(self, url: str, method: str | None, *, allowed: list[str]) -> None:
+        super().__init__(f"{url} does not take {method}. Use {' or '.join(allowed)}.")
+        self.headers["Allow"] = ", ".join(allowed)
 
 
 def reply_response(reply: Part, *, status: int = 200) -> HttpResponse:
@@ -18,10 +21,7 @@ def reply_response(reply: Part, *, status: int = 200) -> HttpResponse:
 
 
 def error_response(error: Exception) -> HttpResponse:
-    exchange = current_exchange()
-    if not isinstance(error, Refusal):
-        logger.error("A request failed.", exc_info=error)
-        error = exchange.internal_error()
-    exchange.error_code = error.code
-    body = json.dumps(error.as_json())
-    return HttpResponse(body, content_type=JSON, status=error.status, headers=error.headers)
+    refusal = current_exchange().fail(error)
+    return HttpResponse(
+        error_body(refusal), content_type=JSON, status=refusal.status, headers=refusal.headers
+    )

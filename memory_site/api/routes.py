@@ -1,16 +1,30 @@
 """Every REST route. Views and OpenAPI are both made from this table."""
 
-from memory_site.api import monitoring, reference, transfer
-from memory_site.api.gateway import GATEWAY_HEALTH
-from memory_site.api.memory_tool import MEMORY_TOOL
-from memory_site.api.route import Route
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.template.loader import render_to_string
+
+from memory_site.api import monitoring, transfer
+from memory_site.api.definitions import Handler, Route
+from memory_site.api.openapi import Schema, openapi_document
 from operations import search, undo
 from operations.briefing import context, personas
+from operations.core.operation import run
 from operations.documents import history, listing, reading, task, writing
+from operations.documents.memory_tool import Command, CommandReply, operation_for
 from operations.gateway import asking
 from operations.graph.reading import graph
 from operations.graph.updating import graph_update
 from operations.journal import conversations, log, log_reports, memories
+from spaces.access import Access
+
+DOCS_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; connect-src 'self'; "
+    "frame-ancestors 'none'"
+)
 
 
 def _is_new(reply: writing.WriteReply) -> bool:
@@ -19,6 +33,27 @@ def _is_new(reply: writing.WriteReply) -> bool:
 
 def _always(reply: object) -> bool:
     return True
+
+
+def _memory_tool(request: HttpRequest, access: Access, given: dict[str, Any]) -> CommandReply:
+    """Run one command of Anthropic's memory tool, as the model sent it, on the documents under /memories."""
+    return run(operation_for(given.get("command")), access, given)
+
+
+def _schema(request: HttpRequest, access: Access | None, given: dict[str, Any]) -> HttpResponse:
+    """This API as OpenAPI 3.1."""
+    address = settings.MEMORY.public_url or f"{request.scheme}://{request.get_host()}"
+    return JsonResponse(_openapi() | {"servers": [{"url": address}]})
+
+
+@cache
+def _openapi() -> Schema:
+    return openapi_document(ROUTES)
+
+
+def _swagger_ui(request: HttpRequest, access: Access | None, given: dict[str, Any]) -> HttpResponse:
+    """This API as a page."""
+    return HttpResponse(render_to_string("api/docs.html"), headers={"Content-Security-Policy": DOCS_POLICY})
 
 
 ROUTES = [
@@ -58,11 +93,11 @@ ROUTES = [
     Route("GET", "/api/personas", personas.list_personas),
     Route("GET", "/api/personas/{id}", personas.read_persona),
     Route("POST", "/api/ai/request", asking.ask),
-    Route("GET", "/api/ai/health", GATEWAY_HEALTH, public=True),
-    Route("POST", "/api/import", transfer.upload),
-    Route("GET", "/api/export", transfer.download),
-    Route("POST", "/api/memory-tool", MEMORY_TOOL),
-    Route("GET", "/api/health", monitoring.health, public=True),
-    Route("GET", "/api/schema", reference.schema, public=True),
-    Route("GET", "/api/docs", reference.page, public=True),
+    Route("GET", "/api/ai/health", monitoring.GATEWAY_HEALTH, public=True),
+    Route("POST", "/api/import", transfer.IMPORT),
+    Route("GET", "/api/export", transfer.EXPORT),
+    Route("POST", "/api/memory-tool", Handler(_memory_tool, arguments=Command, reply=CommandReply)),
+    Route("GET", "/api/health", monitoring.HEALTH, public=True),
+    Route("GET", "/api/schema", Handler(_schema), public=True),
+    Route("GET", "/api/docs", Handler(_swagger_ui, gives=("text/html",)), public=True),
 ]

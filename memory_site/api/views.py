@@ -1,35 +1,24 @@
 """One DRF view for each address in the route table."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from contextlib import nullcontext, suppress
 from typing import Any
 
-from django.http import HttpResponse, HttpResponseBase
-from django.urls import URLPattern, re_path
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.renderers import BaseRenderer, JSONRenderer
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from base.database_errors import database_errors
-from base.errors import InvalidArgument, Unavailable
+from base.errors import Unavailable
+from memory_site.api.definitions import JSON, Handler, Route
 from memory_site.api.inputs import given_arguments
-from memory_site.api.responses import error_response, reply_response
-from memory_site.api.route import JSON, PLACEHOLDER, Route, View
+from memory_site.api.responses import WrongMethod, error_response, reply_response
 from memory_site.server.admission import admit
 from memory_site.server.exchange import current_exchange
 from operations.core.operation import run
 from spaces.access import Access
-
-
-class WrongMethod(InvalidArgument):
-    status = 405
-
-    def __init__(self, url: str, method: str | None, *, allowed: list[str]) -> None:
-        super().__init__(f"{url} does not take {method}. Use {' or '.join(allowed)}.")
-        self.headers["Allow"] = ", ".join(allowed)
 
 
 class HashedTokenAuthentication(TokenAuthentication):
@@ -43,6 +32,11 @@ class RouteView(APIView):
     authentication_classes = [HashedTokenAuthentication]
     permission_classes = []  # Rights are checked by the operation, for every way in.
     routes: Mapping[str, Route] = {}  # By method.
+
+    def setup(self, request: HttpRequest, *args: Any, **kwargs: Any) -> None:
+        """Keep Django's own request, because the body is read without DRF's parsers."""
+        super().setup(request, *args, **kwargs)
+        self.django_request = request
 
     @property
     def allowed_methods(self) -> list[str]:
@@ -65,12 +59,12 @@ class RouteView(APIView):
 
     def answer(self, request: Request, **in_address: str) -> HttpResponseBase:
         route = self._route(request)
-        given = given_arguments(route, request._request, in_address)
-        if isinstance(route.target, View):
+        given = given_arguments(route, self.django_request, in_address)
+        access: Any = request.auth
+        if isinstance(route.target, Handler):
             with database_errors():
-                reply = route.target.respond(request, given)
+                reply = route.target.respond(self.django_request, access, given)
         else:
-            access: Any = request.auth
             reply = run(route.target, access, given)
         if isinstance(reply, HttpResponseBase):
             return reply
@@ -84,19 +78,3 @@ class RouteView(APIView):
         if route := self.routes.get(request.method or ""):
             return route
         raise WrongMethod(url, request.method, allowed=self.allowed_methods)
-
-
-def url_patterns(routes: Iterable[Route]) -> list[URLPattern]:
-    by_url: defaultdict[str, dict[str, Route]] = defaultdict(dict)
-    for route in routes:
-        by_url[route.url][route.method] = route
-    # A placeholder matches slashes too, so addresses with more fixed text get the first chance.
-    urls = sorted(by_url, key=lambda url: -len(PLACEHOLDER.sub("", url)))
-    return [re_path(_pattern(url), RouteView.as_view(routes=by_url[url])) for url in urls]
-
-
-def _pattern(url: str) -> str:
-    pieces = PLACEHOLDER.split(url.removeprefix("/"))
-    pieces[::2] = map(re.escape, pieces[::2])
-    pieces[1::2] = (rf"(?P<{name}>[\s\S]+?)" for name in pieces[1::2])
-    return rf"^{''.join(pieces)}/?\Z"

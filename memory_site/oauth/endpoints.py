@@ -26,7 +26,7 @@ from spaces.tokens import digest_of
 MAX_BODY_BYTES = 32 * KIB
 REGISTRATIONS_AN_HOUR = 60  # From one address.
 
-View = Callable[..., HttpResponse]
+DjangoView = Callable[..., HttpResponse]
 
 
 class Registration(BaseModel):
@@ -37,10 +37,10 @@ class Registration(BaseModel):
     token_endpoint_auth_method: Literal["none", "client_secret_post", "client_secret_basic"] | None = None
 
 
-def endpoint(methods: tuple[str, ...]) -> Callable[[View], View]:
+def endpoint(methods: tuple[str, ...]) -> Callable[[DjangoView], DjangoView]:
     """Errors have OAuth's shape here, not that of REST."""
 
-    def decorate(view: View) -> View:
+    def decorate(view: DjangoView) -> DjangoView:
         @csrf_exempt
         @require_http_methods(list(methods))
         @wraps(view)

@@ -49,16 +49,6 @@ async def read_body(receive: Receive, headers: Mapping[str, str], body: IO[bytes
     return size
 
 
-def replay(body: bytes, receive: Receive) -> Receive:
-    """For an ASGI application that wants to read the body itself."""
-    waiting = [{"type": "http.request", "body": body, "more_body": False}]
-
-    async def receive_again() -> dict[str, object]:
-        return waiting.pop() if waiting else dict(await receive())
-
-    return receive_again
-
-
 async def _next_chunk(receive: Receive) -> tuple[bytes, bool]:
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):

@@ -1,5 +1,7 @@
 """What is known about the request being answered, for its headers and its line in the log."""
 
+import json
+import logging
 import secrets
 import time
 from contextvars import ContextVar
@@ -11,6 +13,8 @@ from base.errors import Refusal, internal_error
 if TYPE_CHECKING:
     from operations.core.operation import Call
     from spaces.access import Access
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass
@@ -36,6 +40,18 @@ class Exchange:
 
     def internal_error(self) -> Refusal:
         return internal_error(self.id)
+
+    def fail(self, error: Exception) -> Refusal:
+        """Note that the request failed, and return the refusal to send. An unforeseen error is logged."""
+        if not isinstance(error, Refusal):
+            logger.error("A request failed.", exc_info=error)
+            error = self.internal_error()
+        self.error_code = error.code
+        return error
+
+
+def error_body(refusal: Refusal) -> bytes:
+    return json.dumps(refusal.as_json()).encode()
 
 
 CURRENT: ContextVar[Exchange | None] = ContextVar("exchange", default=None)

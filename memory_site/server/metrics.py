@@ -4,7 +4,6 @@ import math
 import os
 import shutil
 import tempfile
-from collections import Counter as Tally
 from collections import defaultdict
 from contextlib import suppress
 from dataclasses import dataclass
@@ -52,7 +51,7 @@ class OperationStatistics:
 def operation_statistics() -> list[OperationStatistics]:
     """For each operation that has been called, by name. It spans spaces."""
     calls_within: defaultdict[str, dict[float, float]] = defaultdict(dict)
-    errors: Tally[str] = Tally()
+    errors: defaultdict[str, int] = defaultdict(int)
     for family in _registry().collect():
         for sample in family.samples:
             if sample.name == "memory_operation_duration_seconds_bucket":

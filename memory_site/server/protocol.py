@@ -1,12 +1,12 @@
 """uvicorn's HTTP parser, made to accept what ordinary clients send."""
 
-import json
 import re
 from urllib.parse import quote_from_bytes
 
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from base.errors import InvalidArgument
+from memory_site.server.exchange import error_body
 
 # Java's client and `curl --http2` offer HTTP/2 in this header, and the parser then drops their body.
 _UPGRADE_HEADER = re.compile(rb"\r\nupgrade:[^\r]*", re.IGNORECASE)
@@ -31,7 +31,7 @@ class Protocol(HttpToolsProtocol):
         refusal = InvalidArgument(
             "This is not a valid HTTP request. Percent-encode the address, and keep it under 64 KiB."
         )
-        body = json.dumps(refusal.as_json()).encode()
+        body = error_body(refusal)
         head = b"HTTP/1.1 400 Bad Request\r\ncontent-type: application/json\r\nconnection: close\r\n"
         self.transport.write(b"%bcontent-length: %d\r\n\r\n%b" % (head, len(body), body))
         self.transport.close()

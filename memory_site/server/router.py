@@ -1,32 +1,29 @@
 """The front door. Django's middleware never sees MCP, so what holds for every request is done here."""
 
-import json
-import logging
 import re
-from collections.abc import Mapping
 from tempfile import SpooledTemporaryFile
 from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
 from django.core.handlers.wsgi import WSGIHandler
+from starlette.datastructures import Headers
+from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
-from base.errors import InvalidPath, Refusal
+from base.errors import InvalidPath
 from base.limits import MAX_REQUEST_BYTES
+from mcp_bridge.errors import REQUEST_ID
 from mcp_bridge.http import McpEndpoint
-from mcp_bridge.server import REQUEST_ID
 from memory_site.server import origins
 from memory_site.server.admission import admit
-from memory_site.server.bodies import body_limit, read_body, replay
-from memory_site.server.exchange import CURRENT, Exchange, note_call
+from memory_site.server.bodies import body_limit, read_body
+from memory_site.server.exchange import CURRENT, Exchange, error_body, note_call
 from memory_site.server.lifecycle import after_each_worker, in_each_worker
 from memory_site.server.logs import log_exchange
 from memory_site.server.metrics import count_call, count_request
 from memory_site.server.pools import run_blocking
 from memory_site.server.wsgi import call_django
 from operations.core.operation import observers
-
-logger = logging.getLogger(__name__)
 
 MCP_PATH = re.compile(r"/mcp(/|\Z)")
 # Where no cookie counts, and so a page from elsewhere may be let in.
@@ -48,11 +45,12 @@ class Router:
         send = _stamping(send, exchange)
         try:
             await self._answer(exchange, scope, receive, send)
-        except Refusal as refusal:
-            await _refuse(exchange, refusal, send)
-        except Exception:
-            logger.exception("A request failed.")
-            await _refuse(exchange, exchange.internal_error(), send)
+        except Exception as error:
+            refusal = exchange.fail(error)
+            # Once the response has begun, the server drops the connection, so no part passes for the whole.
+            if exchange.status is None:
+                response = Response(error_body(refusal), refusal.status, refusal.headers, "application/json")
+                await response(scope, receive, send)
         finally:
             log_exchange(exchange, scope["method"])
             count_request(exchange)
@@ -68,7 +66,8 @@ class Router:
         await send({"type": "lifespan.shutdown.complete"})
 
     async def _answer(self, exchange: Exchange, scope: Scope, receive: Receive, send: Send) -> None:
-        method, path, headers = scope["method"], scope["path"], _headers_of(scope)
+        method, path = scope["method"], scope["path"]
+        headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
         origins.check_host(headers)
         if origins.came_over_tls(headers):
             scope["scheme"] = "https"
@@ -76,7 +75,7 @@ class Router:
             exchange.response_headers |= origins.cors_headers(method, headers)
             if origins.is_preflight(method, headers):
                 origins.check_origin(headers)
-                await _send_whole(send, 204, {}, b"")
+                await Response(status_code=204)(scope, receive, send)
                 return
         _check_encoding(scope)
         if is_mcp := MCP_PATH.match(path):
@@ -89,13 +88,9 @@ class Router:
             size = await read_body(receive, headers, body, limit=limit)
             if is_mcp:
                 REQUEST_ID.set(exchange.id)
-                await self._mcp(scope, replay(body.read(), receive), send)
+                await self._mcp.answer(scope, headers, body.read(), receive, send)
             else:
                 await call_django(self._django, scope, body, size, send)
-
-
-def _headers_of(scope: Scope) -> dict[str, str]:
-    return {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
 
 
 def _check_encoding(scope: Scope) -> None:
@@ -112,25 +107,8 @@ def _stamping(send: Send, exchange: Exchange) -> Send:
         if message["type"] == "http.response.start":
             exchange.status = message["status"]
             stamps = {"X-Request-Id": exchange.id, "Server-Timing": exchange.server_timing()}
-            message["headers"] = [*message.get("headers", ()), *_encode(exchange.response_headers | stamps)]
+            added = Headers(exchange.response_headers | stamps)
+            message["headers"] = [*message.get("headers", ()), *added.raw]
         await send(message)
 
     return stamp_and_send
-
-
-async def _refuse(exchange: Exchange, refusal: Refusal, send: Send) -> None:
-    exchange.error_code = refusal.code
-    if exchange.status is not None:
-        return  # Too late to say so. The server drops the connection, so no one takes a part for the whole.
-    body = json.dumps(refusal.as_json()).encode()
-    headers = {"Content-Type": "application/json", "Content-Length": str(len(body)), **refusal.headers}
-    await _send_whole(send, refusal.status, headers, body)
-
-
-async def _send_whole(send: Send, status: int, headers: Mapping[str, str], body: bytes) -> None:
-    await send({"type": "http.response.start", "status": status, "headers": _encode(headers)})
-    await send({"type": "http.response.body", "body": body})
-
-
-def _encode(headers: Mapping[str, str]) -> list[tuple[bytes, bytes]]:
-    return [(name.lower().encode(), value.encode("latin-1")) for name, value in headers.items()]

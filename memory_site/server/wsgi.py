@@ -16,7 +16,7 @@ STALLED_DOWNLOAD_SECONDS = 300
 
 
 async def call_django(handler: WSGIHandler, scope: Scope, body: IO[bytes], size: int, send: Send) -> None:
-    environ = _environ(scope, body, size)
+    environ = wsgi_environ(scope, body, size)
     pool = pool_for(scope["path"])
     if pool is SHARED:
         # Collected first and sent from the loop, so that a slow reader holds no shared thread.
@@ -35,7 +35,7 @@ async def call_django(handler: WSGIHandler, scope: Scope, body: IO[bytes], size:
     await run_blocking(lambda: _respond(handler, environ, send_now), pool)
 
 
-def _environ(scope: Scope, body: IO[bytes], size: int) -> dict[str, Any]:
+def wsgi_environ(scope: Scope, body: IO[bytes], size: int) -> dict[str, Any]:
     # WSGI spells `-` as `_`, so a header with an underscore could pass for one that a proxy set.
     headers = [(name, value) for name, value in scope["headers"] if b"_" not in name]
     environ = build_environ(cast(Any, {**scope, "headers": headers}), cast(Any, body))

@@ -123,6 +123,18 @@ def test_a_plain_call_gets_the_very_answer_that_the_sdk_gives(http, version, arg
     assert answers[True] == answers[False]
 
 
+def test_the_sdks_internal_classifier_still_tells_a_modern_call_from_a_mismatched_one():
+    envelope = {
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    }
+    body = json.dumps(request("tools/call", name="memory_read", _meta=envelope)).encode()
+    headers = {"mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call"}
+    headers |= dict.fromkeys(("accept", "content-type"), "application/json")
+    assert plain_call(headers | {"mcp-name": "memory_read"}, body).params.name == "memory_read"
+    assert plain_call(headers | {"mcp-name": "memory_list"}, body) is None
+
+
 def test_a_call_whose_headers_and_body_disagree_is_left_to_the_sdk_to_refuse(http):
     headers = {"mcp-protocol-version": "2026-07-28", "mcp-method": "tools/call", "mcp-name": "memory_read"}
     envelope = {

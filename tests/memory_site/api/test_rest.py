@@ -8,7 +8,7 @@ from django.test.utils import CaptureQueriesContext
 
 from base.limits import MAX_DOCUMENT_BYTES
 from memory_site.api import views
-from memory_site.api.route import PLACEHOLDER
+from memory_site.api.definitions import PLACEHOLDER
 from memory_site.api.routes import ROUTES
 from spaces.tokens import revoke_token
 from tests.support.agent import Agent

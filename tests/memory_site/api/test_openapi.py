@@ -1,12 +1,11 @@
 import json
 import re
-import shlex
+from urllib.parse import quote, urlencode
 
 import jsonschema
 import pytest
 
-from memory_site.api.reference import example_command
-from memory_site.api.route import View
+from memory_site.api.definitions import Handler
 from memory_site.api.routes import ROUTES
 from operations.documents.writing import EXAMPLE_PATH
 
@@ -38,27 +37,35 @@ def test_the_schema_speaks_of_rest_names_and_defaults(document):
 
 @pytest.mark.parametrize(
     "route",
-    [route for route in ROUTES if not isinstance(route.target, View)],
+    [route for route in ROUTES if not isinstance(route.target, Handler)],
     ids=lambda route: f"{route.method} {route.url}",
 )
 def test_each_example_is_understood_and_answered_as_the_schema_says(owner, document, route, chat_service):
     owner.write(EXAMPLE_PATH, "Use SQLite.", tags=["db"])
-    words = shlex.split(example_command(route, "").replace("\\\n", ""))
-    url = next(word for word in words if word.startswith("/api/"))
-    response = owner.generic(route.method, url, words[-1] if "-d" in words else "")
+    operation = document["paths"][route.url][route.method.lower()]
+    in_path, query = {}, {}
+    for parameter in operation["parameters"]:
+        name, as_json = parameter["name"], parameter.get("content", {}).get("application/json", {})
+        if parameter["in"] == "path":
+            in_path[name] = quote(parameter.get("example", "unknown"), safe="")
+        elif "example" in parameter:
+            query[name] = parameter["example"]
+        elif "example" in as_json:
+            query[name] = json.dumps(as_json["example"])
+    body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
+    url = f"{route.url.format(**in_path)}?{urlencode(query, doseq=True)}"
+    response = owner.generic(route.method, url, json.dumps(body) if body else "")
 
     assert response.status_code in (200, 201, 404), response.content
-    responses = document["paths"][route.url][route.method.lower()]["responses"]
+    responses = operation["responses"]
     described = responses.get(str(response.status_code), document["components"]["responses"]["Error"])
     schema = described["content"]["application/json"]["schema"] | {"components": document["components"]}
     jsonschema.validate(response.json(), schema)
 
 
-def test_the_page_shows_every_route_without_a_script_or_another_site(client):
+def test_the_page_allows_no_inline_script_and_no_other_site(client):
     response = client.get("/api/docs")
-    page = response.content.decode()
-    assert all(f"{route.method}</span> {route.url}<" in page for route in ROUTES)
-    assert "documents[].updatedAt" in page
-    assert "<script" not in page
-    assert not re.search(r'(src|href)="(https?:)?//', page)
-    assert "default-src 'none'" in response["Content-Security-Policy"]
+    policy = dict(rule.split(" ", 1) for rule in response["Content-Security-Policy"].split("; "))
+    assert (policy["default-src"], policy["script-src"]) == ("'none'", "'self'")
+    assert set(" ".join(policy.values()).split()) == {"'none'", "'self'", "data:"}
+    assert not re.search(r'(src|href)="(https?:)?//', response.content.decode())

@@ -5,8 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from typing import Any
 
-from django.http import HttpResponseBase
-from rest_framework.request import Request
+from django.http import HttpRequest, HttpResponseBase
 
 from operations.core.arguments import Arguments, Parameter, parameters_of
 from operations.core.operation import Operation
@@ -17,14 +16,14 @@ PLACEHOLDER = re.compile(r"\{(\w+)\}")
 
 
 @dataclass(frozen=True)
-class View:
-    """A route that is more than one operation in JSON. The docstring of `respond` describes it.
+class Handler:
+    """The target of a route that does more than run one operation in JSON, such as a file upload.
 
-    `respond(request, given)` finds the `Access` in `request.auth`, and gets the arguments unchecked, ready
-    for `run`. It returns a reply or a response, or raises a `Refusal`. The other fields are for OpenAPI.
+    `respond(request, access, given)` gets the arguments unchecked, ready for `run`. It returns a reply or a
+    response, or raises a `Refusal`. Its docstring and the other fields describe the route in OpenAPI.
     """
 
-    respond: Callable[[Request, dict[str, Any]], Part | HttpResponseBase]
+    respond: Callable[[HttpRequest, Any, dict[str, Any]], Part | HttpResponseBase]
     _: KW_ONLY
     arguments: type[Arguments] = Arguments
     reply: type[Part] | None = None
@@ -36,9 +35,9 @@ class View:
 class Route:
     method: str
     url: str  # A {placeholder} is the argument of that name.
-    target: Operation[Any, Any] | View
+    target: Operation[Any, Any] | Handler
     _: KW_ONLY
-    public: bool = False  # It needs no token. Without one, `request.auth` is None.
+    public: bool = False  # It needs no token. Without one, a handler's access is None.
     defaults: Mapping[str, Any] = field(default_factory=dict)
     aliases: Mapping[str, str] = field(default_factory=dict)  # From the name in REST to the argument's.
     created: Callable[[Any], bool] | None = None  # Which replies get 201.
@@ -52,9 +51,15 @@ class Route:
         arguments: type[Arguments] = self.target.arguments
         return parameters_of(arguments)
 
+    @property
+    def example(self) -> dict[str, Any]:
+        """The operation's example arguments, under the names that they have in REST."""
+        given = {} if isinstance(self.target, Handler) else self.target.example
+        return {self.rest_name(name): value for name, value in given.items()}
+
     def rest_name(self, argument: str) -> str:
         return next((alias for alias, name in self.aliases.items() if name == argument), argument)
 
     @property
     def takes_json(self) -> bool:
-        return not isinstance(self.target, View) or JSON in self.target.takes
+        return not isinstance(self.target, Handler) or JSON in self.target.takes
