@@ -20,7 +20,6 @@ _MAX_CPU_SECONDS = 1.5
 
 _SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _HARMLESS = re.compile(r"https?:|mailto:|data:image/(?:png|gif|jpeg|webp);", re.IGNORECASE)
-_PLACEHOLDER_MARKS = {2: "\ufffd", 3: "\ufffd"}  # Python-Markdown gives these two a meaning.
 
 
 class TooComplex(Exception):
@@ -35,7 +34,7 @@ class _Parser(MarkdownIt):
 
 def parse_part(content: str, start: int) -> tuple[list[Token], int]:
     """The tokens of one page's worth of text, and where the next page starts."""
-    text = content[start : start + PART_CHARACTERS].translate(_PLACEHOLDER_MARKS)
+    text = content[start : start + PART_CHARACTERS]
     tokens = _PARSER.parse(text, {"deadline": time.thread_time() + _MAX_CPU_SECONDS})
     if start + len(text) == len(content):
         return tokens, len(content)

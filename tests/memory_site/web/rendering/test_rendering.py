@@ -5,9 +5,11 @@ import re
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from pygments.lexers import find_lexer_class_by_name
 
 from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering import render_markdown
+from memory_site.web.rendering.formatting import LEXERS
 from memory_site.web.rendering.parsing import PART_CHARACTERS
 from tests.support.agent import Agent
 
@@ -131,3 +133,7 @@ def test_any_markdown_renders_without_a_script(owner, pieces):
     html = rendered(owner, "".join(pieces)).html
     assert "<script" not in html
     assert 'href="javascript' not in html
+
+
+def test_pygments_knows_every_language_that_is_highlighted():
+    assert [name for name in LEXERS.values() if not find_lexer_class_by_name(name)] == []
