@@ -9,6 +9,7 @@ from django.http.multipartparser import MultiPartParserError
 from pydantic import Field
 
 from base.errors import InvalidArgument
+from memory_site.api.definitions import Handler
 from memory_site.transfers import export_download, import_upload
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.fields import Folder, Label
@@ -55,11 +56,8 @@ def _upload(request: HttpRequest) -> tuple[IO[bytes], dict[str, Any]]:
 
 def _export(request: HttpRequest, access: Access, given: dict[str, Any]) -> FileResponse:
     """Export the space. `markdown` is a zip archive of the notes, with a manifest of everything else."""
-    access: Any = request.auth
     return export_download(access, given)
 
-
-from spaces.access import Access
 
 IMPORT = Handler(
     _import,
