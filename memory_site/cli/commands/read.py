@@ -4,7 +4,7 @@ from base.paths import clean_path
 from memory_site.cli.caller import Target, call, show
 from memory_site.cli.options import add_json_option, add_space_option
 
-READ = Target("operations.documents.writing:read", "GET /api/documents/{path}")
+READ = Target("operations.documents.reading:read", "GET /api/documents/{path}")
 
 
 def add_arguments(parser: ArgumentParser) -> None:

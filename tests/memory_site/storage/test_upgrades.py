@@ -17,8 +17,8 @@ MigrationExecutor(connection).migrate([("contenttypes", "0001_initial")])
 FAIL_AT_THE_END = """
 from django.db import OperationalError
 from django.db.models.signals import post_migrate
-from memory_site.databases.upgrades import bring_up_to_date
-from spaces.errors import Unavailable
+from memory_site.storage.upgrades import bring_up_to_date
+from base.errors import Unavailable
 def fail(error=OperationalError, **_):
     raise error("Disk on fire")
 post_migrate.connect(fail)
