@@ -198,25 +198,17 @@ class Relation(models.Model):
         return self.deleted_label or (self.deleted_by.name if self.deleted_by else "")
 
 
-class KnowledgeFile(models.Model):
-    """What a file of MEMORY_KNOWLEDGE_DIR held when it was last taken in. It outlives its document."""
+class SeenFile(models.Model):
+    """A file on the server's disk as it was last seen. It outlives whatever was imported from it."""
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
-    key = KeyField()
-    digest = models.CharField(max_length=64)
+    origin = models.CharField(max_length=16)  # The kind of sync that tracks it, such as `knowledge`.
+    name = KeyField()
+    fingerprint = models.CharField(max_length=64)  # Its digest, or empty for a file that was missing.
+    text = models.TextField(default="")  # The base of the next merge, for the kinds of sync that merge.
+    space_state = models.TextField(default="")  # The state of the space that the file agreed with.
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["space", "key"], name="one_digest_for_a_file")]
-
-
-class ProjectFile(models.Model):
-    """A file in a project's `.mcp` folder as Memory last saw it, which is the base of the next merge."""
-
-    space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
-    name = models.CharField(max_length=32)
-    digest = models.CharField(max_length=64)  # Empty for a file that was missing.
-    stamp = models.TextField()  # The state of the space that the file was found to agree with.
-    text = models.TextField()
-
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["space", "name"], name="one_project_file_a_name")]
+        constraints = [
+            models.UniqueConstraint(fields=["space", "origin", "name"], name="one_seen_file_a_name")
+        ]

@@ -3,35 +3,30 @@
 import logging
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from django.conf import settings
 
 from base.errors import InvalidArgument, TooLarge
+from operations.sync.knowledge_folder import import_knowledge
+from operations.sync.reference_file import import_reference_file
+from operations.transfer.report import Report
 from spaces.models import Space
 from spaces.tenancy import DEFAULT_SPACE, get_space
-
-if TYPE_CHECKING:
-    from operations.transfer.report import Report
 
 logger = logging.getLogger(__name__)
 
 
 def take_in_knowledge(space: str = DEFAULT_SPACE) -> None:
     if folder := settings.MEMORY.knowledge_dir:
-        from operations.sync.knowledge_folder import import_knowledge
-
         _take_in("MEMORY_KNOWLEDGE_DIR", import_knowledge, space, folder)
 
 
 def take_in_graph_file(space: str) -> None:
     if file := settings.MEMORY.graph_file:
-        from operations.sync.reference_file import import_reference_file
-
         _take_in("MEMORY_FILE_PATH", import_reference_file, space, file)
 
 
-def _take_in(setting: str, load: Callable[[Space, Path], "Report"], space: str, path: Path) -> None:
+def _take_in(setting: str, load: Callable[[Space, Path], Report], space: str, path: Path) -> None:
     """What cannot be read does not stop the start: what was taken earlier is still worth serving."""
     try:
         report = load(get_space(space), path)

@@ -3,7 +3,6 @@
 Only what the file has gained since it was last read is imported, so what was deleted in Memory stays deleted.
 """
 
-import hashlib
 import os
 from pathlib import Path
 
@@ -11,7 +10,9 @@ from base.database_errors import database_errors
 from base.errors import InvalidArgument
 from base.paths import ROOT
 from documents.graph.facts import Graph, missing_from
-from documents.models import ProjectFile
+from documents.models import SeenFile
+from operations.sync.stored_tracking import StoredTracker
+from operations.sync.tracking import digest_of
 from operations.transfer.graph.files import json_lines, read_graph_file
 from operations.transfer.graph.importing import read_reporting, save_graph
 from operations.transfer.job import Job
@@ -27,17 +28,13 @@ def import_reference_file(space: Space, path: Path) -> Report:
         if not (file := source.single):
             raise InvalidArgument(f"{path} is not a graph file.")
         job = Job(server_access(space, job="graph-file"), source, ROOT, Report())
-        name, digest = _digest(os.fsencode(path))[:32], _digest(file.read())
-        records = ProjectFile.objects.filter(space=space, name=name)
-        if records.filter(digest=digest).exists():
-            return job.report
-        graph = read_reporting(job, file)
-        seen = read_graph_file(records.values_list("text", flat=True).first() or "").graph
-        save_graph(job, _gained(seen, graph))
-        with writing(space):
-            records.update_or_create(
-                space=space, name=name, defaults={"digest": digest, "text": json_lines(graph)}
-            )
+        tracker = StoredTracker(job.access, "graph-file")
+        name, digest = digest_of(os.fsencode(path))[:32], digest_of(file.read())
+        if tracker.has_changed(name, digest):
+            graph = read_reporting(job, file)
+            save_graph(job, _gained(read_graph_file(tracker.last_text(name) or "").graph, graph))
+            with writing(space):
+                tracker.remember(SeenFile(name=name, fingerprint=digest, text=json_lines(graph)))
     return job.report
 
 
@@ -50,7 +47,3 @@ def _gained(seen: Graph, graph: Graph) -> Graph:
             nodes[name] = node._replace(observations=new)
     known = set(seen.edges)
     return Graph(nodes, [edge for edge in graph.edges if edge not in known])
-
-
-def _digest(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()

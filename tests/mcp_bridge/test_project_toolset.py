@@ -165,14 +165,14 @@ def test_a_relation_that_is_changed_by_another_route_reaches_the_file(project):
 
 def test_a_pull_in_the_middle_of_a_call_is_not_overwritten(project, monkeypatch):
     project.pull(entity("a"))
-    stamp = syncing._stamp
+    space_state = syncing._space_state
 
     def pull_once(access):
         monkeypatch.undo()
         project.pull(entity("a", "pulled"))
-        return stamp(access)
+        return space_state(access)
 
-    monkeypatch.setattr(syncing, "_stamp", pull_once)
+    monkeypatch.setattr(syncing, "_space_state", pull_once)
     project.observe("a", "added")
     assert project.on_disk()["entities"] == [entity("a", "added", "pulled")]
 

@@ -137,7 +137,7 @@ def _connect_an_app(space):
     client, _ = register_client(name="App", redirect_uris=[address], confidential=True)
     asked = {"read_only": True, "resource": "", "redirect_uri": address, "code_challenge": "challenge"}
     grants.create_grant(space, User.objects.get(username="editor"), client, code="code", **asked)
-    code = grants.find_secret("code", grants.Kind.CODE)
+    code = grants.find_secret("code", grants.SecretKind.CODE)
     assert grants.redeem(code, access_token=grants.new_token(), refresh_token=grants.new_token())
 
 

@@ -9,15 +9,16 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import count
 from pathlib import Path
+from typing import NamedTuple
 
 from base.errors import Conflict, Forbidden, InvalidArgument, NotFound, Refusal, Unauthorized
 from base.paths import ROOT, drop_extension, join, path_key
 from memory_site.cli.caller import Target, call
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer.sending import send_source
+from operations.sync.tracking import Tracker
 from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
 from operations.transfer.report import Report
@@ -36,18 +37,12 @@ class Vanished(InvalidArgument):
     """What was watched is gone, which is never a reason to delete anything."""
 
 
-@dataclass(frozen=True)
-class Listing:
+class Listing(NamedTuple):
     source: Source
     notes: dict[str, File]  # By path, below the folder that they go to.
 
-    @cached_property
-    def stamps(self) -> dict[str, tuple[int, ...]]:
-        return {name: file.stamp for name, file in self.source.files.items()}
-
-    @cached_property
-    def note_stamps(self) -> set[tuple[int, ...]]:
-        return {file.stamp for file in self.notes.values()}
+    def is_same_as(self, earlier: "Listing") -> bool:
+        return not any(Tracker(earlier.source.files).compare(self.source.files))
 
 
 @dataclass
@@ -89,20 +84,25 @@ class Watch:
             return
         if len(self.last.notes) > 1 and not now.source.files:
             raise Vanished(f"All notes in {self.path} are gone at once. Nothing was deleted.")
-        gone = {path: file for path, file in self.last.notes.items() if self._is_gone(path, file, now)}
-        changed = {
-            path: file
-            for path, file in now.notes.items()
-            if path not in self.last.notes or self.last.notes[path].stamp != file.stamp
-        }
-        self._follow_renames(gone, changed)
+        changed, unlisted, renamed = Tracker(self.last.notes).compare(now.notes)
+        # A note that is listed under another path was respelled, or lost its number.
+        listed = {file.fingerprint for file in now.notes.values()}
+        gone = [
+            path for path, file in unlisted.items() if file.fingerprint in listed or self._is_deleted(file)
+        ]
+        for path, to in renamed.items():
+            if self._move(path, to):
+                gone.remove(path)
+                del changed[to]
         if changed:
             # Named by their paths, because the files that decided those are not sent along.
             files = [replace(file, name=f"{drop_extension(path)[1:]}.md") for path, file in changed.items()]
             self._send(Source(by_file_name(files)))
         elif not now.notes and now.source.files and MANIFEST not in now.source.files:
             self._send(now.source)
-        for path in map(self._full, gone):
+        # A file whose name changed only in case is still the same document.
+        keys = set(map(path_key, changed))
+        for path in (self._full(path) for path in gone if path_key(path) not in keys):
             with suppress(NotFound):
                 call(DELETE, self.space, path=path)
                 print(f"Moved {path} to the trash.", file=sys.stderr)
@@ -121,16 +121,16 @@ class Watch:
     def _settled_listing(self) -> Listing | None:
         """Wait out a save in several steps, or a folder's removal. None if nothing has changed."""
         listing = self._listing()
-        if listing and listing.stamps == self.last.stamps:
+        if listing and listing.is_same_as(self.last):
             return None
         for rounds in count(1):
             time.sleep(SETTLE_SECONDS)
             earlier, listing = listing, self._listing()
             if listing is None and earlier is None:
                 break
-            # A file that is written without pause must not hold up the rest for good.
-            same_files = listing and earlier and listing.stamps.keys() == earlier.stamps.keys()
-            if listing and earlier and same_files and (listing.stamps == earlier.stamps or rounds > PATIENCE):
+            if not (listing and earlier and listing.source.files.keys() == earlier.source.files.keys()):
+                continue
+            if listing.is_same_as(earlier) or rounds > PATIENCE:  # A file may be written without pause.
                 return listing
         raise Vanished(f"{self.path} is gone. Nothing was deleted.")
 
@@ -143,31 +143,22 @@ class Watch:
                 raise
             return None
 
-    def _is_gone(self, path: str, file: File, now: Listing) -> bool:
-        """Not merely ignored now, or in a folder that cannot be read."""
-        if path in now.notes:
-            return False
+    def _is_deleted(self, file: File) -> bool:
+        """Whether a file is really gone, and not merely ignored now or in a folder that cannot be read."""
         try:
             (self.path / file.name).stat()
-        except (FileNotFoundError, NotADirectoryError):
-            return True
-        except OSError:
-            return False
-        return file.stamp in now.note_stamps  # Under another path: it was respelled, or lost its number.
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | NotADirectoryError)
+        return False
 
-    def _follow_renames(self, gone: dict[str, File], changed: dict[str, File]) -> None:
-        """A renamed note keeps its history, and the links that lead to it."""
-        arrivals = {file.stamp: path for path, file in changed.items() if path not in self.last.notes}
-        for path, file in list(gone.items()):
-            if to := arrivals.pop(file.stamp, None):
-                with suppress(Conflict, NotFound):
-                    call(EDIT, self.space, path=self._full(path), operation="move", to=self._full(to))
-                    print(f"Moved {self._full(path)} to {self._full(to)}.", file=sys.stderr)
-                    del gone[path], changed[to]
-        # A file whose name changed only in case is still the same document.
-        keys = set(map(path_key, changed))
-        for path in [path for path in gone if path_key(path) in keys]:
-            del gone[path]
+    def _move(self, path: str, to: str) -> bool:
+        """Move the document of a renamed note, so that it keeps its history and the links to it."""
+        try:
+            call(EDIT, self.space, path=self._full(path), operation="move", to=self._full(to))
+        except (Conflict, NotFound):
+            return False
+        print(f"Moved {self._full(path)} to {self._full(to)}.", file=sys.stderr)
+        return True
 
     def _send(self, source: Source) -> None:
         self.report(send_source(source, space=self.space, folder=self.folder))

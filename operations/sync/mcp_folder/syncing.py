@@ -4,7 +4,6 @@ The files are written inside the call's transaction. If that then fails to commi
 the space, like after a pull, and the next call takes them in.
 """
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +14,7 @@ from django.db.models import Count, Max
 from base.database_errors import database_errors
 from base.errors import Conflict, InvalidArgument, Refusal
 from base.files import atomic_write
-from documents.models import ProjectFile, Relation, Version
+from documents.models import Relation, SeenFile, Version
 from operations.sync.mcp_folder.mirrors import CONTEXT, GRAPH, Mirror
 from operations.sync.mcp_folder.root import (
     FOLDER,
@@ -26,6 +25,8 @@ from operations.sync.mcp_folder.root import (
     read_file,
     space_name,
 )
+from operations.sync.stored_tracking import StoredTracker
+from operations.sync.tracking import digest_of
 from operations.transfer.graph.json_text import line_at
 from spaces.access import Access, local_access, server_access
 from spaces.locking import writing
@@ -35,6 +36,7 @@ from spaces.tenancy import get_space
 T = TypeVar("T")
 
 SYNC_JOB = "project-files"
+_ORIGIN = "mcp-folder"
 _ATTEMPTS = 3
 
 
@@ -81,30 +83,25 @@ def _with_retries(project: Project, call: Callable[[Project], T], *, writes: boo
 
 
 def _in_step(project: Project, call: Callable[[Project], T], *, writes: bool) -> T:
-    space = project.access.space
+    access = project.access
     files = [_File(project.root, mirror) for mirror in (GRAPH, CONTEXT)]
-    seen = ProjectFile.objects.filter(space=space)
     if not writes:
-        stamp = _stamp(project.access)
-        if set(seen.values_list("name", "digest", "stamp")) == {
-            (f.mirror.name, f.digest, stamp) for f in files
-        }:
+        tracker, state = StoredTracker(access, _ORIGIN), _space_state(access)
+        if all(file.agrees_with(tracker, state) for file in files):
             return call(project)
-    with writing(space):
-        records = {record.name: record for record in seen.defer("text")}
+    with writing(access.space):
+        tracker = StoredTracker(access, _ORIGIN)
         for file in files:
-            file.take_in(
-                records.setdefault(file.mirror.name, ProjectFile(space=space, name=file.mirror.name))
-            )
+            file.take_in(access.space, tracker)
         result = call(project)
-        if project.access.can_write:
-            stamp = _stamp(project.access)
+        if access.can_write:
+            state = _space_state(access)
             for file in files:
-                file.write_out(project.access, records[file.mirror.name], stamp)
+                file.write_out(access, tracker, state)
         return result
 
 
-def _stamp(access: Access) -> str:
+def _space_state(access: Access) -> str:
     """Differs whenever the space has changed, by any route."""
     versions = access.query(Version).order_by("-at", "-pk").values_list("pk", "at")
     relations = access.query(Relation).aggregate(Max("pk"), Count("deleted_at"))
@@ -116,10 +113,7 @@ class _File:
         self.mirror = mirror
         self.path = inside(root, f"{FOLDER}/{mirror.name}")
         self.data = read_file(self.path)
-
-    @property
-    def digest(self) -> str:
-        return "" if self.data is None else hashlib.sha256(self.data).hexdigest()
+        self.digest = digest_of(self.data)
 
     def text(self) -> str | None:
         try:
@@ -128,35 +122,40 @@ class _File:
             line = line_at(error.object.decode("latin-1"), error.start)
             raise InvalidArgument(f"Line {line} is not UTF-8. Save the file as UTF-8.") from None
 
-    def take_in(self, record: ProjectFile) -> None:
-        if record.digest == self.digest:
+    def agrees_with(self, tracker: StoredTracker, state: str) -> bool:
+        """Whether neither the file nor the space has changed since they were last found to agree."""
+        seen = tracker.seen.get(self.mirror.name)
+        return seen is not None and (seen.fingerprint, seen.space_state) == (self.digest, state)
+
+    def take_in(self, space: Space, tracker: StoredTracker) -> None:
+        if not tracker.has_changed(self.mirror.name, self.digest):
             return
         try:
-            base = record.text if record.digest else None
-            self.mirror.take_in(server_access(record.space, job=SYNC_JOB), base, self.text())
+            base = tracker.last_text(self.mirror.name)
+            self.mirror.take_in(server_access(space, job=SYNC_JOB), base, self.text())
         except Refusal as refusal:
             raise Conflict(
                 f"{self.path} cannot be taken in. {refusal.message} The file was left as it is: "
                 "mend it and repeat the call.",
                 path=str(self.path),
             ) from None
-        self._remember(record, stamp="")
+        self._remember(tracker, state="")
 
-    def write_out(self, access: Access, record: ProjectFile, stamp: str) -> None:
-        if record.stamp == stamp:
+    def write_out(self, access: Access, tracker: StoredTracker, state: str) -> None:
+        if self.agrees_with(tracker, state):
             return
         if (text := self.mirror.rewritten(access, self.text())) is None:
-            record.stamp = stamp
-            record.save()
+            self._remember(tracker, state)
             return
         if read_file(self.path) != self.data:
             raise _ChangedMeanwhile(f"{self.path} keeps changing. Repeat the call when that has stopped.")
         # Git on Windows checks text out with CRLF.
         self.data = (text.replace("\n", "\r\n") if b"\r\n" in (self.data or b"") else text).encode()
-        self._remember(record, stamp=stamp)
+        self.digest = digest_of(self.data)
+        self._remember(tracker, state)
         with atomic_write(self.path) as output:
             output.write(self.data)
 
-    def _remember(self, record: ProjectFile, *, stamp: str) -> None:
-        record.digest, record.stamp, record.text = self.digest, stamp, self.text() or ""
-        record.save()
+    def _remember(self, tracker: StoredTracker, state: str) -> None:
+        name, text = self.mirror.name, self.text() or ""
+        tracker.remember(SeenFile(name=name, fingerprint=self.digest, text=text, space_state=state))

@@ -86,8 +86,8 @@ def _is_file_inside(entry: os.DirEntry[str], top: Path) -> bool:
 
 
 def _file(name: str, location: str, status: os.stat_result) -> File:
-    stamp = (status.st_ino, status.st_mtime_ns, status.st_size)
-    return File(name, status.st_size, lambda: Path(location).open("rb"), stamp)
+    fingerprint = (status.st_ino, status.st_mtime_ns, status.st_size)
+    return File(name, status.st_size, lambda: Path(location).open("rb"), fingerprint)
 
 
 def _ignore_files(entries: list[os.DirEntry[str]]) -> Iterator[GitIgnoreSpec]:

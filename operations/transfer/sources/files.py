@@ -26,7 +26,7 @@ class File:
     name: str  # From the top of its source, with `/` between folders.
     size: int
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
-    stamp: tuple[int, ...] = ()  # On a disk: differs when the file has changed.
+    fingerprint: tuple[int, ...] = ()  # On a disk, its inode, time and size, by which a change is noticed.
 
     @property
     def is_note(self) -> bool:
