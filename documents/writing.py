@@ -134,9 +134,8 @@ def move_aside(access: Access, document: Document) -> str:
     """Free a document's path by moving it to a numbered one like `plan (2)`, and return the new path."""
     stem = drop_extension(document.path)[: MAX_PATH_CHARACTERS - len(" (1000000)")]
     path = next(path for path in islice(numbered_names(stem), 1, None) if not find_document(access, path))
-    save_change(
-        access, PlannedVersion(document, replace(current_revision(document), path=path), Action.MOVED)
-    )
+    moved = replace(current_revision(document), path=path)
+    save_change(access, PlannedVersion(document, moved, Action.MOVED))
     return path
 
 

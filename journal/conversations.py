@@ -38,8 +38,7 @@ def list_turns(
 def clear_session(access: Access, *, session: str, user_id: str = "") -> int:
     """Remove a session's turns, but not its log entries or memories. Given a user, others' turns stay."""
     turns = readable_entries(access, user_id=user_id) if user_id else live_entries(access)
-    rows = list(
-        turns.filter(kind=EntryKind.TURN, session=session).order_by("pk").values_list("pk", flat=True)
-    )
+    turns = turns.filter(kind=EntryKind.TURN, session=session)
+    rows = list(turns.order_by("pk").values_list("pk", flat=True))
     remove_entries(access, rows)
     return len(rows)

@@ -22,18 +22,9 @@ NEWEST_FIRST = ("-at", "-pk")
 OLDEST_FIRST = ("at", "pk")
 PLAUSIBLE_YEARS = range(1970, 3000)
 _TASK_CHARACTERS = 300  # Short enough for every engine's index.
-_BOOKKEEPING_FIELDS = {
-    "id",
-    "space",
-    "actor",
-    "recorded_at",
-    "removed_by",
-    "removed_at",
-    "day",
-    "task",
-    "row_digest",
-}
-_SNAPSHOT_FIELDS = [field.name for field in Entry._meta.fields if field.name not in _BOOKKEEPING_FIELDS]
+_STORAGE_FIELDS = {"id", "space", "actor", "recorded_at", "removed_by", "removed_at"}
+_DERIVED_FIELDS = {"day", "task", "row_digest"}
+_SNAPSHOT_FIELDS = [f.name for f in Entry._meta.fields if f.name not in _STORAGE_FIELDS | _DERIVED_FIELDS]
 
 
 def live_entries(access: Access) -> QuerySet[Entry]:

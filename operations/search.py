@@ -9,17 +9,7 @@ from base.paths import ROOT
 from documents.lookup import get_document
 from journal.entries import sees_every_user
 from operations.core.arguments import REST_ONLY, Arguments
-from operations.core.fields import (
-    Count,
-    Folder,
-    Label,
-    Metadata,
-    Path,
-    Query,
-    Tags,
-    Time,
-    Until,
-)
+from operations.core.fields import Count, Folder, Label, Metadata, Path, Query, Tags, Time, Until
 from operations.core.operation import operation
 from operations.core.paging import SearchLimit
 from operations.core.replies import Part, Reply

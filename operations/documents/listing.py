@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, cast
 
 from django.db.models import QuerySet
 from pydantic import Field
+from pydantic.alias_generators import to_snake
 from typing_extensions import TypedDict
 
 from base.errors import InvalidArgument
@@ -50,21 +51,7 @@ class ListedDocument(TypedDict, total=False):
     updatedBy: str
 
 
-_COLUMNS = {
-    "path": "path",
-    "kind": "kind",
-    "title": "title",
-    "tags": "tags",
-    "type": "type",
-    "metadata": "metadata",
-    "snippet": "excerpt",
-    "source": "source",
-    "lastWriteSource": "last_write_source",
-    "version": "version",
-    "createdAt": "created_at",
-    "updatedAt": "updated_at",
-    "updatedBy": "updated_by",
-}
+_COLUMNS = {name: to_snake(name) for name in ListedDocument.__annotations__} | {"snippet": "excerpt"}
 _USUAL_FIELDS = [name for name in _COLUMNS if name not in ("snippet", "source", "lastWriteSource")]
 
 

@@ -68,23 +68,8 @@ def _read_document(access: Access, path: str, version: int | None) -> ReadReply:
     links, backlinks = linked_paths(access, document)
     if version is not None and version != document.version:
         _rewind(document, version)
-    return ReadReply(
-        path=document.path,
-        kind=document.kind,
-        title=document.title,
-        content=document.content,
-        tags=document.tags,
-        metadata=document.metadata,
-        type=document.type or None,
-        source=document.source or None,
-        last_write_source=document.last_write_source,
-        version=document.version,
-        created_at=document.created_at,
-        updated_at=document.updated_at,
-        updated_by=document.updated_by,
-        links=links,
-        backlinks=backlinks,
-    )
+    fields = vars(document) | {"type": document.type or None, "source": document.source or None}
+    return ReadReply(**fields, links=links, backlinks=backlinks)
 
 
 def _rewind(document: Document, number: int) -> None:

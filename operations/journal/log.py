@@ -14,18 +14,7 @@ from journal.text import body_of
 from journal.work_log.chains import follow
 from journal.work_log.log import LogFilter, entries_found, filter_log, log_entries, record_work
 from operations.core.arguments import COMMA_SEPARATED, REST_ONLY, Arguments
-from operations.core.fields import (
-    Count,
-    EntryId,
-    Label,
-    Name,
-    Query,
-    Session,
-    Tags,
-    Time,
-    Until,
-    When,
-)
+from operations.core.fields import Count, EntryId, Label, Name, Query, Session, Tags, Time, Until, When
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, SearchLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
