@@ -1,4 +1,4 @@
-"""The bound on a reply's size, and the last resort for keeping to it: leaving things out."""
+"""Limits the size of a reply by leaving things out. This is the last resort, after paging."""
 
 import json
 from bisect import bisect_right
@@ -14,7 +14,7 @@ _SMALLEST_USEFUL_ITEM = 200
 
 
 def size_of(value: object) -> int:
-    """With a space after each comma and colon, since a client may write `structuredContent` out that way."""
+    """Measure a value as JSON with spaces after commas and colons, as a client may write it out."""
     return len(json.dumps(value, ensure_ascii=False))
 
 
@@ -56,7 +56,7 @@ def clip_text(text: str) -> str:
 
 
 def leading(value: Any, room: int) -> Any:
-    """As many whole characters, items or entries from the start as fit."""
+    """Take as many whole characters, items or entries from the start of a value as fit into `room`."""
     if isinstance(value, str):
         lengths = range(1, min(len(value), room) + 1)
         return value[: bisect_right(lengths, room, key=lambda length: size_of(value[:length]))]
@@ -81,10 +81,10 @@ def clip(value: Any, room: int) -> Any:
 
 
 def _clip_object(value: Json, room: int) -> Json:
-    """Small fields stay whole, and the large ones share what is left."""
+    """Shorten an object. Small fields stay whole, and the large ones share the room that is left."""
     spare = room - size_of(dict.fromkeys(value, 0))
     if spare < room // 2:
-        kept: Json = leading(value, room)  # So many keys are data, not the fields of a record.
+        kept: Json = leading(value, room)  # With this many keys, it is a mapping and not a record.
         return kept
     clipped = {}
     for done, name in enumerate(sorted(value, key=lambda name: size_of(value[name]))):

@@ -1,4 +1,4 @@
-"""What a toolset is made of.
+"""Defines the parts of a toolset: tools, resources and prompts.
 
     @tool("open_nodes", pages=OffsetPaging())
     def open_nodes(access: Access, arguments: OpenNodes) -> Json:
@@ -65,7 +65,7 @@ class Resource:
 
 @dataclass(frozen=True, kw_only=True)
 class ResourceTemplate:
-    """Resources that are named by a path after a common `prefix`."""
+    """A family of resources, each named by a path after a common `prefix`."""
 
     prefix: str
     name: str
@@ -94,7 +94,7 @@ class Toolset:
 
 
 def tool_for(operation: Operation[Any, Any], name: str, **options: Unpack[ToolOptions]) -> Tool:
-    """A tool with an operation's own description, arguments and reply."""
+    """Make a tool that has an operation's own description, arguments and reply."""
     return Tool(
         name=name,
         description=operation.description,
@@ -108,7 +108,7 @@ def tool_for(operation: Operation[Any, Any], name: str, **options: Unpack[ToolOp
 def tool(
     name: str, *, writes: bool = False, **options: Unpack[ToolOptions]
 ) -> Callable[[Callable[[Access, A], Answer]], Tool]:
-    """A tool of another shape than the operations behind it. The function's docstring describes it."""
+    """Make a tool from a function with arguments and a reply of its own. Its docstring describes the tool."""
 
     def define(answer: Callable[[Access, A], Answer]) -> Tool:
         _, arguments, _ = get_type_hints(answer).values()

@@ -1,4 +1,4 @@
-"""Arguments that the reference memory server and n2n-memory have in common."""
+"""The arguments that the toolsets `graph` and `project` share, as the servers they stand in for take them."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""MCP over streamable HTTP: stateless, so any worker can answer any call, and with plain JSON replies."""
+"""Serves MCP over streamable HTTP with JSON replies. It is stateless, so any worker can answer any call."""
 
 from collections.abc import AsyncIterator, Callable, Mapping
 from contextlib import AsyncExitStack, asynccontextmanager
@@ -20,10 +20,10 @@ _ACCESS = "memory.access"
 
 
 class McpEndpoint:
-    """The ASGI application behind `/mcp` and `/mcp/<toolset>`.
+    """Answers the requests to `/mcp` and `/mcp/<toolset>`.
 
-    The router checks Host and Origin, hands over the body in one piece, and answers the `Refusal`s raised
-    here. `admit` takes the headers and the path, may block, and raises one for a caller that it turns away.
+    The router checks Host and Origin, reads the body, and answers any `Refusal` raised here. `admit` takes
+    the headers and the path, may block, and raises a `Refusal` for a caller that it turns away.
     """
 
     def __init__(self, run_blocking: RunBlocking, admit: Callable[[Mapping[str, str], str], Access]) -> None:
@@ -62,11 +62,11 @@ class McpEndpoint:
         await self._transports[self._toolset_at(scope["path"])].handle_request(scope, receive_again, send)
 
     def _admit_and_try(self, scope: Scope, headers: Mapping[str, str], body: bytes) -> bytes | None:
-        """Answer a plain call on the same trip to the pool that admits it."""
+        """Authenticate the request, and answer a plain call on the same trip to the thread pool."""
         try:
             scope[_ACCESS] = access = self._admit(headers, scope["path"])
         except Unavailable as refusal:
-            # Of a 503, a client would tell its agent no more than that the server failed.
+            # A tool error reaches the agent. After a 503, the client would only say that the server failed.
             if call := plain_call(headers, body):
                 return call.response(tool_error(refusal))
             raise

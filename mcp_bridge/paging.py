@@ -1,4 +1,4 @@
-"""The ways in which a reply that is too long becomes pages that add up to the whole."""
+"""Splits a tool's reply that is too long into pages that add up to the whole."""
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import islice
@@ -27,10 +27,11 @@ _SMALL_FIELD = ROOM // 12
 
 
 class LimitPaging:
-    """For a tool with a `limit`, and an `offset` or a `cursor`: ask again for as many items as fit.
+    """Pages a tool that has a `limit` and an `offset` or a `cursor`, by asking again with a lower limit.
 
-    `fields` are those that shrink with the limit. The first is, or starts with, the list that it counts.
-    A tool with a cursor has its `offset` to spare: `otherwise` uses it for a reply that has that text.
+    `fields` are those that shrink with the limit. The first is, or starts with, the list that the limit
+    counts. A tool with a cursor needs no `offset`, so `otherwise` may use it to page a reply that holds a
+    long text.
     """
 
     def __init__(self, *fields: str, otherwise: "OffsetPaging | None" = None) -> None:
@@ -80,7 +81,7 @@ class LimitPaging:
 
 
 class TrimPaging(LimitPaging):
-    """Where nothing but one list depends on the limit, leaving off its end spares asking again."""
+    """Pages a tool in which only one list depends on the limit, by trimming it instead of asking again."""
 
     def _shorten(self, reply: Json, ask: Ask, given: Mapping[str, Any]) -> Json:
         [name] = self.fields
@@ -88,7 +89,7 @@ class TrimPaging(LimitPaging):
 
 
 class OffsetPaging:
-    """For a tool that answers with everything: it gains an `offset`, which the tool itself never sees.
+    """Pages a tool that answers with everything, by adding an `offset` that the tool itself never sees.
 
     The offset runs through the large fields in turn: the characters of a text, the items of a list and the
     entries of an object. It starts with the field `first`, and goes on with those in `then`, of any size.

@@ -1,7 +1,7 @@
-"""Recognising a tool call that needs nothing of the SDK's transport.
+"""Recognises an ordinary tool call, which can be answered without the SDK's HTTP transport.
 
-For each request that transport sets up tasks and streams, which costs more than reading a document does.
-Whatever is not plainly a valid call is left to it, so the protocol's errors are all its own.
+That transport sets up tasks and streams for each request, which costs as much as all the rest of a read.
+Anything that is not plainly a valid call is left to it, so all protocol errors come from the SDK.
 """
 
 from collections.abc import Mapping

@@ -1,4 +1,4 @@
-"""Listing and reading a toolset's resources and prompts."""
+"""Lists and reads a toolset's resources and prompts."""
 
 import re
 from urllib.parse import quote, unquote
@@ -20,7 +20,7 @@ _MAX_TITLE_CHARACTERS = 200
 def list_resources(toolset: Toolset, access: Access, cursor: str | None) -> Json:
     if cursor and not _POSITION.fullmatch(cursor):
         raise InvalidArgument("This is not a cursor of this list. Leave it out to start again.")
-    # The fixed resources speak of the whole space.
+    # The fixed resources cover the whole space, so a folder token is not shown them.
     fixed = toolset.resources if access.sees_whole_space and not cursor else []
     listed = [
         {"uri": one.uri, "name": one.name, "description": one.description, "mimeType": one.mime_type}
@@ -51,7 +51,7 @@ def list_templates(toolset: Toolset) -> Json:
 
 
 def read_resource(toolset: Toolset, access: Access, uri: str) -> Json:
-    """A long resource goes on at its address with `?offset=`."""
+    """Read a resource. A long one comes in parts, and continues at its address with `?offset=`."""
     address, position = _ADDRESS.fullmatch(uri).groups()  # type: ignore[union-attr]
     answer, mime_type = _read(toolset, access, address)
     offset = int(position or 0)

@@ -1,4 +1,4 @@
-"""JSON schemas that every client accepts: one plain type for each property, no references, no unions."""
+"""Makes JSON schemas that every client accepts: one plain type for each property, no references or unions."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ def argument_names(model: type[Arguments]) -> list[str]:
 
 
 def _flatten(schema: Json, definitions: Json) -> Json:
-    """Bounds and titles are dropped too: every agent pays for each byte, and a refusal names the bound."""
+    """Simplify a schema. Bounds and titles go too, since they cost tokens and a refusal names the bound."""
     if "$ref" in schema:
         schema = definitions[schema["$ref"].rpartition("/")[2]] | {"description": None} | schema
     if "anyOf" in schema:

@@ -1,4 +1,4 @@
-"""A toolset as a server of the official SDK, whatever the transport."""
+"""Builds a server of the official MCP SDK from a toolset, for any transport."""
 
 from collections.abc import Awaitable, Callable
 from typing import Any
@@ -23,7 +23,7 @@ RunBlocking = Callable[[Callable[[], Any]], Awaitable[Any]]
 def build_server(
     toolset: Toolset, run_blocking: RunBlocking, identify: Callable[[Context], Access]
 ) -> Server[Any]:
-    """`identify` says who is calling. Like all that may touch the database, it runs in `run_blocking`."""
+    """Build the server. `identify` says who is calling, and runs in `run_blocking` like all database work."""
 
     def handler(
         result: type[types.Result], answer: Callable[[Access, Any], Json]

@@ -1,4 +1,4 @@
-"""MCP over standard input and output, for one client on this machine."""
+"""Serves MCP over standard input and output, for one client on this machine."""
 
 import asyncio
 import signal
@@ -40,7 +40,7 @@ def serve_stdio(toolset: Toolset, space: Space, *, actor: str | None, read_only:
         )
         await _answer_every_request(server)
 
-    # Or Ctrl-C would wait for the thread that reads the input. A transaction cut short is rolled back.
+    # Otherwise Ctrl-C would wait for the thread that reads the input. An open transaction is rolled back.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # One thread, so that calls take effect in the order in which they were sent.
     with ThreadPoolExecutor(max_workers=1) as worker:
@@ -48,7 +48,7 @@ def serve_stdio(toolset: Toolset, space: Space, *, actor: str | None, read_only:
 
 
 async def _answer_every_request(server: Server[Any]) -> None:
-    """The SDK drops the calls in progress when its input ends, so it is told only once they are answered."""
+    """Run the server, holding back the end of input until all calls are answered, or the SDK drops them."""
     to_server, server_input = anyio.create_memory_object_stream[SessionMessage | Exception]()
     server_output, from_server = anyio.create_memory_object_stream[SessionMessage]()
     unanswered: set[object] = set()

@@ -1,4 +1,4 @@
-"""Listing and calling a toolset's tools."""
+"""Lists and calls a toolset's tools."""
 
 from collections.abc import Mapping
 from difflib import get_close_matches
@@ -34,12 +34,9 @@ def call_tool(tool: Tool, access: Access, given: Mapping[str, Any]) -> Json:
     if tool.writes:
         access.require_write()
     known = _arguments_taken(tool)
+    is_strict = tool.arguments.model_config["extra"] == "forbid"
     for name in given:
-        if (
-            name not in known
-            and to_camel(name) not in known
-            and tool.arguments.model_config["extra"] == "forbid"
-        ):
+        if is_strict and name not in known and to_camel(name) not in known:
             raise unknown_argument(name, known=known)
 
     answer = _bounded_answer(tool, access, given)

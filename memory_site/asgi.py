@@ -13,5 +13,5 @@ application = Router()
 for _module in (settings.ROOT_URLCONF, "search.querying.finding", "search.querying.related"):
     import_module(_module)
 
-# Looking for garbage among all that was imported would stall a request for a tenth of a second.
+# Garbage collection over everything that was imported would stall a request for a tenth of a second.
 gc.freeze()

@@ -1,3 +1,5 @@
+"""The root of Django's URL patterns, and the error pages."""
+
 from django.conf import settings
 from django.urls import URLPattern, URLResolver, include, path
 from django.views.generic import RedirectView

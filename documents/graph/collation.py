@@ -1,4 +1,4 @@
-"""The order of a graph in `memory.json`, which is that of JavaScript's `localeCompare` and `sort`."""
+"""Sorts a graph for `memory.json`, in the order that JavaScript's `localeCompare` and `sort` give."""
 
 from collections.abc import Callable, Iterable
 from functools import cache, lru_cache
@@ -10,7 +10,7 @@ SortKey = tuple[tuple[int, ...], str]
 
 @lru_cache(maxsize=2**16)
 def alphabetical(text: str) -> SortKey:
-    """By the Unicode Collation Algorithm. The text itself settles what that calls equal."""
+    """Make a sort key by the Unicode Collation Algorithm. Ties are broken by the text itself."""
     return _collator()(text), text
 
 

@@ -1,4 +1,4 @@
-"""Keeping the table of entities true to the documents under /entities."""
+"""Keeps the table of entities in step with the documents under /entities."""
 
 from collections.abc import Mapping
 
@@ -49,7 +49,7 @@ def _entity(space: Space, document: Document, structure: Structure) -> Entity:
 
 
 def _made_again(document_ids: list[int]) -> list[int]:
-    """An entity that is restored keeps its place in the graph. One that is created again goes to the end."""
+    """Find the trashed entities that were created anew. They go last; a restored one keeps its place."""
     versions = Version.objects.filter(
         document__in=document_ids,
         document__entity__live=False,

@@ -1,4 +1,4 @@
-"""Reading entities. Documents that share a name are one entity."""
+"""Reads entities. Documents that share a name count as one entity."""
 
 from collections.abc import Iterable
 
@@ -16,11 +16,12 @@ def live_entities(access: Access) -> QuerySet[Entity]:
 
 
 def named(entities: QuerySet[Entity], names: Iterable[str]) -> list[QuerySet[Entity]]:
+    """Narrow a query to these names, as one query for each batch of them."""
     return [entities.filter(key__in=keys) for keys in batches({name_key(name) for name in names})]
 
 
 def entity_names(access: Access) -> list[str]:
-    """Oldest first, as everywhere."""
+    """List the names of all entities, oldest first."""
     return list(dict.fromkeys(live_entities(access).order_by("pk").values_list("name", flat=True)))
 
 
@@ -33,7 +34,7 @@ def whole_graph(access: Access) -> Graph:
 
 
 def names_containing(access: Access, text: str) -> list[str]:
-    """The entities with this text, in any case, inside their name, their type or one observation."""
+    """Find the entities that have this text, in any case, in their name, their type or one observation."""
     text = text.lower()
     rows = live_entities(access).filter(lowered__contains=text).order_by("pk")
     names = rows.values_list("name", flat=True)

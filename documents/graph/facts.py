@@ -1,4 +1,4 @@
-"""A graph as plain values, apart from how it is stored."""
+"""The graph as plain values (nodes and edges), with their limits. Nothing here touches the database."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -35,12 +35,12 @@ class Graph:
 
 
 def name_key(name: str) -> str:
-    """Unlike paths, names are compared exactly: `apple` and `Apple` are two entities."""
+    """Make the indexed key of a name. Unlike paths, `apple` and `Apple` are two different names."""
     return bounded(name, _KEY_BYTES)
 
 
 def quoted(names: Iterable[str]) -> str:
-    """For a message."""
+    """List the first few of these names for an error message or a warning."""
     distinct = list(dict.fromkeys(names))
     more = f" and {len(distinct) - _NAMES_QUOTED:,} more" if len(distinct) > _NAMES_QUOTED else ""
     return ", ".join(repr(name[:80]) for name in distinct[:_NAMES_QUOTED]) + more
@@ -52,7 +52,7 @@ def missing_from(known: Iterable[str], texts: Iterable[str]) -> list[str]:
 
 
 def merge_nodes(nodes: Iterable[Node]) -> dict[str, Node]:
-    """Nodes of one name become one, with the first one's type."""
+    """Merge the nodes that share a name into one, which has the type of the first."""
     merged: dict[str, Node] = {}
     for node in nodes:
         if first := merged.get(node.name):

@@ -1,4 +1,4 @@
-"""Relations follow their entity, by whatever route its document is deleted, restored, moved or retitled."""
+"""Makes relations follow their entity when its document is deleted, restored, moved or retitled."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -28,11 +28,12 @@ class SavedDocument(NamedTuple):
 
 
 def entity_name(document: Document) -> str | None:
-    """None for a document that is not in the graph."""
+    """Return a document's name in the graph, or None if it is no entity or is in the trash."""
     return document.title if document.kind == DocumentKind.ENTITY and not document.trashed else None
 
 
 def follow_entities(access: Access, steps: Sequence[SavedDocument]) -> None:
+    """End, bring back or rename the relations of the documents that have just been saved."""
     departures: dict[str, Document] = {}
     for document, old_name, action in steps:
         name = entity_name(document)
@@ -48,13 +49,13 @@ def follow_entities(access: Access, steps: Sequence[SavedDocument]) -> None:
 
 
 def forget_entity(access: Access, document: Document) -> None:
-    """For a document that is being purged."""
+    """Purge the deleted relations of a document that is being purged, unless another has its name."""
     if document.kind == DocumentKind.ENTITY and not _held(access, [document.title]):
         purge_relations(access, document.title)
 
 
 def _held(access: Access, names: Iterable[str]) -> set[str]:
-    """Two documents may share a name, which then lasts as long as either does."""
+    """Find which of these names a live entity still has. Two documents may share a name."""
     entities = access.query(Entity).filter(live=True).values_list("name", flat=True)
     return {name for keys in batches(map(name_key, names)) for name in entities.filter(key__in=keys)}
 
@@ -81,7 +82,7 @@ def _arrive(access: Access, document: Document, *, afresh: bool) -> None:
 
 
 def _wait_for_other_end(access: Access, row: Relation) -> bool:
-    """A relation whose other end is in the trash too comes back with that one."""
+    """If a relation's other end is in the trash too, make it wait for that one, and return True."""
     name = row.target if row.source == row.waits_as else row.source
     namesakes = access.query(Entity).filter(key=name_key(name))
     found = sorted(namesakes.values_list("live", "document__updated_at", "document"))
@@ -105,7 +106,7 @@ def _rename(access: Access, document: Document, old_name: str) -> None:
 
 
 def _brought_along(document: Document, rows: list[Relation], shared_name: str) -> list[tuple[Relation, Edge]]:
-    """A document that gives up a name which another keeps takes only the ends that came with it."""
+    """Find the relations that a document takes along when it leaves a shared name: those it brought."""
     ended = Relation.objects.filter(deleted_with=document).order_by("pk")
     earlier = {row.lineage: edge_of(row) for row in ended}
     successors = []

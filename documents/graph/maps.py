@@ -1,4 +1,4 @@
-"""What a person is shown of the graph: a part small enough to draw, and what to list beside it."""
+"""Chooses what the graph pages show: a part that is small enough to draw, and the nodes to list beside it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -20,11 +20,11 @@ _HUBS_DRAWN = 7
 
 @dataclass(frozen=True)
 class Place:
-    """A node, as a page names it and links to it."""
+    """A node with what a page needs to name it and link to it."""
 
     name: str
     title: str
-    kind: str = MISSING  # Or its document's.
+    kind: str = MISSING  # Otherwise, the kind of its document.
     type: str = ""
     path: str = ""
     excerpt: str = ""
@@ -38,7 +38,7 @@ class GraphSummary:
 
 
 def find_places(access: Access, names: Iterable[str]) -> dict[str, Place]:
-    """In the order given. A name that only relations have is a place too."""
+    """Look up these nodes, in the order given. A name that only relations use has the kind `MISSING`."""
     places = {name: Place(name, name) for name in names}
     for part in notes_at(access, places):
         for path, title, kind, excerpt in part.values_list("path", "title", "kind", "excerpt"):
@@ -59,7 +59,9 @@ def summarise_graph(access: Access) -> GraphSummary:
 
 
 def highlights(ranked: Sequence[str], summary: GraphSummary) -> list[str]:
-    """Where there are too many nodes to draw: the first few, each with its best connected neighbours."""
+    """Choose the nodes to draw. If there are too many, take the first few and their best connected
+    neighbours.
+    """
     if len(ranked) <= NODES_DRAWN:
         return list(ranked)
     hubs, neighbours = ranked[:_HUBS_DRAWN], _neighbours(summary.edges)
@@ -68,7 +70,7 @@ def highlights(ranked: Sequence[str], summary: GraphSummary) -> list[str]:
 
 
 def nearest(access: Access, centre: str, depth: int) -> tuple[list[str], list[Edge], bool]:
-    """The nodes to draw around one, the edges that touch them, and whether any node was left out."""
+    """Return the nodes to draw around one node, the edges that touch them, and whether any was left out."""
     names, frontier, cut = [centre], [centre], False
     for _ in range(depth):
         edges = edges_and_links(access, frontier)

@@ -1,4 +1,4 @@
-"""Notes in the graph. One with a link from or to it is a node, named by its path, and links are edges."""
+"""Presents notes as part of the graph: a linked note is a node named by its path, and links are edges."""
 
 from collections.abc import Iterable
 
@@ -35,7 +35,8 @@ def links_touching(access: Access, names: Iterable[str]) -> list[Edge]:
     ]
     ids += [pk for part in notes_at(access, names) for pk in part.values_list("pk", flat=True)]
     ends = ("source__in", "destination__in")
-    return _edges(*(access.query(Link).filter(**{end: batch}) for batch in batches(ids) for end in ends))
+    links = access.narrow(Link.objects.all())  # A filter on the space could make SQLite pick a worse index.
+    return _edges(*(links.filter(**{end: batch}) for batch in batches(ids) for end in ends))
 
 
 def find_notes(access: Access, names: Iterable[str]) -> dict[str, Node]:
@@ -44,7 +45,7 @@ def find_notes(access: Access, names: Iterable[str]) -> dict[str, Node]:
 
 
 def resolve_name(access: Access, text: str) -> str | None:
-    """The node that text which is no entity's name stands for: a document's path, or a note's title."""
+    """Find the node for text that is no entity's name, by reading it as a path or as a note's title."""
     document_id = Resolver(access.space, [ending_of(text)]).resolve(LinkTarget(text, relative=False), ROOT)
     found = (
         access.query(Document)

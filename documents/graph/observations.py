@@ -1,6 +1,6 @@
-"""Observations in an entity's document: the list items under the heading `Observations`.
+"""Reads and edits an entity's observations, which are the list items under the heading `Observations`.
 
-An edit touches those items alone, so whatever else a person wrote stays byte for byte.
+An edit touches only those items, so whatever else a person wrote stays byte for byte.
 """
 
 import re
@@ -94,7 +94,7 @@ def _character(reference: re.Match[str]) -> str:
 
 
 def _write_item(observation: str, marker: str = "- ") -> str:
-    """As it is wherever Markdown gives that back unchanged, else on one line with character references."""
+    """Write an observation as a list item, with character references if Markdown would change it."""
     text = _escape(_FRAGILE, observation) or _EMPTY
     item = marker + re.sub(r"\n(?!\n)", "\n" + " " * len(marker), text) + "\n"
     if text[0].isalpha() and "\n" not in text:

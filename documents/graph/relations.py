@@ -1,4 +1,4 @@
-"""Relations. A row is one stretch of a relation's life, so deleting and restoring lose nothing."""
+"""Stores relations. Each row is one period in which a relation existed, so deleting loses nothing."""
 
 import hashlib
 import json
@@ -22,7 +22,7 @@ def edge_of(relation: Relation) -> Edge:
 
 
 def touching(relations: QuerySet[Relation], names: Iterable[str]) -> Iterable[QuerySet[Relation]]:
-    """Those with one of these names at either end, in parts that an index answers. They may overlap."""
+    """Yield indexed queries for the relations with one of these names at either end. They may overlap."""
     for keys in batches({name_key(name) for name in names}):
         yield relations.filter(source_key__in=keys)
         yield relations.filter(target_key__in=keys)
@@ -33,7 +33,7 @@ def rows_touching(relations: QuerySet[Relation], names: Iterable[str]) -> list[R
 
 
 def edges_in(*parts: QuerySet[Relation]) -> list[Edge]:
-    """In the order in which they were first made."""
+    """Read these queries as edges, in the order in which the relations were first made."""
     rows = {row for part in parts for row in part.values_list("origin", "pk", "source", "target", "type")}
     return [Edge(*row[2:]) for row in sorted(rows, key=lambda row: (row[0] or row[1], row[1]))]
 
@@ -43,14 +43,14 @@ def edges_touching(access: Access, names: Iterable[str]) -> list[Edge]:
 
 
 def create_relations(access: Access, edges: Iterable[Edge]) -> list[Edge]:
-    """Return those that are new. Either end may name an entity that does not exist."""
+    """Create relations and return those that are new. Either end may name an entity that does not exist."""
     return _insert(access, [new_row(access, edge) for edge in edges])
 
 
 def continue_relations(
     access: Access, successors: Iterable[tuple[Relation, Edge]], *, cause: Document | None = None
 ) -> list[Edge]:
-    """Give deleted relations a new row each, in the old one's place among the others."""
+    """Bring deleted relations back as new rows, each in its old position in the graph's order."""
     rows = []
     for earlier, edge in successors:
         rows.append(row := new_row(access, edge))
@@ -59,7 +59,7 @@ def continue_relations(
 
 
 def add_past_relations(access: Access, rows: Sequence[Relation]) -> int:
-    """Store rows from an export with their own times, unless they are known. Return how many were not."""
+    """Store the rows of an export with their own times, skipping known ones. Return how many were stored."""
     stored = rows_touching(access.query(Relation), [row.source for row in rows])
     known = {(row.digest, row.created_at) for row in stored}
     live = {row.digest for row in stored if row.deleted_at is None}
@@ -79,7 +79,10 @@ def delete_relations(access: Access, edges: Iterable[Edge]) -> int:
 def end_relations(
     access: Access, rows: Sequence[Relation], *, cause: Document | None = None, waits_as: str | None = None
 ) -> int:
-    """With `waits_as`, the name at their `cause`'s end, they come back when that document does."""
+    """Mark rows as deleted, because of the document `cause` if there is one.
+
+    With `waits_as`, which is that document's name in the relations, they come back when it is restored.
+    """
     waiting = {} if waits_as is None else {"waits_for": cause, "waits_as": waits_as}
     return sum(
         _end(access, Relation.objects.filter(pk__in=ids), deleted_with=cause, **waiting)

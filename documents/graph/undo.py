@@ -1,4 +1,4 @@
-"""Taking back what one actor did to relations, in two steps: before the documents go back, and after."""
+"""Undoes what one actor did to relations, in two steps: before the documents are reverted, and after."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -25,7 +25,7 @@ class _Event(NamedTuple):
 
 
 def undo_relations(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
-    """Those that the actor made or deleted as such. The others follow their entities back."""
+    """Undo the relations that the actor made or deleted directly. The others follow their entities."""
     made, deleted = _work_of(actor, since, undone.started_at)
     touched = access.query(Relation).filter(made & Q(created_with=None) | deleted & Q(deleted_with=None))
     ending, returning = [], []
@@ -51,7 +51,7 @@ def undo_relations(access: Access, undone: Undone, *, actor: Actor, since: datet
 
 
 def settle_relations(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
-    """Mend the two cases in which following an entity does not lead back to how things were."""
+    """Correct the two cases in which following an entity does not restore the earlier relations."""
     access = access.without_folder_limit()
     made, deleted = _work_of(actor, since, undone.started_at)
 
@@ -81,7 +81,7 @@ def _work_of(actor: Actor, since: datetime, until: datetime) -> tuple[Q, Q]:
 
 
 def _lives(access: Access, lineages: set[int]) -> dict[Edge, list[Relation]]:
-    """Every row of these relations, oldest first, under the names that they have now."""
+    """Collect every row of these relations, oldest first, under the names that they have now."""
     relations = access.query(Relation).select_related("created_by", "deleted_by")
     families = defaultdict(list)
     for batch in batches(lineages):

@@ -1,4 +1,4 @@
-"""Parts of the graph to look at: by name, by a query or all of it, with neighbours, a page at a time."""
+"""Selects a part of the graph by name, by a query or whole, with its neighbours, one page at a time."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -22,13 +22,13 @@ class GraphPage:
     nodes: list[Node]
     edges: list[Edge]
     total: int
-    unknown: list[str] = field(default_factory=list)  # Names that were asked for in vain.
+    unknown: list[str] = field(default_factory=list)  # Names that were asked for and not found.
 
 
 def view_graph(
     access: Access, *, names: Sequence[str] = (), query: str | None = None, depth: int = 0, page: slice
 ) -> GraphPage:
-    """Entities and notes, with relations and links."""
+    """Read one page of the entities and notes, with their relations and links."""
     if not names and query is None:
         return _view_all(access, page)
     known = find_entities(access, names)
@@ -50,7 +50,7 @@ def view_graph(
 
 
 def matching_names(access: Access, query: str, *, kinds: Sequence[str], min_score: float = 0) -> list[str]:
-    """Every entity that holds the very text, then the best of what search finds among these kinds.
+    """Find every entity that contains the exact text, then the best search hits among these kinds.
 
     `min_score` is a share of the best hit's score.
     """
@@ -65,7 +65,7 @@ def matching_names(access: Access, query: str, *, kinds: Sequence[str], min_scor
 
 
 def surroundings(access: Access, seeds: Iterable[str], depth: int) -> dict[str, int]:
-    """The nodes within so many steps, in either direction, each with its distance. Nearest first."""
+    """Find the nodes within `depth` steps in either direction, each with its distance, nearest first."""
     distances = dict.fromkeys(seeds, 0)
     frontier = list(distances)
     for distance in range(1, depth + 1):
@@ -86,7 +86,7 @@ def find_nodes(access: Access, names: Sequence[str]) -> list[Node]:
 
 
 def view_entities(access: Access, names: Sequence[str], *, page: slice, whole: bool = False) -> GraphPage:
-    """These entities with their relations, and no notes. `whole` says that they are all there are."""
+    """Read one page of these entities and their relations. `whole` says that there are no other entities."""
     edges = edges_on_page(names, page, partial(edges_touching, access))
     if whole:
         edges += _loose_edges(access, page, len(names))
@@ -103,7 +103,7 @@ def _view_all(access: Access, page: slice) -> GraphPage:
 
 
 def _loose_edges(access: Access, page: slice, total: int) -> list[Edge]:
-    """Relations with no entity at either end go on the last page."""
+    """Return the relations with no entity at either end, if this is the last page."""
     if not page.start < max(total, 1) <= page.stop:
         return []
     keys = live_entities(access).values("key")
@@ -111,7 +111,7 @@ def _loose_edges(access: Access, page: slice, total: int) -> list[Edge]:
 
 
 def _is_within(edge: Edge, distances: dict[str, int], depth: int) -> bool:
-    """The outermost nodes show no edges that lead further out."""
+    """Say whether to show an edge. Those that lead outwards from the outermost nodes are not shown."""
     steps = [distances[end] for end in edge.ends if end in distances]
     return len(steps) == len(edge.ends) or min(steps) < depth
 
@@ -119,7 +119,10 @@ def _is_within(edge: Edge, distances: dict[str, int], depth: int) -> bool:
 def edges_on_page(
     selection: Sequence[str], page: slice, edges_of: Callable[[Iterable[str]], list[Edge]]
 ) -> list[Edge]:
-    """An edge between two selected nodes comes with the later one, or with the other if that is a hub."""
+    """Choose the edges for one page of nodes, so that each edge is on exactly one page.
+
+    An edge between two selected nodes comes with the later one, unless that one is a hub.
+    """
     shown = set(selection[page])
     edges = edges_of(shown)
     if len(shown) == len(selection):

@@ -1,4 +1,4 @@
-"""One module for each toolset, named as in its address, with a `TOOLSET` in it."""
+"""The toolsets, each a module that defines `TOOLSET` and is named as in its address."""
 
 import pkgutil
 from importlib import import_module

@@ -64,8 +64,7 @@ def create_entities(access: Access, arguments: Entities) -> Json:
 @tool("create_relations", writes=True, text=_bare("relations"), output=NewRelations)
 def create_relations(access: Access, arguments: Relations) -> Json:
     """Add directed relations between entities. Returns those that were new."""
-    reply = run(updating.create_relations, access, {"relations": passed_on(arguments.relations)})
-    return _shaped(reply)
+    return _shaped(run(updating.create_relations, access, {"relations": passed_on(arguments.relations)}))
 
 
 @tool("add_observations", writes=True, text=_bare("results"), output=NewObservations)

@@ -78,7 +78,7 @@ A = TypeVar("A", bound=InProject)
 def project_tool(
     name: str, *, writes: bool = False, **options: Unpack[ToolOptions]
 ) -> Callable[[Callable[[Project, A], Json]], Tool]:
-    """Like `tool`, for a function that gets the project, in step with its files, in place of an access."""
+    """Make a tool like `tool` does, from a function that takes the project once its files are synced."""
 
     def define(answer: Callable[[Project, A], Json]) -> Tool:
         def in_project(caller: Access, arguments: A) -> Json:
@@ -105,7 +105,7 @@ def _without_repeats(items: list[Json]) -> list[Json]:
 
 
 def _read(project: Project, page: Page, **given: Any) -> tuple[Json, int, bool]:
-    """A page of the graph, how many entities there are on all pages, and whether more follow."""
+    """Return a page of the graph, the number of entities on all pages, and whether more pages follow."""
     given |= {"alphabetical": True, "limit": page.limit, "offset": page.offset}
     reply = run(reading.read_entities, project.access, given)
     graph = reply.model_dump(mode="json", include={"entities", "relations"})

@@ -60,7 +60,7 @@ def search_memory(access: Access, arguments: log.SearchLogArguments) -> Json:
 
 
 def _lean(reply: Json) -> Json:
-    """Most of an entry's fields are empty, and an agent would pay for each."""
+    """Drop the empty fields of each entry. Most are empty, and each would cost the agent tokens."""
     entries = [
         {name: value for name, value in entry.items() if value not in (None, "", [])}
         for entry in reply["entries"]

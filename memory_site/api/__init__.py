@@ -1,1 +1,1 @@
-"""REST. `routes.py` lists every route; the rest turns that table into views and OpenAPI."""
+"""The REST API, whose views and OpenAPI document are both made from the table in `routes.py`."""

@@ -1,4 +1,4 @@
-"""What a line in the route table can say."""
+"""Defines `Route` and `Handler`, of which the route table is made."""
 
 import re
 from collections.abc import Callable, Mapping

@@ -61,7 +61,7 @@ def _query_arguments(request: HttpRequest, parameters: Mapping[str, Parameter]) 
 
 
 def _body_arguments(request: HttpRequest) -> dict[str, Any]:
-    """JSON, whatever the Content-Type says: `curl -d` and `fetch` both mislabel it."""
+    """Read the body as JSON unless it is labelled Markdown, because `curl -d` and `fetch` mislabel JSON."""
     try:
         text = request.body.decode()
     except RequestDataTooBig:

@@ -1,4 +1,4 @@
-"""REST needs no session, CSRF check or static file, so it leaves the middleware at the first step."""
+"""Answers REST requests before the other middleware, whose sessions and CSRF check they do not need."""
 
 from collections.abc import Callable
 

@@ -1,4 +1,4 @@
-"""The health check and the Prometheus endpoint."""
+"""The health checks of the server and of the gateway, which need no token, and the Prometheus endpoint."""
 
 from contextlib import suppress
 from datetime import datetime

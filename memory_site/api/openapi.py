@@ -1,4 +1,4 @@
-"""OpenAPI 3.1, made from the route table and the models that check the calls."""
+"""Builds the OpenAPI 3.1 document from the route table and the models that validate the calls."""
 
 import inspect
 import re
@@ -35,7 +35,7 @@ class Error(BaseModel):
 
 
 class _Untitled(GenerateJsonSchema):
-    """A title that only repeats a field's name makes client generators invent a type for it."""
+    """Leaves out the titles of fields, because client generators invent a type for each title."""
 
     def field_title_should_be_set(self, schema: Any) -> bool:
         return False
@@ -154,7 +154,7 @@ def _error_codes() -> str:
 
 
 def _used(parts: Iterable[object], schemas: Schema, found: set[str]) -> set[str]:
-    """The names of the schemas that these parts refer to, however indirectly."""
+    """Find the names of the schemas that these parts refer to, directly or not."""
     for part in parts:
         if isinstance(part, dict | list):
             _used(part.values() if isinstance(part, dict) else part, schemas, found)

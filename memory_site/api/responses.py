@@ -1,4 +1,4 @@
-"""Replies and refusals as JSON."""
+"""Turns replies and refusals into JSON responses."""
 
 from django.http import HttpResponse
 

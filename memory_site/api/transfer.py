@@ -1,4 +1,4 @@
-"""A file or zip archive up, and one down."""
+"""The routes that import an uploaded file or zip archive, and that download an export."""
 
 from io import BytesIO
 from typing import IO, Any
@@ -36,7 +36,7 @@ def _import(request: HttpRequest, access: Access, given: dict[str, Any]) -> Impo
 
 
 def _upload(request: HttpRequest) -> tuple[IO[bytes], dict[str, Any]]:
-    """The file, and the arguments that came with it."""
+    """Return the uploaded file, and the arguments that came with it in a form."""
     if request.content_type != MULTIPART:
         if request.headers.get("Content-Length", "0") in ("", "0") and "name" not in request.GET:
             raise InvalidArgument("The body is empty. Send a file, as with curl --data-binary @notes.zip.")

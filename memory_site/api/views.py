@@ -1,4 +1,4 @@
-"""One DRF view for each address in the route table."""
+"""The DRF view that authenticates a request and runs its route."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
@@ -22,7 +22,7 @@ from spaces.access import Access
 
 
 class HashedTokenAuthentication(TokenAuthentication):
-    """Takes `Bearer` as well as `Token`. A token has no user: `request.auth` is its `Access`."""
+    """Accepts a `Bearer` or `Token` header. A token has no user, and `request.auth` is its `Access`."""
 
     def authenticate(self, request: Request) -> tuple[None, Access]:
         return None, admit(request.headers, request.path)
@@ -43,7 +43,7 @@ class RouteView(APIView):
         return list(self.routes)
 
     def perform_content_negotiation(self, request: Request, force: bool = False) -> tuple[BaseRenderer, str]:
-        """No Accept header or `format` parameter changes what a route gives."""
+        """Skip negotiation, so that no Accept header or `format` parameter changes what a route gives."""
         return JSONRenderer(), JSON
 
     def perform_authentication(self, request: Request) -> None:

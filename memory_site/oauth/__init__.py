@@ -1,1 +1,1 @@
-"""OAuth 2.1 for `/mcp`, for clients that cannot send a fixed token. What is stored is in spaces/grants.py."""
+"""OAuth 2.1 for MCP clients that cannot send a fixed token, on top of the grants in `spaces.grants`."""

@@ -23,7 +23,7 @@ FAMILIAR_DESTINATIONS = ("localhost", "claude.ai", "claude.com", "chatgpt.com", 
 
 @never_cache
 def authorize(request: HttpRequest) -> HttpResponseBase:
-    """The form posts to the address that it was shown at, so both are checked alike."""
+    """Check an authorization request and ask for consent. The form posts here too, and is checked alike."""
     address, headers = f"{request.path}?{request.GET.urlencode()}", dict(request.headers)
     try:
         _, details = authorization.validate_authorization_request(address, headers=headers)
@@ -66,14 +66,14 @@ def _ask(visit: Visit, asked: Request, problem: str = "") -> HttpResponse:
         offers_write=WRITE in asked.scopes and bool(writable),
         problem=problem,
     )
-    # Browsers hold a form to this through every redirect, the client's own too.
+    # Browsers apply form-action to every redirect that follows, including the client's own.
     schemes = {"http:", "https:", f"{urlsplit(asked.redirect_uri).scheme}:"}
     response[POLICY_HEADER] = content_policy(form_action=" ".join(sorted(schemes)))
     return response
 
 
 def _send_back(request: HttpRequest, address: str) -> HttpResponse:
-    """Not Django's redirect, which knows no editor's scheme. `iss` says who answers (RFC 9207)."""
+    """Redirect to the client with `iss` (RFC 9207). Django's redirect would refuse an editor's URL scheme."""
     location = add_params_to_uri(address, [("iss", own_origin(request.headers))])
     return HttpResponse(status=302, headers={"Location": location})
 

@@ -1,4 +1,7 @@
-"""What a client calls by itself: discovery, registration, tokens and revocation. No cookie counts here."""
+"""The endpoints that a client calls by itself: discovery, registration, tokens and revocation.
+
+They ignore cookies.
+"""
 
 from collections.abc import Callable
 from functools import wraps
@@ -38,7 +41,7 @@ class Registration(BaseModel):
 
 
 def endpoint(methods: tuple[str, ...]) -> Callable[[DjangoView], DjangoView]:
-    """Errors have OAuth's shape here, not that of REST."""
+    """Decorate an OAuth view: limit its methods and body, and send errors in OAuth's format, not REST's."""
 
     def decorate(view: DjangoView) -> DjangoView:
         @csrf_exempt

@@ -1,4 +1,4 @@
-"""oauthlib runs the protocol, and asks here about clients, codes and tokens."""
+"""Sets up oauthlib, which runs the protocol, and answers its questions about clients, codes and tokens."""
 
 import base64
 import re
@@ -21,7 +21,7 @@ GRANT_TYPES = ("authorization_code", "refresh_token")
 
 
 class Validator(oauth2.RequestValidator):  # type: ignore[misc]
-    """oauthlib passes its own request from call to call, and what one call finds is noted on it."""
+    """The callbacks of oauthlib. It passes one request to all of them, so each notes there what it finds."""
 
     # Who is asking
 
@@ -58,7 +58,7 @@ class Validator(oauth2.RequestValidator):  # type: ignore[misc]
     def validate_scopes(
         self, client_id: str, scopes: list[str], client: OAuthClient, request: Request
     ) -> bool:
-        """Clients add scopes of their own habit, such as offline_access, which are passed over."""
+        """Keep the scopes that Memory knows. Clients add others out of habit, such as offline_access."""
         request.scopes = [scope for scope in SCOPES if scope in scopes] or list(SCOPES)
         return True
 
@@ -100,7 +100,7 @@ class Validator(oauth2.RequestValidator):  # type: ignore[misc]
         return _scopes_of(request.secret.grant)
 
     def is_within_original_scope(self, scopes: list[str], token: str, request: Request) -> bool:
-        """Clients repeat what they first asked for. The reply tells them what the user allowed."""
+        """Accept any scopes: clients repeat their first request, and the reply says what the user allowed."""
         return True
 
     def save_bearer_token(self, token: dict[str, Any], request: Request) -> None:
@@ -110,7 +110,7 @@ class Validator(oauth2.RequestValidator):  # type: ignore[misc]
             raise oauth2.InvalidGrantError("This has been used already. Ask for consent again.")
 
     def invalidate_authorization_code(self, client_id: str, code: str, request: Request) -> None:
-        """It was spent in the transaction that saved the tokens."""
+        """Do nothing, because the code was spent in the transaction that saved the tokens."""
 
     def revoke_token(self, token: str, hint: str | None, request: Request) -> None:
         if secret := _secret_of(request.client, token, SecretKind.ACCESS, SecretKind.REFRESH):
@@ -144,7 +144,7 @@ def _scopes_of(grant: Grant) -> list[str]:
 
 
 def _check_request(request: Request) -> dict[str, Any]:
-    """What OAuth 2.1 and MCP ask of an authorization request, beyond OAuth 2.0."""
+    """Check what OAuth 2.1 and MCP require of an authorization request, beyond OAuth 2.0."""
     if request.code_challenge_method != "S256" or not re.fullmatch(
         r"[\w-]{43}", request.code_challenge, re.A
     ):

@@ -1,3 +1,5 @@
+"""The addresses of OAuth's endpoints and of the consent page."""
+
 from django.urls import path, re_path
 
 from memory_site.oauth import consent, endpoints

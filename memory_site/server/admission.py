@@ -1,4 +1,4 @@
-"""Who may come in with a token, and how often. REST and MCP both ask here."""
+"""Authenticates a request's token and applies its rate limit, for both REST and MCP."""
 
 from collections.abc import Mapping
 

@@ -1,4 +1,4 @@
-"""Request bodies are read whole on the event loop, so that a slow sender occupies no thread."""
+"""Reads a request's whole body on the event loop, so that a slow sender occupies no thread."""
 
 import asyncio
 from collections.abc import Mapping
@@ -20,7 +20,7 @@ PATIENCE_SECONDS = 60
 
 
 async def body_limit(method: str, path: str, headers: Mapping[str, str]) -> int:
-    """Only a caller with credentials gets to put a large upload on the disk."""
+    """Return the size limit of a request's body. Only a caller with credentials may send a large upload."""
     match method, path.rstrip("/"):
         case "POST", "/api/import":
             access = await run_blocking(lambda: authenticate(headers, path))

@@ -1,4 +1,4 @@
-"""What is known about the request being answered, for its headers and its line in the log."""
+"""Holds what is known about the current request, for its response headers and its line in the log."""
 
 import json
 import logging
@@ -58,7 +58,7 @@ CURRENT: ContextVar[Exchange | None] = ContextVar("exchange", default=None)
 
 
 def current_exchange() -> Exchange:
-    """Outside the router, as under Django's test client, this is a blank one that nobody reads."""
+    """Return the current request's record, or a blank one outside the router, as in Django's test client."""
     return CURRENT.get() or Exchange()
 
 

@@ -1,4 +1,4 @@
-"""What a server does besides answering requests."""
+"""The work that a server does when it starts, and when each worker starts and stops."""
 
 import logging
 from contextlib import ExitStack
@@ -17,9 +17,10 @@ _running = ExitStack()
 
 
 def before_serving(url: str) -> None:
-    """Runs once, after migrating and before the workers fork, so it must start no thread.
+    """Take in the knowledge files and announce `url`, the address at which people reach the server.
 
-    `url` is where people reach the server. A `Refusal` stops the start.
+    It runs once, after migrating and before the workers fork, so it must start no thread. A `Refusal` stops
+    the start.
     """
     take_in_knowledge()
     note_address(settings.MEMORY.data_dir, url)
@@ -30,12 +31,12 @@ def before_serving(url: str) -> None:
 
 
 def in_each_worker() -> None:
-    """Runs in each worker before its first request: the place to start a daemon thread."""
+    """Start the background threads. This runs in each worker before its first request."""
     start_worker()
     _running.enter_context(upkeep(pruning=True))
     logger.info("A worker is ready.")
 
 
 def after_each_worker() -> None:
-    """Runs in each worker after its last request. `atexit` would not: a worker ends by a signal."""
+    """Stop the upkeep after a worker's last request. `atexit` would not run: a signal ends the worker."""
     _running.close()

@@ -1,4 +1,4 @@
-"""Taking the port before anything else is done, so that a clash is reported at once and in plain words."""
+"""Opens the server's port before anything else, so that a clash is reported at once and in plain words."""
 
 import errno
 import socket
@@ -26,7 +26,7 @@ def listen(host: str, port: int) -> socket.socket:
 
 
 def url_host(host: str) -> str:
-    """The name under which this machine reaches a server that listens on `host`."""
+    """Return the name under which this machine reaches a server that listens on `host`."""
     if host in EVERY_ADDRESS:
         return "127.0.0.1"
     return f"[{host}]" if ":" in host else host

@@ -60,14 +60,14 @@ def log_exchange(exchange: Exchange, method: str) -> None:
 
 
 def _message_of(record: logging.LogRecord) -> str:
-    """Libraries quote addresses and input in their messages, so only the place is kept."""
+    """Return a record's message, or only its origin for libraries, which quote addresses and input."""
     if record.name.partition(".")[0] in OUR_LOGGERS + SERVER_LOGGERS:
         return record.getMessage()
     return f"Reported by {record.module}.{record.funcName}, line {record.lineno}."
 
 
 def _describe(error: BaseException, depth: int = 5) -> dict[str, Any]:
-    """An exception's own text is left out: it often quotes the value that caused it."""
+    """Describe an exception without its own text, which often quotes the value that caused it."""
     frames = traceback.extract_tb(error.__traceback__)[-40:]
     described: dict[str, Any] = {
         "type": type(error).__qualname__,

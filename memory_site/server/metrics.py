@@ -49,7 +49,7 @@ class OperationStatistics:
 
 
 def operation_statistics() -> list[OperationStatistics]:
-    """For each operation that has been called, by name. It spans spaces."""
+    """Return the statistics of each operation that has been called, by name and across all spaces."""
     calls_within: defaultdict[str, dict[float, float]] = defaultdict(dict)
     errors: defaultdict[str, int] = defaultdict(int)
     for family in _registry().collect():
@@ -71,7 +71,7 @@ def operation_statistics() -> list[OperationStatistics]:
 
 
 def percentile(calls_within: dict[float, float], share: float) -> float:
-    """Interpolated inside its bucket, as Prometheus does it."""
+    """Estimate a percentile by interpolating inside its bucket, as Prometheus does."""
     rank = share * calls_within[math.inf]
     lower, below = 0.0, 0.0
     for upper, count in sorted(calls_within.items())[:-1]:

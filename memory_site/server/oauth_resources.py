@@ -18,7 +18,10 @@ def is_endpoint(path: str) -> bool:
 
 
 def resource_named(url: str | None, origin: str) -> str | None:
-    """The one spelling of an endpoint of ours. Older clients name none, or the server as a whole."""
+    """Return the canonical address of the MCP endpoint that `url` names, or None if it names none of ours.
+
+    Older clients send no address, or that of the whole server, and get the default endpoint.
+    """
     match = re.fullmatch(r"(https?://[^/]+)(.*?)/?", url or origin, re.IGNORECASE)
     usual_port = ":443" if origin.startswith("https:") else ":80"
     if not match or match[1].lower().removesuffix(usual_port) != origin:
@@ -28,7 +31,7 @@ def resource_named(url: str | None, origin: str) -> str | None:
 
 
 def challenge(headers: Mapping[str, str], path: str) -> str:
-    """What a 401 says in WWW-Authenticate. REST takes fixed tokens alone, so it offers no OAuth."""
+    """Make the WWW-Authenticate header of a 401. REST takes only fixed tokens, so it offers no OAuth."""
     if not is_endpoint(path):
         return 'Bearer realm="Memory"'
     words = f'Bearer resource_metadata="{own_origin(headers)}{METADATA}{path}", scope="{" ".join(SCOPES)}"'

@@ -1,4 +1,4 @@
-"""Under which names the server answers, and which web pages may call it."""
+"""Checks the Host and Origin headers, and makes the CORS headers."""
 
 from collections.abc import Mapping
 from functools import cache
@@ -16,7 +16,7 @@ EXPOSED_HEADERS = (
 
 
 def check_host(headers: Mapping[str, str]) -> None:
-    """Without this, any web page could reach a local server by pointing its own domain at it."""
+    """Refuse an unknown host, or any web page could reach a local server by pointing its domain at it."""
     host = _host_name(headers)
     if not host or not validate_host(host, settings.ALLOWED_HOSTS):
         raise Forbidden(
@@ -34,7 +34,7 @@ def check_origin(headers: Mapping[str, str]) -> None:
 
 
 def came_over_tls(headers: Mapping[str, str]) -> bool:
-    """A proxy ends TLS for the public address, whether or not it says so in a header."""
+    """Say whether a request used TLS. One for a public https address did, even if no proxy header says so."""
     scheme, host = _scheme_and_host(settings.MEMORY.public_url)
     if scheme != "https":
         return False
@@ -42,7 +42,7 @@ def came_over_tls(headers: Mapping[str, str]) -> bool:
 
 
 def own_origin(headers: Mapping[str, str]) -> str:
-    """The address under which clients know this server."""
+    """Return the address under which clients know this server."""
     scheme = "https" if headers.get("x-forwarded-proto") == "https" else "http"
     return str(settings.MEMORY.public_url or f"{scheme}://{headers.get('host', 'localhost').lower()}")
 
@@ -52,7 +52,7 @@ def is_preflight(method: str, headers: Mapping[str, str]) -> bool:
 
 
 def cors_headers(method: str, headers: Mapping[str, str]) -> dict[str, str]:
-    """Cookies are never allowed, so a listed page can do only what its own token may."""
+    """Make the CORS headers. They never allow cookies, so a listed page can do only what its token may."""
     if not settings.MEMORY.cors_origins:
         return {}
     origin = headers.get("origin")

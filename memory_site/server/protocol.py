@@ -1,4 +1,4 @@
-"""uvicorn's HTTP parser, made to accept what ordinary clients send."""
+"""Adapts uvicorn's HTTP parser to accept what ordinary clients send, and to refuse the rest in JSON."""
 
 import re
 from urllib.parse import quote_from_bytes

@@ -1,4 +1,7 @@
-"""The front door. Django's middleware never sees MCP, so what holds for every request is done here."""
+"""The ASGI application, which checks and logs every request and passes it to MCP or to Django.
+
+Django's middleware never sees MCP requests, so whatever applies to every request is done here.
+"""
 
 import re
 from tempfile import SpooledTemporaryFile
@@ -26,7 +29,7 @@ from memory_site.server.wsgi import call_django
 from operations.core.operation import observers
 
 MCP_PATH = re.compile(r"/mcp(/|\Z)")
-# Where no cookie counts, and so a page from elsewhere may be let in.
+# These paths ignore cookies, so pages of other origins may be allowed to call them.
 CROSS_ORIGIN_PATH = re.compile(r"/(api|mcp|\.well-known|oauth/(token|register|revoke))(/|\Z)")
 
 
@@ -94,7 +97,7 @@ class Router:
 
 
 def _check_encoding(scope: Scope) -> None:
-    """The server has replaced what is not UTF-8, which would make different paths one."""
+    """Refuse an address that is not UTF-8. uvicorn replaces such bytes, which would merge different paths."""
     if "\N{REPLACEMENT CHARACTER}" in scope["path"]:
         try:
             unquote_to_bytes(scope["raw_path"]).decode()

@@ -1,4 +1,4 @@
-"""Serving under uvicorn alone, for Windows, where gunicorn does not run."""
+"""Serves under uvicorn alone, for Windows, where gunicorn does not run."""
 
 from typing import Any
 

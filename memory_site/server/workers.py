@@ -1,4 +1,4 @@
-"""Serving under gunicorn, which forks the workers and replaces any that dies. Not for Windows."""
+"""Serves under gunicorn, which forks the workers and replaces any that dies. Windows cannot import this."""
 
 import logging
 import os
@@ -25,7 +25,7 @@ CONTAINER_MEMORY_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def default_workers() -> int:
-    """Two where they fit, so that one busy interpreter does not hold up everyone."""
+    """Choose two workers if cores and memory allow, so that one busy interpreter cannot hold up everyone."""
     memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
     with suppress(OSError, ValueError):
         memory = min(memory, int(CONTAINER_MEMORY_LIMIT.read_text()))

@@ -1,4 +1,4 @@
-"""Changing entities. A draft gathers one call's changes, so that each document gets one new version."""
+"""Collects one call's edits to entities and saves them together, so each document gets one new version."""
 
 import hashlib
 import re
@@ -24,7 +24,7 @@ _NOT_IN_A_SEGMENT = re.compile(r"[/\\\x00-\x1f\x7f-\x9f]")
 
 class Draft:
     def __init__(self, access: Access, names: Iterable[str]) -> None:
-        """`names` are all the entities that will be asked for or changed."""
+        """Load the entities. `names` must include every one that will be read or changed."""
         self._access = access
         self._stored = find_entities(access, names)
         self.nodes = dict(self._stored)
@@ -34,7 +34,7 @@ class Draft:
         self.nodes[node.name] = node
 
     def add_observations(self, name: str, observations: Iterable[str]) -> list[str]:
-        """Return those that are new."""
+        """Add observations to an entity, and return those that were new."""
         node = self.nodes[name]
         added = missing_from(node.observations, observations)
         self.put(node._replace(observations=node.observations + added))
@@ -51,7 +51,7 @@ class Draft:
         return self.nodes.pop(name, None) is not None
 
     def save(self, *, reviving: bool = False) -> list[Saved]:
-        """With `reviving`, an entity that is in the trash comes back with a person's own text in it."""
+        """Save the edits. With `reviving`, a trashed entity comes back with a person's own text in it."""
         names = [name for name in self._stored | self.nodes if self._stored.get(name) != self.nodes.get(name)]
         holders = _holders(self._access, names)
         new = [name for name in names if name not in holders]
@@ -71,7 +71,7 @@ class Draft:
 
 
 def _holders(access: Access, names: list[str]) -> dict[str, list[Entity]]:
-    """Each name's documents, in the trash or not, oldest first."""
+    """Find each name's documents, in the trash or not, oldest first."""
     holders = defaultdict(list)
     entities = access.query(Entity).select_related("document").defer("lowered")
     for entity in sorted((e for part in named(entities, names) for e in part), key=lambda e: e.pk):
@@ -117,7 +117,7 @@ def _first_revision(node: Node, path: str) -> Revision:
 
 
 def _free_paths(access: Access, names: list[str]) -> dict[str, str]:
-    """Paths ignore case and names do not, so `Apple` beside `apple` gets a number."""
+    """Choose a path for each name. Paths ignore case, so `Apple` beside `apple` gets a number."""
     paths: dict[str, str] = {}
     taken: set[str] = set()
     tries: Counter[str] = Counter()

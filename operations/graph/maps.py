@@ -1,4 +1,4 @@
-"""The graph for people: an overview, and one node's neighbourhood."""
+"""The operations behind the graph pages: an overview, and one node's neighbourhood."""
 
 from collections import Counter
 from collections.abc import Sequence

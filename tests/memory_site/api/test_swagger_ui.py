@@ -38,6 +38,7 @@ def test_a_person_with_a_token_can_try_a_path_with_slashes_at_any_address(chromi
 
         reading = page.locator("#operations-documents-get_documents_path")
         reading.locator(".opblock-summary-control").click()
+        expect(reading).to_contain_text("entry:<id>", timeout=30_000)
         reading.get_by_role("button", name="Try it out").click()
         reading.get_by_placeholder("path").fill("/shop/db/choice")
         reading.get_by_role("button", name="Execute").click()
