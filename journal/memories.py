@@ -1,4 +1,4 @@
-"""Lists and prunes lasting memories, which are single facts that may belong to a user and may expire."""
+"""The pages that list lasting memories and preview a briefing."""
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone

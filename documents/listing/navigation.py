@@ -1,4 +1,4 @@
-"""Finding one's way among documents: the tree, names as they are typed, and where links lead."""
+"""Queries for navigating among documents: the tree, completion of names, backlinks and link targets."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field
@@ -42,7 +42,7 @@ class Branch:
 
 
 def open_branch(access: Access, *, folder: str = ROOT, towards: str = ROOT) -> Branch:
-    """What lies directly in a folder, and in each folder on the way down to the path `towards`."""
+    """List what lies directly in a folder, and in each folder on the way down to the path `towards`."""
     levels = max(1, towards.count("/") - folder_key(folder).count("/") + 1)
     return _open(access, folder_tree(access, folder=folder, levels=levels), towards)
 
@@ -66,7 +66,7 @@ def _open(access: Access, folder: Folder, towards: str) -> Branch:
 
 
 def documents_named(access: Access, text: str, *, limit: int) -> list[Titled]:
-    """Those whose path, title or alias holds each word, the closest first. Without words, the latest."""
+    """Find documents whose path, title or alias holds each word, closest first. Without words, the latest."""
     if not (words := fold(text).split()[:_WORDS_MATCHED]):
         latest = live_documents(access).order_by("-updated_at").values_list("path", "title")
         return list(map(Titled._make, latest[:limit]))
@@ -92,7 +92,7 @@ def backlinks_of(access: Access, path: str, *, limit: int) -> list[Backlink]:
 
 
 def destinations(access: Access, targets: Collection[LinkTarget], *, source: str) -> dict[LinkTarget, str]:
-    """The paths that links in the document at `source` lead to. Those that lead nowhere are left out."""
+    """Find the paths that links in the document at `source` lead to, leaving out those that lead nowhere."""
     if not targets:
         return {}
     former = access.query(Document).filter(key=path_key(source)).values_list("former_paths", flat=True)

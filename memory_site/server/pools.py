@@ -1,4 +1,4 @@
-"""The threads that run blocking work. They last, and so does each one's database connection."""
+"""The thread pools that run blocking work. Each thread lives on, and keeps its database connection."""
 
 import asyncio
 import contextvars

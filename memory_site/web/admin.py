@@ -1,4 +1,4 @@
-"""Django's admin: the owner's one view across spaces. It changes nothing but through the operations."""
+"""Django's admin, in which the owner sees all spaces at once. It makes its changes through operations."""
 
 from typing import Any, cast
 
@@ -32,7 +32,7 @@ class Site(admin.AdminSite):
         return request.user.is_active and request.user.is_superuser
 
     def login(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
-        """Django's own form would be a second door, without a limit on attempts."""
+        """Redirect to Memory's login page, because Django's own form has no limit on attempts."""
         if self.has_permission(request):
             return HttpResponseRedirect(reverse("admin:index"))
         if request.user.is_authenticated:
@@ -63,7 +63,7 @@ class EditForm(forms.ModelForm):  # type: ignore[type-arg]
 
     class Meta:
         model = Document
-        fields = ()  # None is the model's, so the form cannot change a row by itself.
+        fields = ()  # No field is the model's own, so the form cannot change a row by itself.
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
@@ -84,7 +84,7 @@ class EditForm(forms.ModelForm):  # type: ignore[type-arg]
         return given
 
     def clean(self) -> None:
-        """A rehearsal, so that a refusal shows on the form and nothing typed is lost."""
+        """Try the write and roll it back, so that a refusal shows on the form and nothing typed is lost."""
         if self.errors:
             return
         try:
@@ -173,7 +173,7 @@ class DocumentAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
 @admin.register(Version, site=site)
 class VersionAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
-    """For looking only: history is never edited."""
+    """A read-only list of versions, because history is never edited."""
 
     fields = list_display = ("path", "number", "action", "actor", "space", "at")
     list_filter = ("action",)

@@ -1,4 +1,4 @@
-"""The home page: what changed lately, and by whom."""
+"""The home page, which shows what changed lately and who changed it."""
 
 import time
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ SHOWN_CHANGES = 40
 
 @dataclass(frozen=True)
 class Streak:
-    """Changes in a row by one actor to one document."""
+    """A run of changes that one actor made to one document, shown as one line of the feed."""
 
     newest: ChangeSummary
     oldest: ChangeSummary
@@ -34,7 +34,7 @@ def home(visit: Visit) -> HttpResponse:
     actor, cursor = text_in(visit, "actor"), text_in(visit, "cursor")
     feed = visit.run(feed_state)
     newest, callers = feed.newest_change, feed.callers
-    # Asked every few seconds. The minute is part of it because the ages that are shown grow.
+    # An open page sends this back every few seconds. It includes the minute, so that ages are redrawn.
     state = f"{newest}-{len(callers)}-{time.time() // 60:.0f}"
     if visit.wants_fragment and text_in(visit, "seen") == state:
         return HttpResponse(status=204)

@@ -1,4 +1,4 @@
-"""The first start, logging in and out, and choosing a space."""
+"""The pages for setting the first password, logging in and out, and switching to another space."""
 
 from django.conf import settings
 from django.contrib import auth
@@ -56,7 +56,7 @@ def logout(request: HttpRequest) -> HttpResponse:
 
 @page(methods=POST)
 def switch_space(visit: Visit) -> HttpResponse:
-    """The form names its space like any other, so the visit is in the chosen one already."""
+    """Remember the space that the form names. The visit is in that space already, as with any form."""
     return remember_space(visit.redirect("home"), visit.access.space.pk)
 
 
@@ -80,7 +80,7 @@ def new_password(request: HttpRequest) -> str:
 
 
 def next_address(request: HttpRequest, *, otherwise: str) -> str:
-    """Where a form wants to go on to, if that is one of Memory's pages."""
+    """Return the address in the request's `next` field, if it is one of Memory's own pages."""
     address = request.POST.get("next") or request.GET.get("next", "")
     is_ours = address.startswith("/") and url_has_allowed_host_and_scheme(address, allowed_hosts=None)
     return address if is_ours else otherwise

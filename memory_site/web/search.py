@@ -51,7 +51,7 @@ def palette(visit: Visit) -> HttpResponse:
 
 
 def _find(visit: Visit, query: str, **arguments: Any) -> tuple[SearchReply, str]:
-    """Also gives the query that matched: when nothing does, the last word may be half typed."""
+    """Search, and return the query that matched too. If nothing matches, try the last word as a prefix."""
     reply = visit.run(operations.search, query=query, **arguments)
     if reply.total or not query[-1].isalnum():
         return reply, query

@@ -52,7 +52,7 @@ def _undo(visit: Visit) -> HttpResponse:
 
 
 def _has_acted_since(visit: Visit, until: str) -> bool:
-    """The Undo of a notice is for one change, and must not take along what came later in another tab."""
+    """Tell whether the person made later changes, which the Undo of one notice must not take back."""
     try:
         later = parse_time(until)
     except ValueError:

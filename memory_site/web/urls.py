@@ -1,11 +1,13 @@
+"""The address of every page."""
+
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
 from memory_site.web import admin, home, login, search, transfer, undo
 from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE
-from memory_site.web.graph import urls as graph
-from memory_site.web.journal import urls as journal
+from memory_site.web.graph import views as graph
+from memory_site.web.journal import activity, memories, work_log
 from memory_site.web.settings import apps, health, people, tokens
 
 # Pages that only read. Each is served under /demo too, over the sample space.
@@ -23,8 +25,21 @@ READING = [
     path("tags", lists.tags, name="tags"),
     path("trash", lists.trash, name="trash"),
     path("tree", lists.tree, name="tree"),
-    *graph.READING,
-    *journal.READING,
+    path("graph", graph.overview, name="graph"),
+    path("graph/node", graph.node, name="graph_node"),
+    path("graph/panel", graph.document_panel, name="graph_panel"),
+    path("task/panel", graph.task_panel, name="task_panel"),
+    path("log", work_log.timeline, name="log"),
+    path("log/activity", activity.activity, name="log_activity"),
+    path("log/days/<day>", work_log.day, name="log_day"),
+    path("log/download", transfer.download, {"format": "log-csv"}, name="log_download"),
+    path("log/panel", work_log.panel, name="log_panel"),
+    path("log/sessions", work_log.sessions, {"kind": "log"}, name="log_sessions"),
+    path("conversations", work_log.sessions, {"kind": "turn"}, name="conversations"),
+    path("session", work_log.session, name="session"),
+    path("entries/<key>", work_log.entry, name="entry"),
+    path("memories", memories.memories, name="memories"),
+    path("context", memories.briefing, name="briefing"),
 ]
 
 PRIVATE = [
@@ -54,8 +69,9 @@ PRIVATE = [
     path("settings/import", transfer.upload, name="import"),
     path("settings/export", transfer.download, name="export"),
     path("settings/health", health.health, name="health"),
-    *graph.PRIVATE,
-    *journal.PRIVATE,
+    path("graph/relation", graph.change_relation, name="change_relation"),
+    path("memories/delete", memories.delete_memory, name="delete_memory"),
+    path("memories/restore", memories.restore_memory, name="restore_memory"),
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [

@@ -1,3 +1,5 @@
+"""`memory password` sets a user's password in the local data folder."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 from getpass import getpass

@@ -1,3 +1,5 @@
+"""`memory space` creates and lists spaces in the local data folder."""
+
 from argparse import ArgumentParser, Namespace
 
 from memory_site.cli.caller import manage_here

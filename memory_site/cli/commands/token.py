@@ -1,3 +1,5 @@
+"""`memory token` creates, lists and revokes tokens in the local data folder."""
+
 from argparse import ArgumentParser, Namespace
 
 from memory_site.cli.caller import manage_here

@@ -1,4 +1,4 @@
-"""Two texts as the stretches that differ, with the changed words marked."""
+"""Comparing two texts for display: the stretches that differ, with the changed words marked."""
 
 import re
 from dataclasses import dataclass, field

@@ -1,4 +1,4 @@
-"""A document as the fields of a form, and those fields as a write of only what the person changed."""
+"""Turning a document into the editor's fields, and those fields into a write of only what was changed."""
 
 import json
 import re
@@ -97,7 +97,7 @@ def write_arguments(draft: Draft, stored: StoredDocument | None) -> dict[str, An
 
 
 def as_stored(typed: str, *, like: str) -> str:
-    """A browser sends every line ending as CRLF. Old lines get theirs back, and new ones the usual one."""
+    """Restore line endings, which a browser sends as CRLF. Old lines get theirs, new ones the usual."""
     old = _LINE.findall(like.removeprefix(BOM))
     new = _LINE.findall(LINE_BREAK.sub("\n", typed))
     endings = Counter(LINE_BREAK.findall(like))
@@ -112,7 +112,7 @@ def as_stored(typed: str, *, like: str) -> str:
 
 
 def show_value(value: Any) -> str:
-    """Text as it is, unless it would be read back as something else. All the rest as JSON."""
+    """Write a metadata value for a field: as JSON, unless it is text that would be read back unchanged."""
     is_plain = isinstance(value, str) and value.isprintable() and read_value(value.strip()) == value
     return value if is_plain else json.dumps(value, ensure_ascii=False)
 

@@ -1,4 +1,4 @@
-"""Writing a document, with a preview and completion."""
+"""The editor page, with its preview and its completion of links and tags."""
 
 from typing import Any
 

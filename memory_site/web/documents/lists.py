@@ -1,4 +1,4 @@
-"""Lists of documents: a folder, a tag, the trash and the tree."""
+"""The pages that list documents (a folder, a tag, the trash and the tree), and their bulk actions."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Reading a document, and moving, copying, deleting and restoring it."""
+"""The page that shows a document, and its actions: move, duplicate, delete and restore."""
 
 from typing import Any
 

@@ -25,7 +25,7 @@ _ACTION_ICONS = {
 
 @register.simple_tag(takes_context=True)
 def folder_tree(context: Context) -> Any:
-    """Open down to `here`, the path that the page is about."""
+    """Give the sidebar's tree, opened down to `here`, which is the path that the page is about."""
     return context["visit"].look_up(tree, towards=context.get("here")).branch
 
 

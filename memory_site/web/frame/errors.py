@@ -1,4 +1,4 @@
-"""What a person sees when Memory says no."""
+"""The error pages, which show a refusal or a failure to a person."""
 
 from collections.abc import Callable
 from typing import Any

@@ -1,4 +1,4 @@
-"""Telling a person, on the next page, what their change did, and offering to take it back."""
+"""Notices, which tell a person on the next page what their change did, and offer to undo it."""
 
 from datetime import datetime
 
@@ -15,7 +15,7 @@ SHOWN_WARNINGS = 3
 def announce(
     visit: Visit, text: str, *, undo_since: datetime | None = None, reply: Reply | None = None
 ) -> None:
-    """`undo_since` is the moment before the change. A `reply` adds its warnings."""
+    """Show a notice. It offers Undo if given the moment before the change, and shows a reply's warnings."""
     undo = undo_since and f"{format_time(undo_since)} {format_time(timezone.now())} {visit.access.space.pk}"
     messages.success(visit.request, text, extra_tags=undo or "")
     for warning in reply.warnings[:SHOWN_WARNINGS] if reply else []:

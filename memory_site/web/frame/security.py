@@ -1,4 +1,4 @@
-"""Agents write what the pages show, so the browser is told to run and fetch nothing but Memory's own."""
+"""The pages' security headers. Agents write what is shown, so only Memory's own files may load or run."""
 
 from collections.abc import Callable
 
@@ -21,7 +21,7 @@ _SOURCES = {
 
 
 def content_policy(**more: str) -> str:
-    """The policy, with more sources where a page needs them: `content_policy(img_src="https:")`."""
+    """Build the Content-Security-Policy, with more sources if needed: `content_policy(img_src="https:")`."""
     return "; ".join(
         f"{name.replace('_', '-')} {sources} {more.get(name, '')}".strip()
         for name, sources in _SOURCES.items()

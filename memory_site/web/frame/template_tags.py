@@ -24,13 +24,13 @@ _DAYS_SHOWN_AS_AGE = 14
 
 @register.simple_tag(takes_context=True)
 def page_url(context: Context, name: str, /, *parts: object, **query: Any) -> str:
-    """In place of `url`, so that a link in the demo stays there: `{% page_url "search" q=words %}`."""
+    """Give a page's address, staying in the demo (`url` would not): `{% page_url "search" q=words %}`."""
     return str(context["visit"].url(name, *parts, **query))
 
 
 @register.simple_tag(takes_context=True)
 def form_token(context: Context) -> SafeString:
-    """In place of `csrf_token`: it also ties the form to the space that it is shown in."""
+    """Write the CSRF token, and a field that ties the form to the space that it is shown in."""
     space = context["visit"].access.space.pk
     return format_html(
         '{}<input type="hidden" name="in_space" value="{}">', CsrfTokenNode().render(context), space
@@ -46,7 +46,7 @@ def icon(name: str) -> SafeString:
 
 @register.simple_tag(takes_context=True)
 def nav_link(context: Context, name: str, label: str, symbol: str = "", *, also: str = "") -> SafeString:
-    """A link that is marked on its own page, and on those that `also` names, separated by spaces."""
+    """Write a link that is marked as current on its own page and on the space-separated pages of `also`."""
     here = context["request"].resolver_match.url_name in (name, *also.split())
     return format_html(
         '<a href="{}" aria-current="{}">{}{}</a>',
@@ -59,7 +59,7 @@ def nav_link(context: Context, name: str, label: str, symbol: str = "", *, also:
 
 @register.simple_tag
 def latency(milliseconds: float, operation: str) -> SafeString:
-    """Green within the operation's budget, amber up to twice that, red beyond."""
+    """Write a latency badge: green within the operation's budget, amber up to twice that, and red beyond."""
     budget = BUDGETS_MS[operation]
     colour = "green" if milliseconds <= budget else "amber" if milliseconds <= 2 * budget else "red"
     return format_html(
@@ -73,7 +73,7 @@ def latency(milliseconds: float, operation: str) -> SafeString:
 
 @register.filter
 def ago(moment: datetime) -> SafeString:
-    """A recent time as its age, an older one as its day. Pointing at it shows it in full."""
+    """Show a recent time as its age, and an older one as its day. Pointing at it shows it in full."""
     seconds = (timezone.now() - moment).total_seconds()
     if -60 < seconds < _DAYS_SHOWN_AS_AGE * 86400:
         ages = (f"{seconds // size:.0f} {unit} ago" for size, unit in _AGES if seconds >= size)

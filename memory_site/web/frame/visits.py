@@ -30,7 +30,7 @@ from spaces.members import spaces_of
 from spaces.models import Space
 
 R = TypeVar("R", bound=Reply)
-View = Callable[..., HttpResponseBase]
+ViewFunction = Callable[..., HttpResponseBase]
 
 DEMO_NAMESPACE = "demo"
 SPACE_COOKIE = "memory_space"
@@ -39,6 +39,8 @@ GET, POST, GET_AND_POST = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
 @dataclass(frozen=True)
 class Visit:
+    """One request for a page, with the access of whoever makes it and the spaces that they can switch to."""
+
     request: HttpRequest
     access: Access
     user: User | None  # None in the demo.
@@ -50,7 +52,7 @@ class Visit:
 
     @property
     def wants_fragment(self) -> bool:
-        """Whether htmx asks, which puts the answer into a page that is open already."""
+        """Whether the request comes from htmx, which puts the answer into a page that is open already."""
         return is_htmx(self.request)
 
     def run(self, operation: Operation[Any, R], /, **arguments: Any) -> R:
@@ -68,7 +70,7 @@ class Visit:
             CURRENT.reset(outer)
 
     def url(self, name: str, /, *parts: object, **query: Any) -> str:
-        """A page's address, inside the demo for its visitors. Blank query values are left out."""
+        """Give a page's address, inside the demo for its visitors. Blank query values are left out."""
         address = reverse(name, args=[str(part).removeprefix("/") for part in parts])
         if self.is_demo:
             address = f"/{DEMO_NAMESPACE}{address}".removesuffix("/")
@@ -85,14 +87,14 @@ class Visit:
 
 def page(
     *, methods: Collection[str] = GET, writes: bool = False, owner: bool = False
-) -> Callable[[View], View]:
+) -> Callable[[ViewFunction], ViewFunction]:
     """Make a view of a function that takes a `Visit`. A `Refusal` that it raises becomes an error page.
 
     Operations check their caller's rights themselves. `writes` and `owner` are for pages that a reader, or
     anyone but the owner, should not be shown at all.
     """
 
-    def decorate(view: View) -> View:
+    def decorate(view: ViewFunction) -> ViewFunction:
         @require_http_methods(list(methods))
         @wraps(view)
         def answer(request: HttpRequest, **parts: Any) -> HttpResponseBase:
@@ -134,7 +136,7 @@ def _begin_visit(request: HttpRequest) -> Visit | None:
 
 
 def _chosen_space(request: HttpRequest, spaces: list[Space]) -> Space:
-    """A form acts on the space that it was shown in, even after a switch in another tab."""
+    """Find the visit's space. A form acts on the one it was shown in, even after a switch in another tab."""
     by_id = {str(space.pk): space for space in spaces}
     if shown := request.POST.get("in_space") or request.headers.get("X-Space"):
         if shown not in by_id:

@@ -1,1 +1,1 @@
-"""The pages of the knowledge graph and the current task."""
+"""The pages of the knowledge graph, and the picture that they draw of it."""

@@ -1,4 +1,4 @@
-"""Where the nodes of a small graph go. The same graph always gets the same places."""
+"""Placing the nodes of a small graph. The same graph always gets the same places."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ _ROUNDS = 150
 
 
 def lay_out(sizes: Sequence[tuple[float, float]], pairs: Sequence[tuple[int, int]]) -> list[list[float]]:
-    """The centre of each box. `pairs` are the numbers of boxes that an edge joins."""
+    """Return the centre of each box. `pairs` are the numbers of the boxes that an edge joins."""
     centres = np.zeros((len(sizes), 2))
     if len(sizes) > 1:
         centres = _separate(_relax(_distances(len(sizes), pairs)) * _STRETCH, np.array(sizes))
@@ -24,7 +24,7 @@ def lay_out(sizes: Sequence[tuple[float, float]], pairs: Sequence[tuple[int, int
 
 
 def _distances(count: int, pairs: Sequence[tuple[int, int]]) -> Floats:
-    """How far apart each two nodes should be: the length of the shortest way between them."""
+    """Work out how far apart each two nodes should be: the length of the shortest way between them."""
     joined = np.zeros((count, count), bool)
     for one, other in pairs:
         joined[one, other] = joined[other, one] = True
@@ -40,7 +40,7 @@ def _distances(count: int, pairs: Sequence[tuple[int, int]]) -> Floats:
 
 
 def _relax(distances: Floats) -> Floats:
-    """Stress majorisation, from the classical scaling of the distances."""
+    """Find points at about these distances, by classical scaling and then stress majorisation."""
     count = len(distances)
     centring = np.eye(count) - 1 / count
     values, vectors = np.linalg.eigh(-centring @ distances**2 @ centring / 2)

@@ -1,4 +1,4 @@
-"""A drawing as the shapes of an SVG: boxes, arrows and labels that keep out of each other's way."""
+"""Drawing a graph as the shapes of an SVG: boxes, arrows and labels that keep out of each other's way."""
 
 import math
 import unicodedata
@@ -47,7 +47,7 @@ class Box(NamedTuple):
         return self.x + across * share, self.y + down * share
 
 
-class Shape(NamedTuple):
+class NodeBox(NamedTuple):
     place: Place
     text: str
     box: Box
@@ -68,7 +68,7 @@ class Arrow(NamedTuple):
 
 @dataclass(frozen=True)
 class Picture:
-    shapes: list[Shape]
+    shapes: list[NodeBox]
     arrows: list[Arrow]
     view_box: str
     is_partial: bool
@@ -100,7 +100,7 @@ def draw(drawing: Drawing) -> Picture | None:
             *(part for point in curve for part in point)
         )
         arrows.append(Arrow(source, target, path, full, text, label))
-    shapes = [Shape(*parts) for parts in zip(drawing.places, texts, boxes, strict=True)]
+    shapes = [NodeBox(*parts) for parts in zip(drawing.places, texts, boxes, strict=True)]
     return Picture(shapes, arrows, _view_box(taken), drawing.is_partial or len(pairs) < len(types))
 
 
@@ -110,12 +110,12 @@ def _shortened(text: str) -> str:
 
 
 def _columns(text: str) -> float:
-    """The server has no fonts, so a text's width is a guess."""
+    """Estimate a text's width in letters. The server has no fonts to measure it with."""
     return sum(1.9 if unicodedata.east_asian_width(c) in "WF" else 1.25 if c.isupper() else 1 for c in text)
 
 
 def _curve(source: Box, target: Box, *, bent: bool) -> tuple[Point, Point, Point]:
-    """Its start, control point and end. Two arrows between the same boxes bend away from each other."""
+    """Give an arrow's start, control point and end. Two arrows between the same boxes bend apart."""
     if source is target:
         return (source.x - 12, source.top), (source.x, source.top - 56), (source.x + 12, source.top - 2)
     across, down = target.x - source.x, target.y - source.y

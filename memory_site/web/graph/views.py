@@ -1,4 +1,4 @@
-"""The overview, a node with its neighbours, and the panels that other pages show."""
+"""The graph's pages: the overview, a node with its neighbours, and the panels that other pages show."""
 
 from django.http import HttpResponse
 
@@ -39,7 +39,7 @@ def node(visit: Visit) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def change_relation(visit: Visit) -> HttpResponse:
-    """A button holds its relation as JSON, because a form would change the line breaks in a name."""
+    """Add or delete a relation. A button holds it as JSON, as a form would alter line breaks in names."""
     form, name = visit.request.POST, visit.request.GET.get("name", "")
     if pressed := next((field for field in ("relations", "deleteRelations") if field in form), None):
         visit.run(graph_update, **{pressed: f"[{form[pressed]}]"})

@@ -1,4 +1,4 @@
-"""Charts of the work log and of agents' calls."""
+"""The activity page, with bar charts of the work log and of agents' calls."""
 
 import math
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ class Bar:
     first: date
     last: date
     value: float
-    height: float  # Of 100.
+    height: float  # As a percentage of the highest bar.
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The timeline, sessions and single entries."""
+"""The pages of the work log: its timeline, its sessions and single entries."""
 
 from django.http import HttpResponse
 
@@ -46,7 +46,7 @@ def sessions(visit: Visit, kind: str) -> HttpResponse:
 
 @page()
 def session(visit: Visit) -> HttpResponse:
-    """Its id is any text, so it travels in the query."""
+    """Show one session. Its id can be any text, so it is in the query string and not in the path."""
     name, pager = visit.request.GET.get("id", ""), Pager.of(visit)
     turns = visit.run(conversations.read_session, id=name).turns
     work = visit.run(log.list_log, session=name, oldest_first=True, **pager.arguments)

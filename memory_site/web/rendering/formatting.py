@@ -11,7 +11,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import get_lexer_by_name
 
-from memory_site.web.rendering.links import Links, Shape, anchor_of, wikilink_label
+from memory_site.web.rendering.links import Element, Links, anchor_of, wikilink_label
 from memory_site.web.rendering.parsing import MAX_NESTING, PART_CHARACTERS, TooComplex
 
 # Some lexers are very slow on odd text, so only short code in common languages is highlighted.
@@ -126,8 +126,8 @@ class HtmlWriter:
                 address = "#" + quote(_footnote_anchor(token))
                 self._element(("a", {"class": "footnote-mark", "href": address}), token.meta["label"])
             case "image":
-                shape = self._links.image(str(token.attrs["src"]), token.content)
-                self._element(shape, "" if shape[0] == "img" else token.content or "Image")
+                element = self._links.image(str(token.attrs["src"]), token.content)
+                self._element(element, "" if element[0] == "img" else token.content or "Image")
             case "fence" | "code_block":
                 self._code(token.content, language="".join(token.info.lower().split()[:1]))
             case _:
@@ -158,13 +158,13 @@ class HtmlWriter:
             html = highlight(code, get_lexer_by_name(LEXERS[language]), HtmlFormatter(nowrap=True))
         self._parts.append(f'<pre tabindex="0"><code>{html}</code></pre>')
 
-    def _element(self, shape: Shape, text: str = "") -> None:
-        self._start(shape)
+    def _element(self, element: Element, text: str = "") -> None:
+        self._start(element)
         self._parts.append(escape(text))
         self._leave()
 
-    def _start(self, shape: Shape) -> None:
-        tag, attributes = shape
+    def _start(self, element: Element) -> None:
+        tag, attributes = element
         self._attribute_characters += sum(map(len, attributes.values()))
         if self._attribute_characters > 20 * PART_CHARACTERS:  # One long address, referred to over and over.
             raise TooComplex

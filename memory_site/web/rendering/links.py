@@ -1,4 +1,4 @@
-"""What becomes of a note's links and images."""
+"""Deciding which HTML element each link and image of a note becomes."""
 
 import posixpath
 import re
@@ -13,7 +13,7 @@ from journal.ids import id_in
 from memory_site.web.frame.visits import Visit
 from operations.documents.navigation import resolve_links
 
-Shape = tuple[str, dict[str, str]]  # An element's tag and attributes.
+Element = tuple[str, dict[str, str]]  # An element's tag and attributes.
 
 _REMOTE = re.compile(r"https?:|//", re.IGNORECASE)
 _ATTACHMENT = re.compile(
@@ -22,7 +22,7 @@ _ATTACHMENT = re.compile(
 
 
 def anchor_of(heading: str) -> str:
-    """GitHub's, behind a prefix that keeps a note from taking the id of a part of the page."""
+    """Give a heading's anchor as GitHub does, with a prefix so that it cannot be an id of the page itself."""
     return "h-" + re.sub(r"[^\w -]", "", heading.strip().lower()).replace(" ", "-")
 
 
@@ -38,24 +38,24 @@ class Links:
         self._paths = dict(visit.look_up(resolve_links, source=source, targets=targets).destinations)
         self.withheld_images = 0
 
-    def wikilink(self, inside_brackets: str) -> Shape:
+    def wikilink(self, inside_brackets: str) -> Element:
         _, *heading = re.split(r"#(?=\S)", inside_brackets.partition("|")[0], maxsplit=1)
         return self._inside(wikilink_target(inside_brackets), "".join(heading))
 
-    def link(self, address: str) -> Shape:
+    def link(self, address: str) -> Element:
         if _REMOTE.match(address) or address.lower().startswith("mailto:"):
             return "a", {"href": address, "rel": "nofollow noopener noreferrer"}
         return self._inside(address_target(address), unquote(address.partition("#")[2]))
 
-    def image(self, address: str, alt: str) -> Shape:
-        """Fetching a remote image tells its host that the note was read, so that waits to be asked for."""
+    def image(self, address: str, alt: str) -> Element:
+        """Show an image. A remote one waits to be asked for, as its host would learn of the reading."""
         remote = bool(_REMOTE.match(address))
         if address.lower().startswith("data:") or (remote and self._images):
             return "img", {"src": address, "alt": alt, "loading": "lazy"}
         self.withheld_images += remote
         return "span", {"class": "withheld", "title": address}
 
-    def _inside(self, target: LinkTarget | None, heading: str) -> Shape:
+    def _inside(self, target: LinkTarget | None, heading: str) -> Element:
         fragment = heading and "#" + quote(anchor_of(heading))
         if target is None:
             return ("a", {"href": fragment}) if fragment else ("span", {})

@@ -1,4 +1,4 @@
-"""GitHub's Markdown and wikilinks as tokens, in bounded time and room."""
+"""Parsing GitHub's Markdown and wikilinks into tokens, within limits on time and memory."""
 
 import re
 import time
@@ -28,12 +28,12 @@ class TooComplex(Exception):
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """A link that fails this stays text."""
+        """Allow only harmless schemes. A link that fails this check stays text."""
         return not _SCHEME.match(url) or bool(_HARMLESS.match(url))
 
 
 def parse_part(content: str, start: int) -> tuple[list[Token], int]:
-    """The tokens of one page's worth of text, and where the next page starts."""
+    """Return the tokens of one page's worth of text, and the offset at which the next page starts."""
     text = content[start : start + PART_CHARACTERS]
     tokens = _PARSER.parse(text, {"deadline": time.thread_time() + _MAX_CPU_SECONDS})
     if start + len(text) == len(content):
@@ -67,7 +67,7 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
 
 _PARSER = _Parser("commonmark", {"html": False, "maxNesting": MAX_NESTING + 4})
 _PARSER.enable(["table", "strikethrough"])
-# Notes stay where they were written, so that none is lost when a long document is shown in parts.
+# Footnotes stay where they were written, so that none is lost when a long document is shown in parts.
 _PARSER.use(footnote_plugin, inline=False, move_to_end=False)
 _PARSER.block.ruler.before("table", "bounds", _within_bounds)
 _PARSER.inline.ruler.before("text", "bounds", _within_bounds)

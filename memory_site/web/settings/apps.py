@@ -1,4 +1,4 @@
-"""The apps that people have let in with OAuth. A member sees their own, and the owner everyone's."""
+"""The settings page that lists and disconnects the apps that people have connected with OAuth."""
 
 from django.http import HttpResponse
 

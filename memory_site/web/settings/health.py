@@ -1,4 +1,4 @@
-"""How the server is doing, and a chart of each operation's latency, requests and errors."""
+"""The health page, with the server's state and a chart of each operation's latency, requests and errors."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""Making and revoking the tokens of agents."""
+"""The settings page that creates and revokes the tokens of agents."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ from operations.access.tokens import create_token, list_tokens, revoke_token
 
 
 def client_configuration(visit: Visit, secret: str = "YOUR_TOKEN") -> dict[str, object]:
-    """What `memory connect` prints. Not its stdio entry, which tells of the server's disk and settings."""
+    """Give what `memory connect` prints, but no stdio entry, as it shows the server's paths and settings."""
     connection = Http(f"{own_origin(visit.request.headers)}/mcp", secret)
     snippets = [(client, client.snippet(connection)) for client in CLIENTS.values() if client.url_key]
     return {"url": connection.url, "snippets": snippets}

@@ -86,6 +86,8 @@ def test_each_page_makes_few_queries_and_no_more_as_the_space_fills(person):
         ("/documents/a%5Cb", 400, "may not hold"),
         ("/documents/plan?version=9", 404, "has no version 9"),
         ("/documents/plan?offset=-1", 400, "whole number"),
+        ("/documents?offset=x", 400, "whole number"),
+        ("/log?offset=x", 400, "whole number"),
         ("/history/plan?against=99999999999999999999", 400, "whole number"),
         ("/documents?sort=size", 400, "updatedAt"),
         ("/?cursor=x", 400, "cursor"),
