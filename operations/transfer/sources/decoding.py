@@ -1,6 +1,5 @@
-"""The one place where a file's bytes become text."""
+"""Turns a file's bytes into text, in the encoding that chardet detects."""
 
-import codecs
 from typing import NamedTuple
 
 from base.errors import InvalidArgument
@@ -8,15 +7,20 @@ from base.errors import InvalidArgument
 UTF8 = "UTF-8"
 BOM = "\ufeff"
 
-# UTF-32's little-endian mark starts like UTF-16's, so it comes first.
-_MARKS = {
-    codecs.BOM_UTF32_LE: "UTF-32",
-    codecs.BOM_UTF32_BE: "UTF-32",
-    codecs.BOM_UTF16_LE: "UTF-16",
-    codecs.BOM_UTF16_BE: "UTF-16",
-    codecs.BOM_UTF8: UTF8,
+# chardet's name for each encoding that is read, and the name that people know, which Python knows too.
+# Each further one makes chardet misread short notes: with cp1251, it takes French for Russian.
+_ENCODINGS = {
+    "ascii": UTF8,
+    "utf-8": UTF8,
+    "utf-16": "UTF-16",
+    "utf-16-le": "UTF-16LE",
+    "utf-16-be": "UTF-16BE",
+    "utf-32": "UTF-32",
+    "cp1252": "Windows-1252",
+    "gb18030": "GB18030",  # Includes GBK.
+    "cp932": "CP932",  # Includes Shift-JIS.
+    "cp949": "CP949",  # Includes EUC-KR.
 }
-_SAMPLE_BYTES = 4096
 
 
 class Decoded(NamedTuple):
@@ -25,6 +29,7 @@ class Decoded(NamedTuple):
 
 
 def decode(data: bytes) -> Decoded:
+    """Decode a whole file, or refuse it with the number of the first line that is not text."""
     encoding = _encoding_of(data)
     try:
         text = data.decode(encoding)
@@ -34,24 +39,17 @@ def decode(data: bytes) -> Decoded:
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InvalidArgument(f"Line {line} holds a NUL character, so it is not text.")
-    return Decoded(text, encoding)
+    return Decoded(text, UTF8 if text.encode() == data else encoding)  # ASCII is UTF-8, whatever its name.
 
 
 def decode_start(data: bytes) -> str:
-    """For telling formats apart: the bytes may end inside a character, or be no text at all."""
+    """Decode the start of a file to tell its format. It may end inside a character, or be no text at all."""
     return data.decode(_encoding_of(data), "ignore").removeprefix(BOM)
 
 
 def _encoding_of(data: bytes) -> str:
-    if marked := next((encoding for mark, encoding in _MARKS.items() if data.startswith(mark)), None):
-        return marked
-    sample = data[:_SAMPLE_BYTES]
-    even, odd = sample[::2].count(0), sample[1::2].count(0)
-    if max(even, odd) > max(1, len(sample) // 4, 8 * min(even, odd)):
-        return "UTF-16LE" if odd > even else "UTF-16BE"
-    readable = data.decode(UTF8, "ignore")
-    unreadable_bytes = len(data) - len(readable.encode())
-    # Windows-1252 hardly ever forms a UTF-8 sequence by chance. Where most bytes do, the file is damaged
-    # UTF-8, and reading it as anything else would garble every accent.
-    accented = len(readable) - len(readable.encode("ascii", "ignore"))
-    return UTF8 if unreadable_bytes <= accented else "Windows-1252"
+    import chardet  # Loading it is slow, and most commands read no file.
+
+    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False)
+    # chardet names none for what looks binary to it, such as a note that starts with "BM25".
+    return _ENCODINGS[found["encoding"] or "utf-8"]
