@@ -19,7 +19,7 @@ from operations.documents import task
 from operations.graph import reading, updating
 from operations.sync.mcp_folder.mirrors import CONTEXT, context_values
 from operations.sync.mcp_folder.report import write_report
-from operations.sync.mcp_folder.syncing import Project, file_text, on_project
+from operations.sync.mcp_folder.syncing import McpFolder, file_text, on_mcp_folder
 from spaces.access import Access
 
 
@@ -77,15 +77,15 @@ A = TypeVar("A", bound=InProject)
 
 def project_tool(
     name: str, *, writes: bool = False, **options: Unpack[ToolOptions]
-) -> Callable[[Callable[[Project, A], Json]], Tool]:
+) -> Callable[[Callable[[McpFolder, A], Json]], Tool]:
     """Make a tool like `tool` does, from a function that takes the project once its files are synced."""
 
-    def define(answer: Callable[[Project, A], Json]) -> Tool:
+    def define(answer: Callable[[McpFolder, A], Json]) -> Tool:
         def in_project(caller: Access, arguments: A) -> Json:
-            return on_project(
+            return on_mcp_folder(
                 caller,
                 arguments.project_path,
-                lambda project: answer(project, arguments),
+                lambda folder: answer(folder, arguments),
                 confirmed=arguments.confirm_new_project_root,
                 writes=writes,
             )
@@ -104,113 +104,113 @@ def _without_repeats(items: list[Json]) -> list[Json]:
     return [item | {"observations": list(dict.fromkeys(item["observations"]))} for item in items]
 
 
-def _read(project: Project, page: Page, **given: Any) -> tuple[Json, int, bool]:
+def _read(folder: McpFolder, page: Page, **given: Any) -> tuple[Json, int, bool]:
     """Return a page of the graph, the number of entities on all pages, and whether more pages follow."""
     given |= {"alphabetical": True, "limit": page.limit, "offset": page.offset}
-    reply = run(reading.read_entities, project.access, given)
+    reply = run(reading.read_entities, folder.access, given)
     graph = reply.model_dump(mode="json", include={"entities", "relations"})
     return graph, reply.total, page.offset + len(reply.entities) < reply.total
 
 
 @project_tool("add_entities", writes=True, idempotent=True)
-def add_entities(project: Project, arguments: Entities) -> Json:
+def add_entities(folder: McpFolder, arguments: Entities) -> Json:
     """Record the project's parts, such as components and decisions. An existing one gains observations."""
     reply = run(
         updating.create_entities,
-        project.access,
+        folder.access,
         {"entities": _without_repeats(passed_on(arguments.entities)), "merge": True},
     )
     return _success(f"Entities saved: {len(arguments.entities)}, of which new: {len(reply.entities)}.", reply)
 
 
 @project_tool("add_observations", writes=True, idempotent=True)
-def add_observations(project: Project, arguments: Additions) -> Json:
+def add_observations(folder: McpFolder, arguments: Additions) -> Json:
     """Add facts to entities that exist."""
     given = {
         "observations": _without_repeats(passed_on(arguments.observations)),
         "skipUnknown": True,
     }
-    reply = run(updating.add_observations, project.access, given)
+    reply = run(updating.add_observations, folder.access, given)
     return _success(
         f"Observations added: {sum(len(one.added_observations) for one in reply.results)}.", reply
     )
 
 
 @project_tool("create_relations", writes=True, idempotent=True)
-def create_relations(project: Project, arguments: Relations) -> Json:
+def create_relations(folder: McpFolder, arguments: Relations) -> Json:
     """Add directed relations. Both ends must exist."""
     given = {"relations": passed_on(arguments.relations), "requireEnds": True}
     return _success(
-        f"Relations created: {len(run(updating.create_relations, project.access, given).relations)}."
+        f"Relations created: {len(run(updating.create_relations, folder.access, given).relations)}."
     )
 
 
 @project_tool("delete_entities", writes=True, destructive=True, idempotent=True)
-def delete_entities(project: Project, arguments: EntityNames) -> Json:
+def delete_entities(folder: McpFolder, arguments: EntityNames) -> Json:
     """Remove entities and their relations from the project's graph."""
-    reply = run(updating.graph_update, project.access, {"deleteEntities": arguments.entity_names})
+    reply = run(updating.graph_update, folder.access, {"deleteEntities": arguments.entity_names})
     return _success(f"Entities deleted: {reply.deleted_entities}.")
 
 
 @project_tool("delete_observations", writes=True, destructive=True, idempotent=True)
-def delete_observations(project: Project, arguments: Deletions) -> Json:
+def delete_observations(folder: McpFolder, arguments: Deletions) -> Json:
     """Take facts off entities. Give each fact's exact text."""
-    reply = run(updating.graph_update, project.access, {"deleteObservations": passed_on(arguments.deletions)})
+    reply = run(updating.graph_update, folder.access, {"deleteObservations": passed_on(arguments.deletions)})
     return _success(f"Observations deleted: {reply.deleted_observations}.")
 
 
 @project_tool("delete_relations", writes=True, destructive=True, idempotent=True)
-def delete_relations(project: Project, arguments: Relations) -> Json:
+def delete_relations(folder: McpFolder, arguments: Relations) -> Json:
     """Remove relations. Their entities stay."""
-    reply = run(updating.graph_update, project.access, {"deleteRelations": passed_on(arguments.relations)})
+    reply = run(updating.graph_update, folder.access, {"deleteRelations": passed_on(arguments.relations)})
     return _success(f"Relations deleted: {reply.deleted_relations}.")
 
 
 @project_tool("update_context", writes=True, idempotent=True)
-def update_context(project: Project, arguments: Context) -> Json:
+def update_context(folder: McpFolder, arguments: Context) -> Json:
     """Record the current task for the next session, best before each commit. What is left out stays."""
     given = arguments.model_dump(include=set(task.TaskArguments.model_fields))
-    return _success("The context is saved.", run(task.task, project.access, given))
+    return _success("The context is saved.", run(task.task, folder.access, given))
 
 
 @project_tool("read_graph", pages=LimitPaging("graph"))
-def read_graph(project: Project, arguments: Reading) -> Json:
+def read_graph(folder: McpFolder, arguments: Reading) -> Json:
     """Read the project's graph and current task. Do this at the start of a session."""
-    graph, total, more = _read(project, arguments, summary=arguments.summary_mode)
-    context = run(task.read_task, project.access).model_dump(
+    graph, total, more = _read(folder, arguments, summary=arguments.summary_mode)
+    context = run(task.read_task, folder.access).model_dump(
         mode="json", exclude={"latency_ms", "updated_by"}, exclude_none=True
     )
     # After a clone, the file knows when the task last changed, and the space only when it was taken in.
-    if updated_at := context_values(file_text(project, CONTEXT)).get("updatedAt"):
+    if updated_at := context_values(file_text(folder, CONTEXT)).get("updatedAt"):
         context["updatedAt"] = updated_at
     return {"graph": graph, "context": context, "totalEntityCount": total, "isTruncated": more}
 
 
 @project_tool("get_graph_summary", pages=LimitPaging("entities"))
-def get_graph_summary(project: Project, arguments: Page) -> Json:
+def get_graph_summary(folder: McpFolder, arguments: Page) -> Json:
     """List the names and types of the entities: a cheap overview."""
-    graph, total, more = _read(project, arguments, summary=True)
+    graph, total, more = _read(folder, arguments, summary=True)
     return {
         "entities": [{"name": one["name"], "type": one["entityType"]} for one in graph["entities"]],
-        "relationCount": run(reading.count_relations, project.access).count,
+        "relationCount": run(reading.count_relations, folder.access).count,
         "totalEntityCount": total,
         "isTruncated": more,
     }
 
 
 @project_tool("search", pages=LimitPaging("graph"))
-def search(project: Project, arguments: Search) -> Json:
+def search(folder: McpFolder, arguments: Search) -> Json:
     """Find entities by name, type or observation, with their relations."""
     graph, total, more = _read(
-        project, arguments, query=arguments.query, ranked=arguments.fuzzy, minScore=arguments.min_score
+        folder, arguments, query=arguments.query, ranked=arguments.fuzzy, minScore=arguments.min_score
     )
     return {"graph": graph, "totalResults": total, "isTruncated": more}
 
 
 @project_tool("open_nodes", pages=OffsetPaging("entities", "relations"))
-def open_nodes(project: Project, arguments: Names) -> Json:
+def open_nodes(folder: McpFolder, arguments: Names) -> Json:
     """Read entities by name, with the relations among them."""
-    reply = run(reading.read_entities, project.access, {"names": arguments.names, "alphabetical": True})
+    reply = run(reading.read_entities, folder.access, {"names": arguments.names, "alphabetical": True})
     named = set(arguments.names)
     return {
         "entities": [one.as_json() for one in reply.entities],
@@ -221,9 +221,9 @@ def open_nodes(project: Project, arguments: Names) -> Json:
 
 
 @project_tool("export_markdown", writes=True, idempotent=True)
-def export_markdown(project: Project, arguments: Export) -> Json:
+def export_markdown(folder: McpFolder, arguments: Export) -> Json:
     """Write the graph as a Markdown page inside the project."""
-    return _success(f"The graph is written to {write_report(project, arguments.output_path)}.")
+    return _success(f"The graph is written to {write_report(folder, arguments.output_path)}.")
 
 
 TOOLSET = Toolset(

@@ -11,18 +11,18 @@ from memory_site.cli.remote import Json, remote_server
 from memory_site.startup import open_store
 
 
-class Target(NamedTuple):
+class OperationRoute(NamedTuple):
     operation: str  # Like `operations.search:search`. A name, because importing it would load Django.
     route: str  # Like `GET /api/search`.
 
 
-def call(target: Target, space: str, /, **arguments: Any) -> Json:
+def call(where: OperationRoute, space: str, /, **arguments: Any) -> Json:
     """The operation's reply as JSON. Arguments that are None are left out."""
     given = {name: value for name, value in arguments.items() if value is not None}
     if server := remote_server(space):
         check_storable(given, name="An argument", levels=MAX_METADATA_LEVELS + 1)
-        return server.call(target.route, given)
-    reply: Json = run_here(target.operation, space, **given).as_json()
+        return server.call(where.route, given)
+    reply: Json = run_here(where.operation, space, **given).as_json()
     return reply
 
 

@@ -1,15 +1,22 @@
 """Flags that several commands take."""
 
-from argparse import ArgumentParser, ArgumentTypeError
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
+from typing import Any
 
 
 def add_space_option(parser: ArgumentParser) -> None:
     parser.add_argument("--space", default="default", help="the space to act in (default: default)")
 
 
-def add_json_option(parser: ArgumentParser) -> None:
+def add_operation_options(parser: ArgumentParser) -> None:
+    """Add the flags of every command that calls an operation and shows its reply."""
     parser.add_argument("--json", action="store_true", help="print the operation's reply")
+    add_space_option(parser)
+
+
+def values_of(arguments: Namespace, *names: str) -> dict[str, Any]:
+    return {name: getattr(arguments, name) for name in names}
 
 
 def disk_path(text: str) -> Path:

@@ -22,7 +22,7 @@ Json = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Server:
+class RemoteServer:
     url: str
     token: str = field(repr=False)
 
@@ -110,7 +110,7 @@ class _NoRedirects(HTTPRedirectHandler):
         return None
 
 
-def remote_server(space: str) -> Server | None:
+def remote_server(space: str) -> RemoteServer | None:
     """The server that commands should act on, if the environment names one."""
     config = read_config()
     if not config.server_url:
@@ -123,7 +123,7 @@ def remote_server(space: str) -> Server | None:
         raise InvalidArgument("MEMORY_TOKEN is malformed: give it as `memory token create` printed it.")
     if space != "default":
         raise InvalidArgument("On a server the token decides the space. Leave out --space.")
-    return Server(config.server_url, config.token)
+    return RemoteServer(config.server_url, config.token)
 
 
 def _json_or_none(response: IO[bytes] | HTTPError) -> Any:

@@ -9,7 +9,7 @@ from django.conf import settings
 from base.errors import InvalidArgument, TooLarge
 from operations.sync.knowledge_folder import import_knowledge
 from operations.sync.reference_file import import_reference_file
-from operations.transfer.report import Report
+from operations.transfer.report import ImportReport
 from spaces.models import Space
 from spaces.tenancy import DEFAULT_SPACE, get_space
 
@@ -26,7 +26,7 @@ def take_in_graph_file(space: str) -> None:
         _take_in("MEMORY_FILE_PATH", import_reference_file, space, file)
 
 
-def _take_in(setting: str, load: Callable[[Space, Path], Report], space: str, path: Path) -> None:
+def _take_in(setting: str, load: Callable[[Space, Path], ImportReport], space: str, path: Path) -> None:
     """What cannot be read does not stop the start: what was taken earlier is still worth serving."""
     try:
         report = load(get_space(space), path)

@@ -15,19 +15,19 @@ from operations.sync.stored_tracking import StoredTracker
 from operations.sync.tracking import digest_of
 from operations.transfer.graph.files import json_lines, read_graph_file
 from operations.transfer.graph.importing import read_reporting, save_graph
-from operations.transfer.job import Job
-from operations.transfer.report import Report
+from operations.transfer.job import ImportJob
+from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_source
 from spaces.access import server_access
 from spaces.locking import writing
 from spaces.models import Space
 
 
-def import_reference_file(space: Space, path: Path) -> Report:
+def import_reference_file(space: Space, path: Path) -> ImportReport:
     with database_errors(), disk_source(path) as source:
         if not (file := source.single):
             raise InvalidArgument(f"{path} is not a graph file.")
-        job = Job(server_access(space, job="graph-file"), source, ROOT, Report())
+        job = ImportJob(server_access(space, job="graph-file"), source, ROOT, ImportReport())
         tracker = StoredTracker(job.access, "graph-file")
         name, digest = digest_of(os.fsencode(path))[:32], digest_of(file.read())
         if tracker.has_changed(name, digest):

@@ -18,32 +18,34 @@ from operations.transfer.exports.importing import import_export
 from operations.transfer.exports.manifest import is_manifest
 from operations.transfer.graph.files import is_graph_file
 from operations.transfer.graph.importing import import_graph
-from operations.transfer.job import Job
+from operations.transfer.job import ImportJob
 from operations.transfer.notes.importing import import_notes
 from operations.transfer.notes.naming import place_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import upload_source
-from operations.transfer.sources.files import DATA_SUFFIXES, MANIFEST, File, Source
+from operations.transfer.sources.files import DATA_SUFFIXES, MANIFEST, ImportSource, SourceFile
 from operations.transfer.work_log.importing import import_work_log
 from operations.transfer.work_log.reading import is_work_log
 from spaces.access import Access
 
 
-class Format(NamedTuple):
+class ImportFormat(NamedTuple):
     description: str  # Like "a work log", for the message about a file that none recognises.
     sign: str  # What it is recognised by, for the same message.
     recognises: Callable[[str], bool]  # Gets `File.start()`, which may end anywhere.
-    load: Callable[[Job, File], None]  # Counts in `job.report`, or raises a `Refusal` of the whole file.
+    load: Callable[
+        [ImportJob, SourceFile], None
+    ]  # Counts in `job.report`, or raises a `Refusal` of the whole file.
 
 
-FORMATS: list[Format] = [
-    Format(
+_FORMATS: list[ImportFormat] = [
+    ImportFormat(
         "a graph file",
         "A graph file starts with `{` and has `entities`, or one entity or relation a line.",
         is_graph_file,
         import_graph,
     ),
-    Format(
+    ImportFormat(
         "a work log",
         "A work log starts with the columns `name`, and `problem` or `solution`.",
         is_work_log,
@@ -53,7 +55,9 @@ FORMATS: list[Format] = [
 
 
 class ImportArguments(Arguments):
-    source: SkipJsonSchema[InstanceOf[Source]]  # An object, so that no request can name a path on the disk.
+    source: SkipJsonSchema[
+        InstanceOf[ImportSource]
+    ]  # An object, so that no request can name a path on the disk.
     folder: Folder | None = None
 
 
@@ -82,7 +86,7 @@ def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
     folder = arguments.folder or (ROOT if is_export else access.folder)
     if not is_export:
         access.require_write(join(folder, "…"))
-    job = Job(access, source, folder, report := deepcopy(source.report))
+    job = ImportJob(access, source, folder, report := deepcopy(source.report))
     if is_export:
         import_export(job, source.files[MANIFEST])
     elif source.single:
@@ -101,16 +105,16 @@ def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
     )
 
 
-def _import_file(job: Job, file: File) -> None:
+def _import_file(job: ImportJob, file: SourceFile) -> None:
     start = file.start()
     if is_manifest(start):
         raise InvalidArgument("This is the manifest of an export. Import the folder that holds it.")
     if not file.is_note and (found := _format_of(start)):
         _load(job, found, file)
     elif not file.is_note and (file.name.lower().endswith(DATA_SUFFIXES) or "\0" in start):
-        known = ", ".join(["Markdown", *(known.description for known in FORMATS)])
+        known = ", ".join(["Markdown", *(known.description for known in _FORMATS)])
         name = printable(file.name) or "The file"
-        cause = " ".join(known.sign for known in FORMATS) if start.strip() else "It is empty."
+        cause = " ".join(known.sign for known in _FORMATS) if start.strip() else "It is empty."
         raise InvalidArgument(
             f"{name} is none of what Memory imports: {known} or a zip archive of those. {cause}"
         )
@@ -120,7 +124,7 @@ def _import_file(job: Job, file: File) -> None:
         import_notes(job, place_notes([file], job.folder, job.report))
 
 
-def _import_folder(job: Job) -> None:
+def _import_folder(job: ImportJob) -> None:
     import_notes(job, place_notes(job.source.notes, job.folder, job.report))
     for file in job.source.files.values():
         if not file.is_note and not file.is_diff:
@@ -131,10 +135,10 @@ def _import_folder(job: Job) -> None:
                     job.report.skip("in no known format")
 
 
-def _format_of(start: str) -> Format | None:
-    return next((known for known in FORMATS if known.recognises(start)), None)
+def _format_of(start: str) -> ImportFormat | None:
+    return next((known for known in _FORMATS if known.recognises(start)), None)
 
 
-def _load(job: Job, found: Format, file: File) -> None:
+def _load(job: ImportJob, found: ImportFormat, file: SourceFile) -> None:
     job.access.require_whole_space()  # Neither the graph nor the journal lies in a folder.
     found.load(job, file)

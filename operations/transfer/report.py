@@ -12,7 +12,7 @@ _WARNING_CHARACTERS = 2000
 
 
 @dataclass
-class Report:
+class ImportReport:
     created: int = 0
     updated: int = 0
     unchanged: int = 0

@@ -10,7 +10,7 @@ from django.contrib.auth.models import User
 
 from operations.core.operation import run
 from operations.sync.knowledge_folder import import_knowledge
-from operations.sync.mcp_folder.syncing import on_project
+from operations.sync.mcp_folder.syncing import on_mcp_folder
 from operations.transfer.sources.archives import upload_source
 from search.embedding import queue
 from search.embedding.vectors import pack
@@ -151,7 +151,7 @@ def _mirror_files(access, folder):
             all_operations()["graph_update"], project.access, {"entities": [{"name": "a", "entityType": "b"}]}
         )
 
-    on_project(access, str(folder), add_entity, confirmed=str(folder), writes=True)
+    on_mcp_folder(access, str(folder), add_entity, confirmed=str(folder), writes=True)
 
 
 def _embed(space):

@@ -3,9 +3,9 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
 from memory_site.cli.connecting.clients import CLAUDE_CODE, CLIENTS, ENTRY_NAME
-from memory_site.cli.connecting.connections import Wish, open_connection
+from memory_site.cli.connecting.connections import ConnectOptions, open_connection
 from memory_site.cli.connecting.installing import install
-from memory_site.cli.options import add_space_option
+from memory_site.cli.options import add_space_option, values_of
 from memory_site.config import parse_origin
 
 
@@ -29,13 +29,13 @@ def run(arguments: Namespace) -> None:
     client = CLIENTS[arguments.client]
     if arguments.hooks and client is not CLAUDE_CODE:
         arguments.misuse(f"--hooks is for {CLAUDE_CODE.name} alone")
-    options = ("space", "toolset", "read_only", "stdio", "name", "url")
-    wish = Wish(client=client, **{name: getattr(arguments, name) for name in options})
+    given = values_of(arguments, "space", "toolset", "read_only", "stdio", "name", "url")
+    options = ConnectOptions(client=client, **given)
     if arguments.write or arguments.hooks:
-        done = install(wish, entry_name=arguments.entry, hooks=arguments.hooks, replace=arguments.replace)
+        done = install(options, entry_name=arguments.entry, hooks=arguments.hooks, replace=arguments.replace)
         print(*done, sep="\n")
         return
-    with open_connection(wish) as (connection, description):
+    with open_connection(options) as (connection, description):
         print(client.snippet(connection, name=arguments.entry), flush=True)
     print(f"Add this to {client.path}, or have --write do it. {description}", file=sys.stderr)
 

@@ -1,9 +1,9 @@
 from argparse import ArgumentParser, Namespace
 
-from memory_site.cli.caller import Target, call, show
-from memory_site.cli.options import add_json_option, add_space_option
+from memory_site.cli.caller import OperationRoute, call, show
+from memory_site.cli.options import add_operation_options, values_of
 
-CONTEXT = Target("operations.briefing.context:context", "GET /api/context")
+CONTEXT = OperationRoute("operations.briefing.context:context", "GET /api/context")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -13,12 +13,11 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--budget", type=int, metavar="TOKENS", help="(default: 2000)")
     parser.add_argument("--hook", action="store_true", help="ask the Memory of Claude Code, and never fail")
     parser.add_argument("--entry", default="memory", help="with --hook: its name there (default: memory)")
-    add_json_option(parser)
-    add_space_option(parser)
+    add_operation_options(parser)
 
 
 def run(arguments: Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in ("persona", "session", "budget")}
+    options = values_of(arguments, "persona", "session", "budget")
     query = " ".join(arguments.query).strip()
     if arguments.hook:
         from memory_site.cli.connecting.hook import briefing

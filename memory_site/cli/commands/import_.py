@@ -8,12 +8,12 @@ from typing import IO
 
 from base.errors import InvalidArgument
 from memory_site.cli.caller import show
-from memory_site.cli.options import add_json_option, add_space_option, disk_path
+from memory_site.cli.options import add_operation_options, disk_path
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer.sending import send_source, summary
 from memory_site.cli.transfer.watching import Watch, list_source
 from operations.transfer.sources.disk import disk_source
-from operations.transfer.sources.files import File, Source
+from operations.transfer.sources.files import ImportSource, SourceFile
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -29,8 +29,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="PATTERN",
         help="leave out what matches, as a line in .gitignore would; may be repeated",
     )
-    add_json_option(parser)
-    add_space_option(parser)
+    add_operation_options(parser)
 
 
 def run(arguments: Namespace) -> int:
@@ -49,7 +48,7 @@ def run(arguments: Namespace) -> int:
 
 
 @contextmanager
-def _progress_bar(source: Source) -> Iterator[Source]:
+def _progress_bar(source: ImportSource) -> Iterator[ImportSource]:
     """The same source, which moves a bar along as its files are read."""
     if not sys.stderr.isatty():
         yield source
@@ -64,7 +63,7 @@ def _progress_bar(source: Source) -> Iterator[Source]:
         read: set[str] = set()
 
         @contextmanager
-        def open_counted(file: File) -> Iterator[IO[bytes]]:
+        def open_counted(file: SourceFile) -> Iterator[IO[bytes]]:
             with file.opener() as stream:
                 yield stream
             read.add(file.name)

@@ -1,18 +1,17 @@
 from argparse import ArgumentParser, Namespace
 
 from base.paths import clean_path
-from memory_site.cli.caller import Target, call, show
-from memory_site.cli.options import add_json_option, add_space_option
+from memory_site.cli.caller import OperationRoute, call, show
+from memory_site.cli.options import add_operation_options
 
-READ = Target("operations.documents.reading:read", "GET /api/documents/{path}")
+READ = OperationRoute("operations.documents.reading:read", "GET /api/documents/{path}")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", help="like /projects/shop/decisions")
     parser.add_argument("--version", dest="number", type=int, metavar="N", help="an earlier version")
     parser.add_argument("--section", metavar="HEADING", help="only the section under this heading")
-    add_json_option(parser)
-    add_space_option(parser)
+    add_operation_options(parser)
 
 
 def run(arguments: Namespace) -> None:

@@ -2,12 +2,11 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from memory_site.cli.caller import run_here, show
-from memory_site.cli.options import add_json_option, add_space_option
+from memory_site.cli.options import add_operation_options
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_json_option(parser)
-    add_space_option(parser)
+    add_operation_options(parser)
 
 
 def run(arguments: Namespace) -> None:

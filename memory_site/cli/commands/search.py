@@ -3,13 +3,13 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
 from base.errors import Unavailable
-from memory_site.cli.caller import Target, call, show
-from memory_site.cli.options import add_json_option, add_space_option
+from memory_site.cli.caller import OperationRoute, call, show
+from memory_site.cli.options import add_operation_options, values_of
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
 from operations.transfer.report import printable
 
-SEARCH = Target("operations.search:search", "GET /api/search")
+SEARCH = OperationRoute("operations.search:search", "GET /api/search")
 CATCH_UP_SECONDS = 1
 FILTERS = {
     "folder": "only inside this folder",
@@ -29,12 +29,11 @@ def add_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name}", help=summary)
     parser.add_argument("--limit", type=int, metavar="N", help="(default: 10, at most 50)")
     parser.add_argument("--offset", type=int, metavar="N", help="results to skip")
-    add_json_option(parser)
-    add_space_option(parser)
+    add_operation_options(parser)
 
 
 def run(arguments: Namespace) -> None:
-    options = {name: getattr(arguments, name) for name in (*FILTERS, "limit", "offset")}
+    options = values_of(arguments, *FILTERS, "limit", "offset")
     if arguments.mode != "keyword" and not remote_server(arguments.space):
         _catch_up()
     reply = call(SEARCH, arguments.space, query=" ".join(arguments.query), **options)

@@ -1,17 +1,16 @@
 from argparse import ArgumentParser, Namespace
 
-from memory_site.cli.caller import Target, call, show
-from memory_site.cli.options import add_json_option, add_space_option
+from memory_site.cli.caller import OperationRoute, call, show
+from memory_site.cli.options import add_operation_options
 
-UNDO = Target("operations.undo:undo", "POST /api/undo")
+UNDO = OperationRoute("operations.undo:undo", "POST /api/undo")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--actor", required=True, help="whose changes, as the history names them")
     parser.add_argument("--since", required=True, help="a time, a day, or an age like 2h")
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
-    add_json_option(parser)
-    add_space_option(parser)
+    add_operation_options(parser)
 
 
 def run(arguments: Namespace) -> None:

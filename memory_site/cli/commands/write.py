@@ -3,12 +3,12 @@ from argparse import ArgumentParser, Namespace
 
 from base.errors import InvalidArgument, TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
-from memory_site.cli.caller import Target, call, show
-from memory_site.cli.options import add_json_option, add_space_option
+from memory_site.cli.caller import OperationRoute, call, show
+from memory_site.cli.options import add_operation_options, values_of
 from operations.transfer.sources.decoding import UTF8, decode
 from operations.transfer.sources.files import unreadable_as_refusal
 
-WRITE = Target("operations.documents.writing:write", "POST /api/documents")
+WRITE = OperationRoute("operations.documents.writing:write", "POST /api/documents")
 FIELDS = {
     "title": "(default: from the content)",
     "tags": "separated by commas",
@@ -26,8 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
     for name, summary in FIELDS.items():
         parser.add_argument(f"--{name}", help=summary)
-    add_json_option(parser)
-    add_space_option(parser)
+    add_operation_options(parser)
 
 
 def run(arguments: Namespace) -> None:
@@ -38,7 +37,7 @@ def run(arguments: Namespace) -> None:
         content=_standard_input(),
         mergeStrategy="append" if arguments.append else None,
         expectedVersion=arguments.expected_version,
-        **{name: getattr(arguments, name) for name in FIELDS},
+        **values_of(arguments, *FIELDS),
     )
     outcome = f"{reply['action'].capitalize()} {reply['path']} (version {reply['version']}).\n"
     show(reply, outcome, as_json=arguments.json)

@@ -12,7 +12,7 @@ from typing import Any, Literal
 import platformdirs
 import tomlkit
 
-Entry = dict[str, Any]
+ServerEntry = dict[str, Any]
 Syntax = Literal["JSON", "JSON with comments", "TOML"]
 
 ENTRY_NAME = "memory"
@@ -41,7 +41,7 @@ class Stdio:
     env: dict[str, str] = field(repr=False)
 
 
-Connection = Http | Stdio
+ClientConnection = Http | Stdio
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -64,7 +64,7 @@ class Client:
             return Path(folder, self.moved_by[1]).expanduser().absolute()
         return (_settings_folder() if self.is_application else Path.home()) / self.file
 
-    def entry(self, connection: Connection) -> Entry:
+    def entry(self, connection: ClientConnection) -> ServerEntry:
         if isinstance(connection, Stdio):
             kind, entry = "stdio", vars(connection)
         else:
@@ -72,7 +72,7 @@ class Client:
             kind, entry = "http", {str(self.url_key): connection.url, self.headers_key: headers}
         return {"type": kind, **entry} if self.is_typed else dict(entry)
 
-    def connection(self, entry: object) -> Connection | None:
+    def connection(self, entry: object) -> ClientConnection | None:
         """How an entry reaches Memory. None when it is for another server."""
         if not isinstance(entry, Mapping):
             return None
@@ -87,7 +87,7 @@ class Client:
                 return Stdio(command, list(args), dict(env) if isinstance(env, Mapping) else {})
         return None
 
-    def snippet(self, connection: Connection, *, name: str = ENTRY_NAME) -> str:
+    def snippet(self, connection: ClientConnection, *, name: str = ENTRY_NAME) -> str:
         settings = {self.section: {name: self.entry(connection)}}
         if self.syntax == "TOML":
             return tomlkit.dumps(settings).strip()

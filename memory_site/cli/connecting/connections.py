@@ -8,9 +8,9 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from base.errors import InvalidArgument
-from memory_site.cli.connecting.clients import Client, Connection, Http, Stdio
+from memory_site.cli.connecting.clients import Client, ClientConnection, Http, Stdio
 from memory_site.cli.connecting.hook import own_program
-from memory_site.cli.remote import Server, remote_server
+from memory_site.cli.remote import RemoteServer, remote_server
 from memory_site.config import read_config
 from memory_site.startup import configure_django, open_store
 from memory_site.storage.data_folder import last_address
@@ -28,7 +28,7 @@ SECRET_STORE_SETTINGS = (
 
 
 @dataclass(frozen=True, kw_only=True)
-class Wish:
+class ConnectOptions:
     client: Client
     space: str
     toolset: str
@@ -39,50 +39,52 @@ class Wish:
 
 
 @contextmanager
-def open_connection(wish: Wish, *, present: Connection | None = None) -> Iterator[tuple[Connection, str]]:
+def open_connection(
+    options: ConnectOptions, *, present: ClientConnection | None = None
+) -> Iterator[tuple[ClientConnection, str]]:
     """The connection and a sentence about it. A new token lasts only if the block ends well.
 
     `present` is what the client uses now. Its token is kept if it fits.
     """
-    is_stdio = wish.stdio or wish.client.url_key is None
-    if is_stdio and wish.url:
+    is_stdio = options.stdio or options.client.url_key is None
+    if is_stdio and options.url:
         raise InvalidArgument("Over stdio the client opens the data folder itself. Leave out --url.")
-    if server := remote_server(wish.space):
-        yield _through(server, wish, is_stdio=is_stdio), f"It uses {server.url} with MEMORY_TOKEN."
+    if server := remote_server(options.space):
+        yield _through(server, options, is_stdio=is_stdio), f"It uses {server.url} with MEMORY_TOKEN."
         return
     open_store()
     from base.database_errors import database_errors
     from spaces.locking import writing
     from spaces.tenancy import get_space
 
-    path = _path_of(wish.toolset, is_stdio=is_stdio)
-    with database_errors(), writing(space := get_space(wish.space)):
+    path = _path_of(options.toolset, is_stdio=is_stdio)
+    with database_errors(), writing(space := get_space(options.space)):
         if is_stdio:
-            yield _stdio(wish, space), "It starts Memory by itself, so no server has to run."
+            yield _stdio(options, space), "It starts Memory by itself, so no server has to run."
         else:
             config = read_config()
-            url = wish.url or config.public_url or last_address(config.data_dir) or DEFAULT_ADDRESS
-            name, token = _token(wish, space, present)
+            url = options.url or config.public_url or last_address(config.data_dir) or DEFAULT_ADDRESS
+            name, token = _token(options, space, present)
             yield Http(url + path, token), f"It uses the token {name}, and needs `memory serve` at {url}."
 
 
-def holds_secret(connection: Connection) -> bool:
+def holds_secret(connection: ClientConnection) -> bool:
     return isinstance(connection, Http) or not connection.env.keys().isdisjoint(SECRET_STORE_SETTINGS)
 
 
-def _through(server: Server, wish: Wish, *, is_stdio: bool) -> Http:
+def _through(server: RemoteServer, options: ConnectOptions, *, is_stdio: bool) -> Http:
     if is_stdio:
         raise InvalidArgument(
-            f"Over stdio, {wish.client.title} cannot reach MEMORY_SERVER_URL. Add {server.url}/mcp to it as "
+            f"Over stdio, {options.client.title} cannot reach MEMORY_SERVER_URL. Add {server.url}/mcp to it as "
             "a connector or remote server, or unset the variable to use this machine's data folder."
         )
-    if wish.name or wish.read_only or wish.url:
+    if options.name or options.read_only or options.url:
         raise InvalidArgument(
             "MEMORY_SERVER_URL and MEMORY_TOKEN decide the address, the name and the rights. "
             "Leave out --url, --name and --read-only."
         )
     server.call("GET /api/history", {"limit": 1})  # A wrong address or token is refused now, not later.
-    return Http(server.url + _path_of(wish.toolset, is_stdio=False), server.token)
+    return Http(server.url + _path_of(options.toolset, is_stdio=False), server.token)
 
 
 def _path_of(toolset: str, *, is_stdio: bool) -> str:
@@ -96,35 +98,35 @@ def _path_of(toolset: str, *, is_stdio: bool) -> str:
     return f"/mcp/{toolset}"
 
 
-def _stdio(wish: Wish, space: "Space") -> Stdio:
+def _stdio(options: ConnectOptions, space: "Space") -> Stdio:
     from spaces.actors import PREFIXES, claim_actor
     from spaces.models import Actor
 
-    words = ["mcp", f"--actor={wish.name or PREFIXES[Actor.Kind.LOCAL] + wish.client.name}"]
-    if wish.name:  # Refused now if it cannot be had, and not at each of the client's starts.
-        claim_actor(space, kind=Actor.Kind.LOCAL, name=wish.name)
-    words += ["--space", space.name] if wish.space != "default" else []
-    words += ["--toolset", wish.toolset] if wish.toolset != "default" else []
-    words += ["--read-only"] if wish.read_only else []
+    words = ["mcp", f"--actor={options.name or PREFIXES[Actor.Kind.LOCAL] + options.client.name}"]
+    if options.name:  # Refused now if it cannot be had, and not at each of the client's starts.
+        claim_actor(space, kind=Actor.Kind.LOCAL, name=options.name)
+    words += ["--space", space.name] if options.space != "default" else []
+    words += ["--toolset", options.toolset] if options.toolset != "default" else []
+    words += ["--read-only"] if options.read_only else []
     given = {name: value for name in STORE_SETTINGS + SECRET_STORE_SETTINGS if (value := os.getenv(name))}
     return Stdio(str(own_program()), words, {"MEMORY_DATA_DIR": str(read_config().data_dir), **given})
 
 
-def _token(wish: Wish, space: "Space", present: Connection | None) -> tuple[str, str]:
+def _token(options: ConnectOptions, space: "Space", present: ClientConnection | None) -> tuple[str, str]:
     """No token is ever revoked here, because another machine may be using it."""
     from spaces.actors import find_actor
     from spaces.tokens import create_token, digest_of, list_tokens
 
     live = list_tokens(space)
     if isinstance(present, Http):
-        kept = live.filter(digest=digest_of(present.token), read_only=wish.read_only).first()
-        if kept and wish.name in (None, kept.actor.name):
+        kept = live.filter(digest=digest_of(present.token), read_only=options.read_only).first()
+        if kept and options.name in (None, kept.actor.name):
             return kept.actor.name, present.token
 
     def is_free(name: str) -> bool:
         actor = find_actor(space, name)
         return not actor or (actor.kind == actor.Kind.TOKEN and not live.filter(actor=actor).exists())
 
-    names = (wish.client.name + (f"-{number}" if number > 1 else "") for number in count(1))
-    name = wish.name or next(filter(is_free, names))
-    return name, create_token(space, name=name, read_only=wish.read_only)
+    names = (options.client.name + (f"-{number}" if number > 1 else "") for number in count(1))
+    name = options.name or next(filter(is_free, names))
+    return name, create_token(space, name=name, read_only=options.read_only)

@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from base.errors import Refusal
-from memory_site.cli.connecting.clients import CLAUDE_CODE, ENTRY_NAME, Connection, Http
+from memory_site.cli.connecting.clients import CLAUDE_CODE, ENTRY_NAME, ClientConnection, Http
 from memory_site.cli.connecting.files import SettingsFile, read_settings
 
 SERVER_SECONDS = 3
@@ -60,7 +60,7 @@ def briefing(entry_name: str, *, query: str, flags: list[str]) -> str:
     return ""
 
 
-def _ask(connection: Connection, words: list[str]) -> str:
+def _ask(connection: ClientConnection, words: list[str]) -> str:
     """In a process of its own, which can be ended whatever it is waiting for."""
     if isinstance(connection, Http):
         settings = {"MEMORY_SERVER_URL": connection.server_url, "MEMORY_TOKEN": connection.token}

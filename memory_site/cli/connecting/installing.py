@@ -3,19 +3,19 @@
 import re
 
 from base.errors import Conflict
-from memory_site.cli.connecting.clients import CONNECTION_KEYS, Connection, Http
-from memory_site.cli.connecting.connections import Wish, holds_secret, open_connection
+from memory_site.cli.connecting.clients import CONNECTION_KEYS, ClientConnection, Http
+from memory_site.cli.connecting.connections import ConnectOptions, holds_secret, open_connection
 from memory_site.cli.connecting.files import SettingsFile, read_settings
 from memory_site.cli.connecting.hook import hook_settings, text_with_hook
 
 _TOKEN = re.compile(r"mem_[0-9a-f]{32}")
 
 
-def install(wish: Wish, *, entry_name: str, hooks: bool, replace: bool) -> list[str]:
+def install(options: ConnectOptions, *, entry_name: str, hooks: bool, replace: bool) -> list[str]:
     """Return what was done. Whatever can be refused is, before anything is written."""
-    client, keys = wish.client, (wish.client.section, entry_name)
+    client, keys = options.client, (options.client.section, entry_name)
     present = client.connection(read_settings(client.path, client.syntax).get(*keys))
-    with open_connection(wish, present=present) as (connection, description):
+    with open_connection(options, present=present) as (connection, description):
         # Read again: opening the store took a moment, and a client that is running writes here too.
         file = read_settings(client.path, client.syntax)
         old = file.get(*keys)
@@ -39,7 +39,7 @@ def _add_hook(entry_name: str) -> str:
     return _save(file, text_with_hook(file, entry_name), "the start hook", is_secret=False)
 
 
-def _is_memory(present: Connection | None, new: Connection) -> bool:
+def _is_memory(present: ClientConnection | None, new: ClientConnection) -> bool:
     """Other servers like the name `memory` too, and their addresses end in /mcp as well."""
     if not isinstance(present, Http):
         return present is not None

@@ -7,14 +7,14 @@ from tempfile import TemporaryFile
 from base.errors import Unavailable
 from base.paths import clean_folder
 from memory_site.cli.caller import run_here
-from memory_site.cli.remote import Json, Server, remote_server
+from memory_site.cli.remote import Json, RemoteServer, remote_server
 from operations.transfer.sources.archives import check_limits, pack
-from operations.transfer.sources.files import Source
+from operations.transfer.sources.files import ImportSource
 
 COUNTS = ("created", "updated", "unchanged", "skipped", "refused")
 
 
-def send_source(source: Source, *, space: str, folder: str | None) -> Json:
+def send_source(source: ImportSource, *, space: str, folder: str | None) -> Json:
     options = {"folder": clean_folder(folder)} if folder else {}
     if server := remote_server(space):
         return _upload(server, source, options)
@@ -30,7 +30,7 @@ def summary(reply: Json) -> str:
     return f"{reasons}{counts}\n"
 
 
-def _upload(server: Server, source: Source, options: dict[str, str]) -> Json:
+def _upload(server: RemoteServer, source: ImportSource, options: dict[str, str]) -> Json:
     check_limits(list(source.files.values()))
     if source.single and len(source.files) == 1:
         with source.single.open() as content:

@@ -15,18 +15,18 @@ from typing import NamedTuple
 
 from base.errors import Conflict, Forbidden, InvalidArgument, NotFound, Refusal, Unauthorized
 from base.paths import ROOT, drop_extension, join, path_key
-from memory_site.cli.caller import Target, call
+from memory_site.cli.caller import OperationRoute, call
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer.sending import send_source
 from operations.sync.tracking import Tracker
 from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
-from operations.transfer.report import Report
+from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_source
-from operations.transfer.sources.files import MANIFEST, File, Source
+from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile
 
-DELETE = Target("operations.documents.writing:delete", "DELETE /api/documents/{path}")
-EDIT = Target("operations.documents.writing:edit", "PATCH /api/documents/{path}")
+DELETE = OperationRoute("operations.documents.writing:delete", "DELETE /api/documents/{path}")
+EDIT = OperationRoute("operations.documents.writing:edit", "PATCH /api/documents/{path}")
 
 SETTLE_SECONDS = 0.3
 IDLE_MILLISECONDS = 1000
@@ -38,8 +38,8 @@ class Vanished(InvalidArgument):
 
 
 class Listing(NamedTuple):
-    source: Source
-    notes: dict[str, File]  # By path, below the folder that they go to.
+    source: ImportSource
+    notes: dict[str, SourceFile]  # By path, below the folder that they go to.
 
     def is_same_as(self, earlier: "Listing") -> bool:
         return not any(Tracker(earlier.source.files).compare(self.source.files))
@@ -97,7 +97,7 @@ class Watch:
         if changed:
             # Named by their paths, because the files that decided those are not sent along.
             files = [replace(file, name=f"{drop_extension(path)[1:]}.md") for path, file in changed.items()]
-            self._send(Source(by_file_name(files)))
+            self._send(ImportSource(by_file_name(files)))
         elif not now.notes and now.source.files and MANIFEST not in now.source.files:
             self._send(now.source)
         # A file whose name changed only in case is still the same document.
@@ -143,7 +143,7 @@ class Watch:
                 raise
             return None
 
-    def _is_deleted(self, file: File) -> bool:
+    def _is_deleted(self, file: SourceFile) -> bool:
         """Whether a file is really gone, and not merely ignored now or in a folder that cannot be read."""
         try:
             (self.path / file.name).stat()
@@ -160,14 +160,14 @@ class Watch:
         print(f"Moved {self._full(path)} to {self._full(to)}.", file=sys.stderr)
         return True
 
-    def _send(self, source: Source) -> None:
+    def _send(self, source: ImportSource) -> None:
         self.report(send_source(source, space=self.space, folder=self.folder))
 
     def _full(self, path: str) -> str:
         return join(self.folder, path[1:])
 
 
-def list_source(source: Source) -> Listing:
+def list_source(source: ImportSource) -> Listing:
     """With the path that an import gives each note. A file named by itself is always sent as it is."""
     if source.single:
         return Listing(source, {})
@@ -177,5 +177,5 @@ def list_source(source: Source) -> Listing:
             for note in exported_notes(stream):
                 if file := claim_file(unclaimed, note.file):
                     notes[note.path] = file
-    notes |= place_notes(unclaimed.values(), ROOT, Report(), taken=map(path_key, notes))
+    notes |= place_notes(unclaimed.values(), ROOT, ImportReport(), taken=map(path_key, notes))
     return Listing(source, notes)

@@ -20,11 +20,11 @@ FORMAT_VERSION = 1
 _COMPRESSION = 3  # Twice as fast as the default, and a tenth larger.
 _LONGEST_HEADER = 1 << 20
 
-Row = list[Any]
+TableRow = list[Any]
 
 
 @dataclass(frozen=True)
-class Header:
+class BackupHeader:
     release: str
     created_at: str
     migrations: frozenset[Migration]
@@ -33,10 +33,10 @@ class Header:
 class Table(NamedTuple):
     name: str
     columns: list[str]
-    rows: Iterable[Row]
+    rows: Iterable[TableRow]
 
 
-def write_backup(file: Path, header: Header, tables: Iterable[Table]) -> dict[str, int]:
+def write_backup(file: Path, header: BackupHeader, tables: Iterable[Table]) -> dict[str, int]:
     """The file appears only when it is on the disk and has been read back whole."""
     try:
         with atomic_write(file, mode=PRIVATE) as draft:
@@ -49,7 +49,7 @@ def write_backup(file: Path, header: Header, tables: Iterable[Table]) -> dict[st
         raise Unavailable(f"The backup {file} cannot be written: {error.strerror}.") from None
 
 
-def read_header(file: Path) -> Header:
+def read_header(file: Path) -> BackupHeader:
     try:
         with gzip.open(file) as packed:
             first = json.loads(packed.readline(_LONGEST_HEADER))
@@ -63,7 +63,7 @@ def read_header(file: Path) -> Header:
         raise Conflict(f"{file} is from a newer release, {first.get('release')}. Upgrade Memory.")
     try:
         migrations = frozenset((app, name) for app, name in first["migrations"])
-        return Header(first["release"], first["createdAt"], migrations)
+        return BackupHeader(first["release"], first["createdAt"], migrations)
     except (KeyError, TypeError, ValueError):
         raise damaged(file, "its first line is incomplete") from None
 
@@ -91,7 +91,7 @@ def damaged(file: Path, cause: str) -> Refusal:
     return InvalidArgument(f"The backup {file} is damaged: {cause}. Nothing was changed. Use another one.")
 
 
-def _lines(header: Header, tables: Iterable[Table]) -> Iterator[Any]:
+def _lines(header: BackupHeader, tables: Iterable[Table]) -> Iterator[Any]:
     yield {
         "format": FORMAT,
         "version": FORMAT_VERSION,
@@ -108,7 +108,7 @@ def _lines(header: Header, tables: Iterable[Table]) -> Iterator[Any]:
     yield {"rows": count}
 
 
-def _read_rows(file: Path) -> Generator[tuple[tuple[str, list[str]], Row], None, None]:
+def _read_rows(file: Path) -> Generator[tuple[tuple[str, list[str]], TableRow], None, None]:
     table, count, total = None, 0, None
     try:
         with gzip.open(file) as packed:

@@ -16,7 +16,7 @@ from django.db.models import Model, Q
 from django.utils import timezone
 
 from base.errors import Conflict
-from memory_site.storage.backups.files import Header, count_rows, damaged, read_header, read_tables
+from memory_site.storage.backups.files import BackupHeader, count_rows, damaged, read_header, read_tables
 from memory_site.storage.backups.saving import LEFT_OUT, save_automatic_backup, save_backup
 from memory_site.storage.backups.tables import insert_table
 from memory_site.storage.databases.schema import migrate, models_at, refuse_newer, shipped_migrations
@@ -40,7 +40,7 @@ _NOT_DATA = {
 
 @dataclass(frozen=True)
 class Restored:
-    header: Header
+    header: BackupHeader
     counts: dict[str, int]
     earlier_state: Path | None  # A backup of what was replaced.
 
@@ -86,7 +86,7 @@ def _load(file: Path, models: Sequence[type[Model]]) -> None:
 
 
 @contextmanager
-def _brought_up_to_date(file: Path, header: Header) -> Iterator[Path]:
+def _brought_up_to_date(file: Path, header: BackupHeader) -> Iterator[Path]:
     """An older backup is loaded into its own release's tables, migrated there, and saved again."""
     if header.migrations == shipped_migrations():
         yield file

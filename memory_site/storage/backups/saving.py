@@ -9,7 +9,7 @@ from base.errors import Conflict
 from base.release import VERSION
 from documents.models import Document
 from journal.models import Entry
-from memory_site.storage.backups.files import Header, count_rows, is_backup, write_backup
+from memory_site.storage.backups.files import BackupHeader, count_rows, is_backup, write_backup
 from memory_site.storage.backups.tables import read_table
 from memory_site.storage.data_folder import open_data_folder
 from memory_site.storage.databases.schema import applied_migrations, models_at
@@ -62,6 +62,6 @@ def _check_replaceable(file: Path) -> None:
 def _save(file: Path) -> dict[str, int]:
     with database().snapshot():
         migrations = applied_migrations()
-        header = Header(VERSION, f"{timezone.now():%Y-%m-%dT%H:%M:%SZ}", frozenset(migrations))
+        header = BackupHeader(VERSION, f"{timezone.now():%Y-%m-%dT%H:%M:%SZ}", frozenset(migrations))
         models = [model for model in models_at(migrations) if model._meta.label_lower not in LEFT_OUT]
         return write_backup(file, header, map(read_table, models))

@@ -8,8 +8,9 @@ from django.db import connection, connections
 from django.db.models import BinaryField, Field, JSONField, Model, TextField
 from django.db.models.functions import Cast
 
+from base.batches import sized_batches
 from base.limits import MIB
-from memory_site.storage.backups.files import Row, Table
+from memory_site.storage.backups.files import Table
 
 # A row may be a few bytes or several MiB, so batches are cut by size too.
 _BATCH_BYTES = 4 * MIB
@@ -33,7 +34,7 @@ def insert_table(model: type[Model], table: Table) -> None:
     placeholders = f"({', '.join(['%s'] * len(readers))})"
     most = min(_BATCH_ROWS, (connection.features.max_query_params or 10**6) // len(readers))
     with connection.cursor() as cursor:
-        for batch in _batches(table.rows, most):
+        for batch in sized_batches(table.rows, _bytes, most_items=most, most_size=_BATCH_BYTES):
             values = [read(value) for row in batch for read, value in zip(readers, row, strict=True)]
             cursor.execute(start + ", ".join([placeholders] * len(batch)), values)
 
@@ -65,19 +66,6 @@ def _reader(field: "Field[Any, Any]") -> Callable[[Any], Any]:
         return lambda value: None if value is None else base64.b64decode(value)
     wrapper = connections[connection.alias]  # The proxy would cost more than the conversion.
     return lambda value: field.get_db_prep_save(field.to_python(value), wrapper)
-
-
-def _batches(rows: Iterable[Row], most: int) -> Iterator[list[Row]]:
-    batch: list[Row] = []
-    size = 0
-    for row in rows:
-        batch.append(row)
-        size += _bytes(row)
-        if len(batch) == most or size > _BATCH_BYTES:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
 
 
 def _bytes(row: Iterable[Any]) -> int:

@@ -22,10 +22,10 @@ from memory_site.storage.upgrades import bring_up_to_date
 from spaces.access import local_access
 from spaces.tenancy import get_space, list_spaces
 
-Report = Iterator[tuple[str, Finding]]
+_Findings = Iterator[tuple[str, Finding]]
 
 
-def examine(space_name: str | None = None) -> Report:
+def examine(space_name: str | None = None) -> _Findings:
     """Each finding with its subject, as soon as it is known."""
     yield from _about("settings", check_settings(settings.MEMORY))
     yield from _about("disk", check_disk(settings.MEMORY))
@@ -39,7 +39,7 @@ def examine(space_name: str | None = None) -> Report:
         yield "database", failure(f"{database().describe()} cannot be read: {cause}. {remedy}")
 
 
-def _examine_store(space_name: str | None) -> Report:
+def _examine_store(space_name: str | None) -> _Findings:
     if FIRST_MIGRATION not in applied_migrations():
         bring_up_to_date()
     findings = list(check_database())
@@ -58,5 +58,5 @@ def _examine_store(space_name: str | None) -> Report:
     yield from _about("embeddings", check_embeddings(accesses))
 
 
-def _about(subject: str, findings: Iterable[Finding]) -> Report:
+def _about(subject: str, findings: Iterable[Finding]) -> _Findings:
     return ((subject, finding) for finding in findings)

@@ -16,7 +16,11 @@ SHORT_KEY_CHARACTERS = 20
 
 
 def check_settings(config: Config) -> Iterator[Finding]:
-    problems = [*map(failure, _broken(config)), *map(warning, _unwise(config)), *map(warning, _idle(config))]
+    problems = [
+        *map(failure, _broken(config)),
+        *map(warning, _unwise(config)),
+        *map(warning, _without_effect(config)),
+    ]
     yield from problems or [ok("Nothing is amiss.")]
 
 
@@ -55,7 +59,7 @@ def _unwise(config: Config) -> Iterator[str]:
         yield "MEMORY_PUBLIC_URL is not https, so tokens and passwords travel in the clear. Put TLS in front."
 
 
-def _idle(config: Config) -> Iterator[str]:
+def _without_effect(config: Config) -> Iterator[str]:
     """Settings that have no effect without another."""
     remote = config.turso_url and not config.turso_url.startswith("file:")
     for name, value, needed, other in (

@@ -17,7 +17,7 @@ from operations.transfer.graph.json_text import line_of_key, parse_json, require
 from spaces.access import Access
 
 
-class Mirror(NamedTuple):
+class MirroredFile(NamedTuple):
     name: str
     take_in: Callable[[Access, str | None, str | None], None]  # Gets the text as last seen, and as it is.
     rewritten: Callable[[Access, str | None], str | None]  # The text to write, or None if it is right.
@@ -92,5 +92,5 @@ def _rewritten_task(access: Access, text: str | None) -> str | None:
     return to_json(kept, indent=2).decode() + "\n"
 
 
-GRAPH = Mirror("memory.json", _take_in_graph, _rewritten_graph)
-CONTEXT = Mirror("context.json", _take_in_task, _rewritten_task)
+GRAPH = MirroredFile("memory.json", _take_in_graph, _rewritten_graph)
+CONTEXT = MirroredFile("context.json", _take_in_task, _rewritten_task)

@@ -9,16 +9,16 @@ from documents.graph.collation import alphabetical, sorted_edges, with_sorted_ob
 from documents.graph.entities import whole_graph
 from documents.graph.facts import Graph
 from operations.sync.mcp_folder.root import inside, read_file
-from operations.sync.mcp_folder.syncing import Project
+from operations.sync.mcp_folder.syncing import McpFolder
 
 _MARK = "<!-- Made from .mcp/memory.json by n2n_export_markdown, which overwrites it. -->"
 
 
-def write_report(project: Project, name: str) -> str:
+def write_report(folder: McpFolder, name: str) -> str:
     """Return where it went. It replaces an earlier report and nothing else."""
-    project.access.require_write()
-    path = inside(project.root, name)
-    if path.suffix.lower() not in (".md", ".markdown") or ".git" in path.relative_to(project.root).parts:
+    folder.access.require_write()
+    path = inside(folder.root, name)
+    if path.suffix.lower() not in (".md", ".markdown") or ".git" in path.relative_to(folder.root).parts:
         raise InvalidPath("`outputPath` must name a .md file in the project, such as docs/graph.md.")
     if (earlier := read_file(path)) and not earlier.startswith(_MARK.encode()):
         raise Conflict(
@@ -26,7 +26,7 @@ def write_report(project: Project, name: str) -> str:
         )
     path.parent.mkdir(parents=True, exist_ok=True)
     with atomic_write(path) as output:
-        output.writelines(f"{line}\n".encode() for line in _lines(whole_graph(project.access)))
+        output.writelines(f"{line}\n".encode() for line in _lines(whole_graph(folder.access)))
     return str(path)
 
 

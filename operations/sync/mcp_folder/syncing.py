@@ -15,7 +15,7 @@ from base.database_errors import database_errors
 from base.errors import Conflict, InvalidArgument, Refusal
 from base.files import atomic_write
 from documents.models import Relation, SeenFile, Version
-from operations.sync.mcp_folder.mirrors import CONTEXT, GRAPH, Mirror
+from operations.sync.mcp_folder.mirrors import CONTEXT, GRAPH, MirroredFile
 from operations.sync.mcp_folder.root import (
     FOLDER,
     file_errors,
@@ -41,7 +41,7 @@ _ATTEMPTS = 3
 
 
 @dataclass(frozen=True)
-class Project:
+class McpFolder:
     root: Path
     access: Access
 
@@ -50,22 +50,22 @@ class _ChangedMeanwhile(Conflict):
     """By git or an editor, which know nothing of the lock."""
 
 
-def on_project(
-    caller: Access, path: str, call: Callable[[Project], T], *, confirmed: str | None, writes: bool
+def on_mcp_folder(
+    caller: Access, path: str, call: Callable[[McpFolder], T], *, confirmed: str | None, writes: bool
 ) -> T:
     with file_errors(path), database_errors():
         root = find_root(path, confirmed=confirmed, may_create=caller.can_write)
         access = local_access(_space_of(root), actor=caller.actor.name, read_only=not caller.can_write)
-        project = Project(root, access)
+        folder = McpFolder(root, access)
         with locked(root):
             if not writes:
-                _with_retries(project, lambda _: None, writes=False)
-                return call(project)
-            return _with_retries(project, call, writes=True)
+                _with_retries(folder, lambda _: None, writes=False)
+                return call(folder)
+            return _with_retries(folder, call, writes=True)
 
 
-def file_text(project: Project, mirror: Mirror) -> str | None:
-    return _File(project.root, mirror).text()
+def file_text(folder: McpFolder, mirror: MirroredFile) -> str | None:
+    return _FileOnDisk(folder.root, mirror).text()
 
 
 def _space_of(root: Path) -> Space:
@@ -73,27 +73,27 @@ def _space_of(root: Path) -> Space:
     return Space.objects.get_or_create(name=space_name(root))[0]
 
 
-def _with_retries(project: Project, call: Callable[[Project], T], *, writes: bool) -> T:
+def _with_retries(folder: McpFolder, call: Callable[[McpFolder], T], *, writes: bool) -> T:
     for _ in range(_ATTEMPTS - 1):
         try:
-            return _in_step(project, call, writes=writes)
+            return _call_in_sync(folder, call, writes=writes)
         except _ChangedMeanwhile:
             continue
-    return _in_step(project, call, writes=writes)
+    return _call_in_sync(folder, call, writes=writes)
 
 
-def _in_step(project: Project, call: Callable[[Project], T], *, writes: bool) -> T:
-    access = project.access
-    files = [_File(project.root, mirror) for mirror in (GRAPH, CONTEXT)]
+def _call_in_sync(folder: McpFolder, call: Callable[[McpFolder], T], *, writes: bool) -> T:
+    access = folder.access
+    files = [_FileOnDisk(folder.root, mirror) for mirror in (GRAPH, CONTEXT)]
     if not writes:
         tracker, state = StoredTracker(access, _ORIGIN), _space_state(access)
         if all(file.agrees_with(tracker, state) for file in files):
-            return call(project)
+            return call(folder)
     with writing(access.space):
         tracker = StoredTracker(access, _ORIGIN)
         for file in files:
             file.take_in(access.space, tracker)
-        result = call(project)
+        result = call(folder)
         if access.can_write:
             state = _space_state(access)
             for file in files:
@@ -108,8 +108,8 @@ def _space_state(access: Access) -> str:
     return repr([*versions[:1], *relations.values()])
 
 
-class _File:
-    def __init__(self, root: Path, mirror: Mirror) -> None:
+class _FileOnDisk:
+    def __init__(self, root: Path, mirror: MirroredFile) -> None:
         self.mirror = mirror
         self.path = inside(root, f"{FOLDER}/{mirror.name}")
         self.data = read_file(self.path)

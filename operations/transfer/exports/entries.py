@@ -20,8 +20,8 @@ from journal.entries import (
 from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.fields import EntryId, Name, Tags, Time, When
-from operations.transfer.exports.manifest import Line
-from operations.transfer.job import Job, turns
+from operations.transfer.exports.manifest import ManifestLine
+from operations.transfer.job import ImportJob, small_batches
 from spaces.access import Access
 from spaces.locking import writing
 
@@ -71,13 +71,13 @@ def dump_entries(access: Access) -> Iterator[dict[str, Any]]:
         )
 
 
-def load_entries(job: Job, lines: Iterator[Line]) -> None:
-    for turn in turns(_checked(job, lines), lambda entry: len(entry.content) + len(entry.diff)):
+def load_entries(job: ImportJob, lines: Iterator[ManifestLine]) -> None:
+    for batch in small_batches(_checked(job, lines), lambda entry: len(entry.content) + len(entry.diff)):
         with writing(job.access.space):
-            _store(job, turn)
+            _store(job, batch)
 
 
-def _checked(job: Job, lines: Iterator[Line]) -> Iterator[Entry]:
+def _checked(job: ImportJob, lines: Iterator[ManifestLine]) -> Iterator[Entry]:
     for line in lines:
         with job.report.attempt(line.where):
             values = dict(parse_arguments(ExportedEntry, line.record))
@@ -87,7 +87,7 @@ def _checked(job: Job, lines: Iterator[Line]) -> Iterator[Entry]:
                 yield entry
 
 
-def _store(job: Job, entries: list[Entry]) -> None:
+def _store(job: ImportJob, entries: list[Entry]) -> None:
     rows = defaultdict(list)
     for row in rows_of(job.access, [entry.key for entry in entries]):
         rows[row.key].append(row)

@@ -18,7 +18,7 @@ from documents.models import Document, Version
 from operations.transfer.exports.file_names import FileNames
 from operations.transfer.exports.manifest import DOCUMENTS, header_line, record_line
 from operations.transfer.exports.parts import PARTS
-from operations.transfer.job import turns
+from operations.transfer.job import small_batches
 from operations.transfer.sources.archives import new_archive
 from operations.transfer.sources.files import MANIFEST
 from spaces.access import Access
@@ -61,13 +61,14 @@ def _histories(access: Access) -> Iterator[tuple[Document, list[Version]]]:
     """Each document with its versions, newest first. Going by id, no move meanwhile hides or repeats one."""
     documents = access.query(Document).order_by("pk")
     sizes = list(documents.values_list("pk", Length("content"), "version"))
-    for turn in turns(sizes, lambda row: row[1] * row[2]):
-        ids = [row[0] for row in turn]
-        batch = list(documents.filter(pk__in=ids))
+    for batch in small_batches(sizes, lambda row: row[1] * row[2]):
+        ids = [row[0] for row in batch]
+        loaded = list(documents.filter(pk__in=ids))
         versions = defaultdict(list)
+        # The ids are already limited to what the access sees.
         for version in Version.objects.filter(document__in=ids).select_related("actor").order_by("-number"):
             versions[version.document_id].append(version)
-        for document in batch:
+        for document in loaded:
             yield document, [each for each in versions[document.pk] if each.number <= document.version]
 
 

@@ -17,8 +17,8 @@ from documents.models import Document, Version
 from documents.saving import check_size
 from operations.core.arguments import KEEP_EMPTY, Arguments, parse_arguments
 from operations.core.fields import Metadata, Path, Tags, Time
-from operations.transfer.exports.manifest import Line
-from operations.transfer.job import Job
+from operations.transfer.exports.manifest import ManifestLine
+from operations.transfer.job import ImportJob
 
 # Far more than anyone makes, and far enough from the end of the column for writing to go on.
 MAX_VERSION = 10**9
@@ -78,13 +78,13 @@ class _DocumentRecord(Arguments):
     content: str
 
 
-class Exported(NamedTuple):
+class ExportedDocument(NamedTuple):
     history: History
     file: str | None
     where: str
 
 
-def read_histories(job: Job, lines: Iterator[Line]) -> Iterator[Exported]:
+def read_histories(job: ImportJob, lines: Iterator[ManifestLine]) -> Iterator[ExportedDocument]:
     """A document's line is followed by its versions. Past a damaged one, only the newer ones are kept."""
     for first, rest in _grouped(lines):
         exported = None
@@ -96,14 +96,14 @@ def read_histories(job: Job, lines: Iterator[Line]) -> Iterator[Exported]:
                 yield exported
 
 
-def place(job: Job, path: str) -> str:
+def imported_path(job: ImportJob, path: str) -> str:
     return clean_path(join(job.folder, path.removeprefix("/")))
 
 
-def _grouped(lines: Iterator[Line]) -> Iterator[tuple[Line, Iterator[Line]]]:
+def _grouped(lines: Iterator[ManifestLine]) -> Iterator[tuple[ManifestLine, Iterator[ManifestLine]]]:
     documents_seen = 0
 
-    def document_of(line: Line) -> int:
+    def document_of(line: ManifestLine) -> int:
         nonlocal documents_seen
         documents_seen += "number" not in line.record
         return documents_seen
@@ -112,22 +112,24 @@ def _grouped(lines: Iterator[Line]) -> Iterator[tuple[Line, Iterator[Line]]]:
         yield next(group), group  # noqa: B031
 
 
-def _read_document(job: Job, line: Line) -> Exported:
+def _read_document(job: ImportJob, line: ManifestLine) -> ExportedDocument:
     record = parse_arguments(_DocumentRecord, line.record)
-    path = place(job, record.path)
+    path = imported_path(job, record.path)
     check_size(record.content, path=path)
     document = Document(
         **record.model_dump(
             include={"version", "created_at", "updated_at", "updated_by", "source", "last_write_source"}
         ),
-        former_paths=list(filter(job.access.sees, (place(job, former) for former in record.former_paths))),
+        former_paths=list(
+            filter(job.access.sees, (imported_path(job, former) for former in record.former_paths))
+        ),
     )
     given = record.given.model_dump(exclude_unset=True)
     revision = Revision(path=path, content=record.content, given=given, trashed=record.trashed)
-    return Exported(History(document, revision, []), record.file, line.where)
+    return ExportedDocument(History(document, revision, []), record.file, line.where)
 
 
-def _read_versions(job: Job, exported: Exported, lines: Iterator[Line]) -> None:
+def _read_versions(job: ImportJob, exported: ExportedDocument, lines: Iterator[ManifestLine]) -> None:
     history, where = exported.history, exported.where
     length = len(history.revision.content)
     try:
@@ -143,10 +145,10 @@ def _read_versions(job: Job, exported: Exported, lines: Iterator[Line]) -> None:
         job.report.refuse(where, f"The history of {history.revision.path} ends here. {refusal.message}")
 
 
-def _read_version(job: Job, history: History, line: Line) -> Version:
+def _read_version(job: ImportJob, history: History, line: ManifestLine) -> Version:
     def placed(path: str) -> str:
         """Undo must not carry a folder token's document out of its folder."""
-        return path if job.access.sees(path := place(job, path)) else history.revision.path
+        return path if job.access.sees(path := imported_path(job, path)) else history.revision.path
 
     record = parse_arguments(_VersionRecord, line.record)
     if record.number != history.document.version - len(history.versions):

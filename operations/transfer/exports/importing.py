@@ -14,12 +14,12 @@ from documents.models import Action, Document
 from documents.saving import PlannedVersion, save_changes
 from documents.writing import plan_delete
 from operations.transfer.exports.histories import read_histories
-from operations.transfer.exports.manifest import DOCUMENTS, Line, read_manifest
+from operations.transfer.exports.manifest import DOCUMENTS, ManifestLine, read_manifest
 from operations.transfer.exports.parts import PARTS
-from operations.transfer.job import Job, turns
-from operations.transfer.notes.importing import SOURCE, import_notes
+from operations.transfer.job import ImportJob, small_batches
+from operations.transfer.notes.importing import WRITE_SOURCE, import_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
-from operations.transfer.sources.files import File
+from operations.transfer.sources.files import SourceFile
 from spaces.locking import writing
 
 OUTSIDE = "outside this token's folder"
@@ -29,9 +29,11 @@ _VERSION_SIZE = 200
 
 
 @dataclass(frozen=True)
-class _Arrival:
+class _IncomingDocument:
     history: History
-    file: File | None  # None for a document in the trash, and for a note that was removed from the folder.
+    file: (
+        SourceFile | None
+    )  # None for a document in the trash, and for a note that was removed from the folder.
     edited: bool
 
     @property
@@ -43,20 +45,22 @@ class _Arrival:
 class _Notes:
     """The export's files, as the manifest accounts for them."""
 
-    unclaimed: dict[str, File]
-    edited: dict[str, File] = field(default_factory=dict)  # By the path of the document that each changes.
+    unclaimed: dict[str, SourceFile]
+    edited: dict[str, SourceFile] = field(
+        default_factory=dict
+    )  # By the path of the document that each changes.
     taken: set[str] = field(default_factory=set)  # The keys of documents that have a file.
     seen: set[str] = field(default_factory=set)
 
 
-def import_export(job: Job, manifest: File) -> None:
+def import_export(job: ImportJob, manifest: SourceFile) -> None:
     notes = _Notes(by_file_name(job.source.notes))
     with manifest.open() as stream:
         for name, lines in groupby(read_manifest(stream, job.report.refuse), key=lambda line: line.part):
             if name == DOCUMENTS:
-                for turn in turns(_arrivals(job, lines, notes), _size_of):
+                for batch in small_batches(_arrivals(job, lines, notes), _size_of):
                     with writing(job.access.space):
-                        _take_in(job, turn, notes)
+                        _take_in(job, batch, notes)
             elif name not in PARTS:
                 job.report.skip("of a kind that this Memory does not know", sum(1 for _ in lines))
             elif not job.access.sees_whole_space:
@@ -67,7 +71,7 @@ def import_export(job: Job, manifest: File) -> None:
     import_notes(job, place_notes(notes.unclaimed.values(), job.folder, job.report, taken=notes.taken))
 
 
-def _arrivals(job: Job, lines: Iterator[Line], notes: _Notes) -> Iterator[_Arrival]:
+def _arrivals(job: ImportJob, lines: Iterator[ManifestLine], notes: _Notes) -> Iterator[_IncomingDocument]:
     for history, name, where in read_histories(job, lines):
         revision = history.revision
         if (key := path_key(revision.path)) in notes.seen:
@@ -77,23 +81,25 @@ def _arrivals(job: Job, lines: Iterator[Line], notes: _Notes) -> Iterator[_Arriv
         if file := claim_file(notes.unclaimed, name) if name and not revision.trashed else None:
             notes.taken.add(key)
         if job.access.sees(revision.path):
-            yield _Arrival(history, file, edited=file is not None and not _holds(file, revision.content))
+            yield _IncomingDocument(
+                history, file, edited=file is not None and not _holds(file, revision.content)
+            )
         else:
             job.report.skip(OUTSIDE)
 
 
-def _holds(file: File, content: str) -> bool:
+def _holds(file: SourceFile, content: str) -> bool:
     expected = content.encode()
     with suppress(Refusal):  # It counts as edited, and is refused by name when the edit is read.
         return file.size == len(expected) and file.read() == expected
     return False
 
 
-def _size_of(arrival: _Arrival) -> int:
+def _size_of(arrival: _IncomingDocument) -> int:
     return len(arrival.history.revision.content) + _VERSION_SIZE * len(arrival.history.versions)
 
 
-def _take_in(job: Job, arrivals: list[_Arrival], notes: _Notes) -> None:
+def _take_in(job: ImportJob, arrivals: list[_IncomingDocument], notes: _Notes) -> None:
     histories = [arrival.history for arrival in arrivals]
     successors = find_successors(job.access, histories)
     occupants = find_documents(job.access, (history.revision.path for history in histories))
@@ -111,7 +117,9 @@ def _take_in(job: Job, arrivals: list[_Arrival], notes: _Notes) -> None:
     _adopt(job, new)
 
 
-def _reconcile(job: Job, arrival: _Arrival, document: Document, *, known: bool) -> PlannedVersion | None:
+def _reconcile(
+    job: ImportJob, arrival: _IncomingDocument, document: Document, *, known: bool
+) -> PlannedVersion | None:
     """An import never deletes, and never takes a document back to an earlier state of its own."""
     revision = replace(arrival.history.revision, path=document.path)
     if not differing_fields(revision, current_revision(document)):
@@ -125,12 +133,12 @@ def _reconcile(job: Job, arrival: _Arrival, document: Document, *, known: bool) 
             arrival.file.name, f"{document.path} keeps its own history, with this as a new version."
         )
         return PlannedVersion(
-            document, revision, Action.CREATED if document.trashed else Action.UPDATED, SOURCE
+            document, revision, Action.CREATED if document.trashed else Action.UPDATED, WRITE_SOURCE
         )
     return None
 
 
-def _adopt(job: Job, arrivals: list[_Arrival]) -> None:
+def _adopt(job: ImportJob, arrivals: list[_IncomingDocument]) -> None:
     adopt_documents(job.access, [arrival.history for arrival in arrivals])
     job.report.count(Action.CREATED, len(arrivals))
     removed = [each.history.document for each in arrivals if not (each.file or each.history.revision.trashed)]

@@ -22,7 +22,7 @@ MAX_LINE_BYTES = 6 * MAX_DOCUMENT_BYTES + 2 * MIB
 _HEADER_START = re.compile(r'\s*\{\s*"format"\s*:\s*"memory-export"')
 
 
-class Line(NamedTuple):
+class ManifestLine(NamedTuple):
     number: int
     part: str
     record: dict[str, Any]  # Untrusted: anyone can write a manifest.
@@ -55,7 +55,7 @@ def record_line(part: str, record: dict[str, Any]) -> bytes:
     return _json_line({"part": part, "record": record})
 
 
-def read_manifest(stream: IO[bytes], refuse: Callable[[str, str], None]) -> Iterator[Line]:
+def read_manifest(stream: IO[bytes], refuse: Callable[[str, str], None]) -> Iterator[ManifestLine]:
     """`refuse(where, reason)` hears of each line that cannot be read."""
     header = _json_object(stream.readline(MIB))
     if header.get("format") != HEADER["format"]:
@@ -74,7 +74,7 @@ def read_manifest(stream: IO[bytes], refuse: Callable[[str, str], None]) -> Iter
         elif text.strip():
             match _json_object(text):
                 case {"part": str(part), "record": dict(record)}:
-                    yield Line(number, part, record)
+                    yield ManifestLine(number, part, record)
                 case _:
                     refuse(where_in_manifest(number), "It is not a record in JSON. Export again.")
 

@@ -7,17 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 from operations.transfer.exports.entries import dump_entries, load_entries
-from operations.transfer.exports.manifest import Line
+from operations.transfer.exports.manifest import ManifestLine
 from operations.transfer.exports.purges import dump_purges, load_purges
 from operations.transfer.exports.relations import dump_relations, load_relations
-from operations.transfer.job import Job
+from operations.transfer.job import ImportJob
 from spaces.access import Access
 
 
 class ManifestPart(NamedTuple):
     dump: Callable[[Access], Iterable[dict[str, Any]]]  # Plain JSON, read from the database in batches.
     # Checks each record, inside `job.report.attempt(line.where)`. Loading one twice changes nothing.
-    load: Callable[[Job, Iterator[Line]], None]
+    load: Callable[[ImportJob, Iterator[ManifestLine]], None]
 
 
 PARTS: dict[str, ManifestPart] = {

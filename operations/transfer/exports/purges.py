@@ -6,9 +6,9 @@ from typing import Any
 from base.times import format_time
 from documents.models import Action, Version
 from operations.core.arguments import parse_arguments
-from operations.transfer.exports.histories import ChangeRecord, place
-from operations.transfer.exports.manifest import Line
-from operations.transfer.job import Job
+from operations.transfer.exports.histories import ChangeRecord, imported_path
+from operations.transfer.exports.manifest import ManifestLine
+from operations.transfer.job import ImportJob
 from spaces.access import Access
 from spaces.locking import writing
 
@@ -23,14 +23,15 @@ def dump_purges(access: Access) -> Iterator[dict[str, Any]]:
         }
 
 
-def load_purges(job: Job, lines: Iterator[Line]) -> None:
+def load_purges(job: ImportJob, lines: Iterator[ManifestLine]) -> None:
     for line in lines:
         with job.report.attempt(line.where), writing(job.access.space):
             record = parse_arguments(ChangeRecord, line.record)
-            purge = {"space": job.access.space, "at": record.at, "path": place(job, record.path)}
-            if not Version.objects.filter(**purge, action=Action.PURGED).exists():
+            purge = {"at": record.at, "path": imported_path(job, record.path)}
+            if not job.access.query(Version).filter(**purge, action=Action.PURGED).exists():
                 Version.objects.create(
                     **purge,
+                    space=job.access.space,
                     action=Action.PURGED,
                     number=record.number,
                     actor=job.access.actor,

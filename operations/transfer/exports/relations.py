@@ -14,8 +14,8 @@ from documents.models import Relation
 from operations.core.arguments import parse_arguments
 from operations.core.fields import Label, Path, Time
 from operations.graph.shapes import GivenRelation
-from operations.transfer.exports.manifest import Line
-from operations.transfer.job import Job
+from operations.transfer.exports.manifest import ManifestLine
+from operations.transfer.job import ImportJob
 from spaces.access import Access
 from spaces.locking import writing
 
@@ -48,7 +48,7 @@ def dump_relations(access: Access) -> Iterator[dict[str, Any]]:
             yield record | ({"waitsFor": row.awaited, "waitsAs": row.waits_as} if row.awaited else {})
 
 
-def load_relations(job: Job, lines: Iterator[Line]) -> None:
+def load_relations(job: ImportJob, lines: Iterator[ManifestLine]) -> None:
     if job.folder != ROOT:
         job.report.skip("relations, whose entities are now notes in a folder", sum(1 for _ in lines))
         return

@@ -15,7 +15,7 @@ from base.paths import fold
 from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import archived_files
-from operations.transfer.sources.files import MANIFEST, File
+from operations.transfer.sources.files import MANIFEST, SourceFile
 
 # The new manifest has this name until the last note is written, so that an interrupted export can be redone.
 UNFINISHED = ".memory-manifest.unfinished"
@@ -55,7 +55,7 @@ def unpack_export(archive: IO[bytes], folder: Path) -> int:
     return len(files)
 
 
-def _survey(folder: Path, files: dict[str, File]) -> tuple[set[str], list[str]]:
+def _survey(folder: Path, files: dict[str, SourceFile]) -> tuple[set[str], list[str]]:
     """The notes on the disk that are right already, and those of an earlier export that are not."""
     earlier = set(_earlier_notes(folder))
     respelled = {fold(name): file for name, file in files.items()}
@@ -111,7 +111,7 @@ def _digest(path: Path) -> bytes:
         return hashlib.file_digest(stream, "sha256").digest()
 
 
-def _write(file: File, destination: Path) -> None:
+def _write(file: SourceFile, destination: Path) -> None:
     destination.parent.mkdir(parents=True, exist_ok=True)
     # A sync for each note would make a large export several times as slow.
     with file.opener() as content, atomic_write(destination, sync=False) as output:

@@ -8,18 +8,18 @@ from documents.graph.facts import Graph, Node
 from documents.graph.relations import create_relations
 from operations.graph.updating import update_graph
 from operations.transfer.graph.files import read_graph_file
-from operations.transfer.job import Job, turns
-from operations.transfer.sources.files import File
+from operations.transfer.job import ImportJob, small_batches
+from operations.transfer.sources.files import SourceFile
 from spaces.locking import writing
 
 _KEYS_NAMED = 10
 
 
-def import_graph(job: Job, file: File) -> None:
+def import_graph(job: ImportJob, file: SourceFile) -> None:
     save_graph(job, read_reporting(job, file))
 
 
-def read_reporting(job: Job, file: File) -> Graph:
+def read_reporting(job: ImportJob, file: SourceFile) -> Graph:
     found, where = read_graph_file(file.text()), file.name or "The file"
     for problem in found.problems:
         job.report.refuse(f"An item of {where}", problem)
@@ -31,9 +31,9 @@ def read_reporting(job: Job, file: File) -> Graph:
     return graph
 
 
-def save_graph(job: Job, graph: Graph) -> None:
+def save_graph(job: ImportJob, graph: Graph) -> None:
     """Each entity and each relation counts as one item."""
-    for nodes in turns(graph.nodes.values(), lambda node: sum(map(len, node.observations))):
+    for nodes in small_batches(graph.nodes.values(), lambda node: sum(map(len, node.observations))):
         try:
             _save(job, nodes)
         except Unavailable:
@@ -49,7 +49,7 @@ def save_graph(job: Job, graph: Graph) -> None:
         job.report.count("unchanged", len(edges) - created)
 
 
-def _save(job: Job, nodes: Sequence[Node]) -> None:
+def _save(job: ImportJob, nodes: Sequence[Node]) -> None:
     with writing(job.access.space):
         tally = update_graph(job.access, nodes=nodes)
     job.report.count("created", tally.created_entities)

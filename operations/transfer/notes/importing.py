@@ -8,33 +8,33 @@ from base.paths import path_key
 from documents.lookup import find_documents
 from documents.saving import check_size, save_changes
 from documents.writing import is_blank, plan_write
-from operations.transfer.job import Job, turns
+from operations.transfer.job import ImportJob, small_batches
 from operations.transfer.sources.decoding import BOM, UTF8, decode
-from operations.transfer.sources.files import File
+from operations.transfer.sources.files import SourceFile
 from spaces.locking import writing
 
-SOURCE = "import"
+WRITE_SOURCE = "import"
 
 
-class Note(NamedTuple):
-    file: File
+class NoteFile(NamedTuple):
+    file: SourceFile
     path: str
     content: str
 
 
-def import_notes(job: Job, placed: Mapping[str, File]) -> None:
-    for notes in turns(read_notes(job, placed), lambda note: len(note.content)):
+def import_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> None:
+    for notes in small_batches(read_notes(job, placed), lambda note: len(note.content)):
         with writing(job.access.space):
             save_notes(job, notes)
 
 
-def read_notes(job: Job, placed: Mapping[str, File]) -> Iterator[Note]:
+def read_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> Iterator[NoteFile]:
     for path, file in placed.items():
         if content := read_note(job, file, path):
-            yield Note(file, path, content)
+            yield NoteFile(file, path, content)
 
 
-def read_note(job: Job, file: File, path: str) -> str | None:
+def read_note(job: ImportJob, file: SourceFile, path: str) -> str | None:
     """None for a file that is blank or refused, which the report then says."""
     with job.report.attempt(file.name):
         job.access.require_write(path)
@@ -50,11 +50,11 @@ def read_note(job: Job, file: File, path: str) -> str | None:
     return None
 
 
-def save_notes(job: Job, notes: list[Note]) -> None:
+def save_notes(job: ImportJob, notes: list[NoteFile]) -> None:
     """The caller holds `writing(job.access.space)`."""
     stored = find_documents(job.access, (note.path for note in notes))
     changes = [
-        plan_write(stored.get(path_key(path)), path=path, content=content, source=SOURCE)
+        plan_write(stored.get(path_key(path)), path=path, content=content, source=WRITE_SOURCE)
         for _, path, content in notes
     ]
     for note, saved in zip(notes, save_changes(job.access, changes), strict=True):

@@ -4,17 +4,17 @@ from collections.abc import Iterable
 from unicodedata import normalize
 
 from base.paths import clean_path, drop_extension, join, path_key
-from operations.transfer.report import Report
-from operations.transfer.sources.files import NOTE_SUFFIXES, File
+from operations.transfer.report import ImportReport
+from operations.transfer.sources.files import NOTE_SUFFIXES, SourceFile
 
 
 def place_notes(
-    files: Iterable[File], folder: str, report: Report, *, taken: Iterable[str] = ()
-) -> dict[str, File]:
+    files: Iterable[SourceFile], folder: str, report: ImportReport, *, taken: Iterable[str] = ()
+) -> dict[str, SourceFile]:
     """By path. Of files that would be one document, the later get a number. `taken` holds keys to avoid."""
     keys = set(taken)
-    placed: dict[str, File] = {}
-    colliding: list[tuple[str, File]] = []
+    placed: dict[str, SourceFile] = {}
+    colliding: list[tuple[str, SourceFile]] = []
     for file in files:
         with report.attempt(file.name):
             path = clean_path(join(folder, _without_suffix(file.name)))
@@ -37,11 +37,11 @@ def place_notes(
     return placed
 
 
-def by_file_name(files: Iterable[File]) -> dict[str, File]:
+def by_file_name(files: Iterable[SourceFile]) -> dict[str, SourceFile]:
     return {file.name: file for file in files}
 
 
-def claim_file(unclaimed: dict[str, File], name: str) -> File | None:
+def claim_file(unclaimed: dict[str, SourceFile], name: str) -> SourceFile | None:
     """Take out the file that a manifest names. macOS and git may have respelled its accents on the way."""
     spellings = (name, normalize("NFC", name), normalize("NFD", name))
     return next((unclaimed.pop(spelling) for spelling in spellings if spelling in unclaimed), None)

@@ -13,8 +13,15 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from base.errors import InvalidArgument, InvalidPath, TooLarge
 from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
-from operations.transfer.report import Report, printable
-from operations.transfer.sources.files import IGNORED, MANIFEST, File, Source, is_always_ignored, select_files
+from operations.transfer.report import ImportReport, printable
+from operations.transfer.sources.files import (
+    IGNORED,
+    MANIFEST,
+    ImportSource,
+    SourceFile,
+    is_always_ignored,
+    select_files,
+)
 
 _STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # The second is an archive of nothing.
 _DIRECTORY_ENTRY = b"PK\x01\x02"
@@ -22,7 +29,7 @@ _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
-def upload_source(stream: IO[bytes], name: str = "") -> Source:
+def upload_source(stream: IO[bytes], name: str = "") -> ImportSource:
     """One file or a zip archive. The stream must be seekable, and stay open until the import ends."""
     if is_archive(stream):
         return archive_source(stream, name)
@@ -31,8 +38,8 @@ def upload_source(stream: IO[bytes], name: str = "") -> Source:
         stream.seek(0)
         return nullcontext(stream)
 
-    file = File(_checked_name(name), stream.seek(0, io.SEEK_END), rewound)
-    return Source({file.name: file}, single=file)
+    file = SourceFile(_checked_name(name), stream.seek(0, io.SEEK_END), rewound)
+    return ImportSource({file.name: file}, single=file)
 
 
 def is_archive(stream: IO[bytes]) -> bool:
@@ -40,7 +47,7 @@ def is_archive(stream: IO[bytes]) -> bool:
     return stream.read(4) in _STARTS
 
 
-def archive_source(stream: IO[bytes], name: str = "") -> Source:
+def archive_source(stream: IO[bytes], name: str = "") -> ImportSource:
     """If `name` is a file in the archive, only that one is imported: a work log that came with its diffs."""
     _refuse_endless_directory(stream)
     files = archived_files(stream)
@@ -51,28 +58,28 @@ def archive_source(stream: IO[bytes], name: str = "") -> Source:
             while content.read(MIB):
                 pass
     if single := next((file for file in files if file.name == name), None):
-        return Source({file.name: file for file in files}, single=single)
-    report = Report()
+        return ImportSource({file.name: file for file in files}, single=single)
+    report = ImportReport()
     visible = [file for file in files if not any(map(is_always_ignored, file.name.split("/")))]
     report.skip(IGNORED, len(files) - len(visible))
     return select_files(_unwrapped(visible), report)
 
 
-def archived_files(stream: IO[bytes]) -> list[File]:
+def archived_files(stream: IO[bytes]) -> list[SourceFile]:
     with _damage_as_refusal():
         archive = ZipFile(stream)
-    files: dict[str, File] = {}
+    files: dict[str, SourceFile] = {}
     for entry in archive.infolist():
         name = _checked_name(_decoded_name(entry))
         if entry.filename.endswith(("/", "\\")):
             continue
         if problem := "occurs twice" if name in files else _problem_with(entry):
             raise InvalidArgument(f"{printable(name)} {problem}. Make an ordinary zip archive of the files.")
-        files[name] = File(name, entry.file_size, partial(_open_entry, archive, entry))
+        files[name] = SourceFile(name, entry.file_size, partial(_open_entry, archive, entry))
     return list(files.values())
 
 
-def check_limits(files: list[File]) -> None:
+def check_limits(files: list[SourceFile]) -> None:
     if len(files) > MAX_IMPORT_FILES:
         raise _too_many_files()
     if (size := sum(file.size for file in files)) > MAX_IMPORT_BYTES:
@@ -86,7 +93,7 @@ def new_archive(stream: IO[bytes]) -> ZipFile:
     return ZipFile(stream, "w", ZIP_DEFLATED, compresslevel=1)
 
 
-def pack(files: Iterable[File], stream: IO[bytes], report: Report) -> None:
+def pack(files: Iterable[SourceFile], stream: IO[bytes], report: ImportReport) -> None:
     """One file that an archive cannot carry must not get all the others refused."""
     with new_archive(stream) as archive:
         for file in files:
@@ -150,10 +157,10 @@ def _damage_as_refusal() -> Iterator[None]:
         raise InvalidArgument(f"The zip archive is damaged ({cause}). Make it again.") from None
 
 
-def _unwrapped(files: list[File]) -> list[File]:
+def _unwrapped(files: list[SourceFile]) -> list[SourceFile]:
     """Zipping an exported folder puts that folder's name in front of everything."""
     top = files[0].name.partition("/")[0] + "/" if files else ""
     names = [file.name for file in files]
     if top + MANIFEST not in names or not all(name.startswith(top) for name in names):
         return files
-    return [File(file.name.removeprefix(top), file.size, file.opener) for file in files]
+    return [SourceFile(file.name.removeprefix(top), file.size, file.opener) for file in files]

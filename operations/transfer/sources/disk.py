@@ -9,14 +9,14 @@ from pathlib import Path
 from pathspec import GitIgnoreSpec
 
 from base.errors import InvalidArgument
-from operations.transfer.report import Report
+from operations.transfer.report import ImportReport
 from operations.transfer.sources.archives import archive_source, is_archive
 from operations.transfer.sources.decoding import decode_start
 from operations.transfer.sources.files import (
     DIFF_FOLDER,
     IGNORED,
-    File,
-    Source,
+    ImportSource,
+    SourceFile,
     is_always_ignored,
     select_files,
     unreadable_as_refusal,
@@ -29,7 +29,7 @@ Rules = list[tuple[str, GitIgnoreSpec]]
 
 
 @contextmanager
-def disk_source(path: Path, ignore: Sequence[str] = ()) -> Iterator[Source]:
+def disk_source(path: Path, ignore: Sequence[str] = ()) -> Iterator[ImportSource]:
     with unreadable_as_refusal(path):
         status = path.stat()
         stream = path.open("rb") if stat.S_ISREG(status.st_mode) else None
@@ -37,23 +37,23 @@ def disk_source(path: Path, ignore: Sequence[str] = ()) -> Iterator[Source]:
         with stream:
             yield archive_source(stream) if is_archive(stream) else _file_source(path, status)
     elif stat.S_ISDIR(status.st_mode):
-        report = Report()
+        report = ImportReport()
         yield select_files(_walk(path, _patterns(ignore, "--ignore"), report), report)
     else:
         raise InvalidArgument(f"{path} is neither a file nor a folder. Save it as a file first.")
 
 
-def _file_source(path: Path, status: os.stat_result) -> Source:
+def _file_source(path: Path, status: os.stat_result) -> ImportSource:
     single = _file(path.name, str(path), status)
     files = {single.name: single}
     diffs = path.parent / DIFF_FOLDER
     if not single.is_note and diffs.is_dir() and not diffs.is_symlink():
-        found = _walk(diffs, _patterns([], ""), Report(), prefix=f"{DIFF_FOLDER}/")
+        found = _walk(diffs, _patterns([], ""), ImportReport(), prefix=f"{DIFF_FOLDER}/")
         files |= {file.name: file for file in found if file.is_diff}
-    return Source(files, single=single)
+    return ImportSource(files, single=single)
 
 
-def _walk(root: Path, given: GitIgnoreSpec, report: Report, prefix: str = "") -> Iterator[File]:
+def _walk(root: Path, given: GitIgnoreSpec, report: ImportReport, prefix: str = "") -> Iterator[SourceFile]:
     top = root.resolve()
     pending: list[tuple[list[os.DirEntry[str]], str, Rules]] = [(_entries(top), prefix, [])]
     while pending:
@@ -85,9 +85,9 @@ def _is_file_inside(entry: os.DirEntry[str], top: Path) -> bool:
     return target.is_relative_to(top) and target.is_file()
 
 
-def _file(name: str, location: str, status: os.stat_result) -> File:
+def _file(name: str, location: str, status: os.stat_result) -> SourceFile:
     fingerprint = (status.st_ino, status.st_mtime_ns, status.st_size)
-    return File(name, status.st_size, lambda: Path(location).open("rb"), fingerprint)
+    return SourceFile(name, status.st_size, lambda: Path(location).open("rb"), fingerprint)
 
 
 def _ignore_files(entries: list[os.DirEntry[str]]) -> Iterator[GitIgnoreSpec]:

@@ -7,7 +7,7 @@ from typing import IO
 
 from base.errors import InvalidArgument, TooLarge
 from base.limits import KIB, MAX_IMPORT_BYTES, MIB
-from operations.transfer.report import Report
+from operations.transfer.report import ImportReport
 from operations.transfer.sources.decoding import BOM, decode, decode_start
 
 MANIFEST = "memory-manifest.jsonl"  # A source that holds this file is a Markdown export.
@@ -22,7 +22,7 @@ _START_BYTES = 64 * KIB
 
 
 @dataclass(frozen=True)
-class File:
+class SourceFile:
     name: str  # From the top of its source, with `/` between folders.
     size: int
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
@@ -58,22 +58,24 @@ class File:
 
 
 @dataclass(frozen=True)
-class Source:
-    files: dict[str, File]  # By name, sorted.
-    single: File | None = None  # The file that was named, where it was not a folder or an archive.
-    report: Report = field(default_factory=Report)  # What was skipped or refused while listing the files.
+class ImportSource:
+    files: dict[str, SourceFile]  # By name, sorted.
+    single: SourceFile | None = None  # The file that was named, where it was not a folder or an archive.
+    report: ImportReport = field(
+        default_factory=ImportReport
+    )  # What was skipped or refused while listing the files.
 
     @property
-    def notes(self) -> list[File]:
+    def notes(self) -> list[SourceFile]:
         return [file for file in self.files.values() if file.is_note]
 
-    def beside(self, file: File, name: str) -> File | None:
+    def beside(self, file: SourceFile, name: str) -> SourceFile | None:
         """The file at `name`, such as `diff/7.diff`, seen from the folder of `file`."""
         folder, slash, _ = file.name.rpartition("/")
         return self.files.get(folder + slash + name)
 
 
-def select_files(found: Iterable[File], report: Report) -> Source:
+def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSource:
     """Keep a folder's notes. Only a folder without any is searched for work logs and graphs."""
     files = sorted(found, key=lambda file: file.name)
     holds_notes = any(file.is_note or file.name == MANIFEST for file in files)
@@ -84,7 +86,7 @@ def select_files(found: Iterable[File], report: Report) -> Source:
             kept[file.name] = file
         else:
             report.skip("CSV or JSON among notes (import each by itself)" if is_data else "not Markdown")
-    return Source(kept, report=report)
+    return ImportSource(kept, report=report)
 
 
 def is_always_ignored(segment: str) -> bool:

@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 from base.errors import Refusal
 from base.limits import MAX_DOCUMENT_BYTES
-from operations.transfer.job import Job, turns
-from operations.transfer.sources.files import DIFF_FOLDER, DIFF_SUFFIX, File
+from operations.transfer.job import ImportJob, small_batches
+from operations.transfer.sources.files import DIFF_FOLDER, DIFF_SUFFIX, SourceFile
 from operations.transfer.work_log.merging import changed_rows, merge_rows
-from operations.transfer.work_log.reading import Row, read_rows
+from operations.transfer.work_log.reading import LogRow, read_rows
 from spaces.locking import writing
 
 
-def import_work_log(job: Job, file: File) -> None:
+def import_work_log(job: ImportJob, file: SourceFile) -> None:
     def diff_of(key: str) -> str | None:
         if diff := job.source.beside(file, f"{DIFF_FOLDER}/{key}{DIFF_SUFFIX}"):
             try:
@@ -23,9 +23,9 @@ def import_work_log(job: Job, file: File) -> None:
     rows = list(_rows(job, file))
     changed = changed_rows(job.access, rows, diff_of)
     job.report.count("unchanged", len(rows) - len(changed))
-    for turn in turns(changed, lambda one: sum(map(len, one.row.texts)) + len(one.diff or "")):
+    for batch in small_batches(changed, lambda one: sum(map(len, one.row.texts)) + len(one.diff or "")):
         with writing(job.access.space):
-            outcomes = merge_rows(job.access, turn)
+            outcomes = merge_rows(job.access, batch)
         for line, action, message in outcomes:
             if action == "refused":
                 job.report.refuse(_where(file, line), message)
@@ -35,7 +35,7 @@ def import_work_log(job: Job, file: File) -> None:
                 job.report.warn(_where(file, line), message)
 
 
-def _rows(job: Job, file: File) -> Iterator[Row]:
+def _rows(job: ImportJob, file: SourceFile) -> Iterator[LogRow]:
     for row in read_rows(file.text(), lambda line, reason: job.report.refuse(_where(file, line), reason)):
         if row.has_only_figures:
             job.report.skip("not entries")
@@ -46,5 +46,5 @@ def _rows(job: Job, file: File) -> Iterator[Row]:
             yield row
 
 
-def _where(file: File, line: int) -> str:
+def _where(file: SourceFile, line: int) -> str:
     return f"{file.name or 'The log'}, line {line}"

@@ -19,13 +19,13 @@ from journal.work_log.log import log_entries
 from journal.work_log.sessions import derive_sessions
 from operations.transfer.work_log.columns import CREATED, UPDATED, cells_of, entry_from
 from operations.transfer.work_log.exporting import as_plain_text
-from operations.transfer.work_log.reading import Row
+from operations.transfer.work_log.reading import LogRow
 from operations.transfer.work_log.values import day_comes_first, read_time, write_time
 from spaces.access import Access
 
 
-class Incoming(NamedTuple):
-    row: Row
+class IncomingRow(NamedTuple):
+    row: LogRow
     key: str
     at: datetime  # Its own time, or else that of the nearest row above that has one.
     day_first: bool
@@ -34,13 +34,15 @@ class Incoming(NamedTuple):
     problem: str
 
 
-class Outcome(NamedTuple):
+class RowOutcome(NamedTuple):
     line: int
     action: Literal["created", "updated", "unchanged", "refused"]
     message: str = ""
 
 
-def changed_rows(access: Access, rows: Sequence[Row], diff_of: Callable[[str], str | None]) -> list[Incoming]:
+def changed_rows(
+    access: Access, rows: Sequence[LogRow], diff_of: Callable[[str], str | None]
+) -> list[IncomingRow]:
     """Those that are not just as they were when last imported, oldest first.
 
     Every addition rewrites the whole file, so nearly all rows must be put aside at little cost.
@@ -50,27 +52,27 @@ def changed_rows(access: Access, rows: Sequence[Row], diff_of: Callable[[str], s
     return sorted(changed, key=lambda one: one.at)
 
 
-def merge_rows(access: Access, incoming: Sequence[Incoming]) -> list[Outcome]:
+def merge_rows(access: Access, incoming: Sequence[IncomingRow]) -> list[RowOutcome]:
     stored = find_entries(access, [one.key for one in incoming])
     outcomes, added = [], []
     for one in incoming:
         try:
             entry, warning = _merged(one, stored.get(one.key))
         except Refusal as refusal:
-            outcomes.append(Outcome(one.row.line, "refused", refusal.message))
+            outcomes.append(RowOutcome(one.row.line, "refused", refusal.message))
             continue
         if entry:
             added.append(entry)
-            outcomes.append(Outcome(one.row.line, "updated" if one.key in stored else "created", warning))
+            outcomes.append(RowOutcome(one.row.line, "updated" if one.key in stored else "created", warning))
         else:
-            outcomes.append(Outcome(one.row.line, "unchanged"))
+            outcomes.append(RowOutcome(one.row.line, "unchanged"))
     derive_sessions(access, added)
     remove_entries(access, [stored[entry.key].pk for entry in added if entry.key in stored])
     add_entries(access, added)
     return outcomes
 
 
-def _identify(rows: Sequence[Row], diff_of: Callable[[str], str | None]) -> Iterator[Incoming]:
+def _identify(rows: Sequence[LogRow], diff_of: Callable[[str], str | None]) -> Iterator[IncomingRow]:
     written = [(row.line, row.cells.get(column, "")) for column in (CREATED, UPDATED) for row in rows]
     day_first = day_comes_first(written)
     times = [_time_or_none(text, day_first) for _, text in written[: len(rows)]]
@@ -90,7 +92,7 @@ def _identify(rows: Sequence[Row], diff_of: Callable[[str], str | None]) -> Iter
             key = derived_id(key, str(uses[key]))
         diff = diff_of(key)
         digest = hashlib.blake2b(repr((key, cells, diff)).encode(), digest_size=12).hexdigest()
-        yield Incoming(row, key, latest, day_first, diff, digest, problem)
+        yield IncomingRow(row, key, latest, day_first, diff, digest, problem)
 
 
 def _plain(text: str) -> str:
@@ -104,7 +106,7 @@ def _time_or_none(text: str, day_first: bool) -> datetime | None:
     return None
 
 
-def _merged(one: Incoming, stored: Entry | None) -> tuple[Entry | None, str]:
+def _merged(one: IncomingRow, stored: Entry | None) -> tuple[Entry | None, str]:
     """The entry to store, unless that is stored already, and a warning."""
     if stored and stored.kind != EntryKind.LOG:
         raise Conflict("Its id is that of a turn or a lasting memory. Give it another.")
@@ -131,7 +133,7 @@ def _merged(one: Incoming, stored: Entry | None) -> tuple[Entry | None, str]:
     return entry, f"It has no time, and was put at {write_time(entry.at)}."
 
 
-def _unmangled(given: dict[str, str], before: dict[str, str], row: Row) -> dict[str, str]:
+def _unmangled(given: dict[str, str], before: dict[str, str], row: LogRow) -> dict[str, str]:
     """Leave out cells that differ only by a download's apostrophe, or by where the file happens to end."""
     cells = {column: text for column, text in given.items() if text != as_plain_text(before.get(column, ""))}
     if row.may_be_cut:

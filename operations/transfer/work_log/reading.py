@@ -29,7 +29,7 @@ _MARKDOWN = ("```", "~~~", "---\n", "---\r")
 csv.field_size_limit(MAX_IMPORT_BYTES)  # An oversized row is refused later, by itself.
 
 
-class Row(NamedTuple):
+class LogRow(NamedTuple):
     line: int
     columns: Sequence[str]
     texts: Sequence[str]
@@ -50,7 +50,7 @@ class Row(NamedTuple):
         return all(not text or _TOTAL.fullmatch(text) for text in words)
 
 
-class _Header(NamedTuple):
+class _HeaderRow(NamedTuple):
     position: int
     delimiter: str
     columns: list[str]
@@ -60,7 +60,7 @@ def is_work_log(start: str) -> bool:
     return _is_json_lines(start) or _find_header(_LINE.findall(start)) is not None
 
 
-def read_rows(text: str, refuse: Refuse) -> list[Row]:
+def read_rows(text: str, refuse: Refuse) -> list[LogRow]:
     if _is_json_lines(text):
         return list(_json_rows(text, refuse))
     lines = _LINE.findall(text)
@@ -74,7 +74,7 @@ def read_rows(text: str, refuse: Refuse) -> list[Row]:
     return rows
 
 
-def _was_cut(last: Row, *, above: Sequence[Row]) -> bool:
+def _was_cut(last: LogRow, *, above: Sequence[LogRow]) -> bool:
     """Some programs leave out a row's last empty cells, so a last row may be as short as another is."""
     size = len(last.texts)
     return last.may_be_cut and size < len(last.columns) and all(len(row.texts) != size for row in above)
@@ -85,7 +85,7 @@ def _is_json_lines(text: str) -> bool:
     return first is not None and all(keys.search(first[1]) for keys in _JSON_KEYS)
 
 
-def _find_header(lines: list[str]) -> _Header | None:
+def _find_header(lines: list[str]) -> _HeaderRow | None:
     for position, line in enumerate(lines[:_TITLE_LINES]):
         if line.startswith(_MARKDOWN):
             return None  # A note that quotes a log.
@@ -95,7 +95,7 @@ def _find_header(lines: list[str]) -> _Header | None:
             names = next(csv.reader([line.replace("\0", "")], delimiter=delimiter, skipinitialspace=True))
             columns = [column_named(name[:200]) for name in names]
             if "name" in columns and ("problem" in columns or "solution" in columns) and "{" not in line:
-                return _Header(position, delimiter, _distinct(columns))
+                return _HeaderRow(position, delimiter, _distinct(columns))
     return None
 
 
@@ -108,7 +108,7 @@ def _distinct(columns: list[str]) -> list[str]:
     return list(named)
 
 
-def _csv_rows(lines: list[str], header: _Header, refuse: Refuse) -> Iterator[Row]:
+def _csv_rows(lines: list[str], header: _HeaderRow, refuse: Refuse) -> Iterator[LogRow]:
     position = header.position + 1
     while position < len(lines):
         _require_no_conflict(lines[position], position + 1)
@@ -131,11 +131,11 @@ def _csv_rows(lines: list[str], header: _Header, refuse: Refuse) -> Iterator[Row
             columns = _distinct([*columns, *[""] * (len(texts) - len(columns))])
         if any(texts) and lines[position].strip() != lines[header.position].strip():
             may_be_cut = not lines[position + length - 1].endswith(("\n", "\r"))
-            yield Row(position + 1, columns, texts, may_be_cut, problem)
+            yield LogRow(position + 1, columns, texts, may_be_cut, problem)
         position += length
 
 
-def _later_header(lines: list[str], position: int, texts: list[str]) -> _Header | None:
+def _later_header(lines: list[str], position: int, texts: list[str]) -> _HeaderRow | None:
     """Logs that were joined into one file each bring their header, and perhaps a byte order mark."""
     if _NAME_HEADINGS.isdisjoint(texts) or not (found := _find_header([lines[position].lstrip("\ufeff")])):
         return None
@@ -149,7 +149,7 @@ def _require_no_conflict(line: str, number: int) -> None:
         raise InvalidArgument(f"Line {number} holds a merge conflict marker. Resolve the conflict first.")
 
 
-def _record(lines: list[str], start: int, header: _Header) -> tuple[list[str], int, str]:
+def _record(lines: list[str], start: int, header: _HeaderRow) -> tuple[list[str], int, str]:
     """The cells of the row that starts here, the number of its lines, and what is wrong with it."""
 
     def rest() -> Iterator[str]:
@@ -169,7 +169,7 @@ def _record(lines: list[str], start: int, header: _Header) -> tuple[list[str], i
     return lines[start].split(header.delimiter), 1, "It has a quote that is not closed"
 
 
-def _json_rows(text: str, refuse: Refuse) -> Iterator[Row]:
+def _json_rows(text: str, refuse: Refuse) -> Iterator[LogRow]:
     for number, line in enumerate(text.split("\n"), 1):
         if not line.strip():
             continue
@@ -184,7 +184,7 @@ def _json_rows(text: str, refuse: Refuse) -> Iterator[Row]:
             refuse(number, "It is not a JSON object. Is the file still being written?")
         else:
             if any(cells.values()):
-                yield Row(number, tuple(cells), tuple(cells.values()))
+                yield LogRow(number, tuple(cells), tuple(cells.values()))
 
 
 def _as_cell(value: object) -> str:

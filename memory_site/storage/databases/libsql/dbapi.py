@@ -11,7 +11,7 @@ from typing import Any
 
 from memory_site.storage.databases.libsql.driver import Result, Value
 
-Row = tuple[Value, ...]
+_ResultRow = tuple[Value, ...]
 
 _INT32 = range(-(2**31), 2**31)
 _WRITES = re.compile(r"\s*(INSERT|UPDATE|DELETE)", re.IGNORECASE)
@@ -37,7 +37,7 @@ class Connection(ABC):
 class Cursor:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._rows: Iterator[Row] = iter([])
+        self._rows: Iterator[_ResultRow] = iter([])
         self.description: list[tuple[str | None, ...]] | None = None
         self.rowcount = -1
 
@@ -54,16 +54,16 @@ class Cursor:
         self.rowcount = sum(self.execute(sql, parameters).rowcount for parameters in parameter_lists)
         return self
 
-    def fetchone(self) -> Row | None:
+    def fetchone(self) -> _ResultRow | None:
         return next(self._rows, None)
 
-    def fetchmany(self, size: int = 1) -> list[Row]:
+    def fetchmany(self, size: int = 1) -> list[_ResultRow]:
         return list(islice(self._rows, size))
 
-    def fetchall(self) -> list[Row]:
+    def fetchall(self) -> list[_ResultRow]:
         return list(self._rows)
 
-    def __iter__(self) -> Iterator[Row]:
+    def __iter__(self) -> Iterator[_ResultRow]:
         return self._rows
 
     def close(self) -> None:

@@ -203,14 +203,16 @@ def test_a_folder_token_imports_into_its_folder_alone(owner, tmp_path):
     assert owner.listed() == ["/public/a"]
 
 
-def test_an_import_takes_short_turns_and_few_queries(
+def test_an_import_takes_short_transactions_and_few_queries(
     owner, tmp_path, monkeypatch, django_assert_max_num_queries
 ):
     sizes, save_changes = [], importing.save_changes
     monkeypatch.setattr(
         importing, "save_changes", lambda *given: sizes.append(len(given[1])) or save_changes(*given)
     )
-    make_folder(tmp_path, {f"{number}.md": f"Note [[{number + 1}]]" for number in range(job.TURN_ITEMS + 20)})
+    make_folder(
+        tmp_path, {f"{number}.md": f"Note [[{number + 1}]]" for number in range(job.BATCH_ITEMS + 20)}
+    )
     with django_assert_max_num_queries(100):
         import_path(owner, tmp_path)
-    assert sizes == [job.TURN_ITEMS, 20]
+    assert sizes == [job.BATCH_ITEMS, 20]
