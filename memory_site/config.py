@@ -1,4 +1,4 @@
-"""The environment variables, read and checked. Nothing here imports Django."""
+"""Reads and checks the environment variables. Nothing here imports Django."""
 
 import os
 import re

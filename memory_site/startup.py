@@ -1,4 +1,4 @@
-"""What every local command does first, so that each one works on an empty data folder."""
+"""Starts Django and opens the database, so that every local command works on an empty data folder."""
 
 import os
 

@@ -12,12 +12,14 @@ from memory_site.startup import open_store
 
 
 class OperationRoute(NamedTuple):
+    """The two ways to reach one operation: its name in this process, and its REST route on a server."""
+
     operation: str  # Like `operations.search:search`. A name, because importing it would load Django.
     route: str  # Like `GET /api/search`.
 
 
 def call(where: OperationRoute, space: str, /, **arguments: Any) -> Json:
-    """The operation's reply as JSON. Arguments that are None are left out."""
+    """Call an operation and return its reply as JSON. Arguments that are None are left out."""
     given = {name: value for name, value in arguments.items() if value is not None}
     if server := remote_server(space):
         check_storable(given, name="An argument", levels=MAX_METADATA_LEVELS + 1)
@@ -27,6 +29,7 @@ def call(where: OperationRoute, space: str, /, **arguments: Any) -> Json:
 
 
 def run_here(operation: str, space: str, /, **arguments: Any) -> Any:
+    """Run an operation on this machine's database, whatever MEMORY_SERVER_URL says."""
     open_store()
     from base.database_errors import database_errors
     from operations.core.operation import run

@@ -89,7 +89,7 @@ def _run_django_command(words: list[str]) -> None:
 
 
 def _speak_utf8() -> None:
-    """Content goes in and out byte for byte, whatever the locale and its line endings."""
+    """Make the output UTF-8 with untouched line endings, so that content comes out byte for byte."""
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace", newline="")

@@ -1,4 +1,4 @@
-"""Flags that several commands take."""
+"""Defines the flags that several commands take."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
@@ -20,7 +20,7 @@ def values_of(arguments: Namespace, *names: str) -> dict[str, Any]:
 
 
 def disk_path(text: str) -> Path:
-    """A script's unset variable must not come to mean the working directory."""
+    """Parse a path. An empty one is refused, since a script's unset variable must not mean this folder."""
     if not text:
         raise ArgumentTypeError("it is empty; give . for the working directory")
     try:

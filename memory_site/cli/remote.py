@@ -1,4 +1,4 @@
-"""REST calls to MEMORY_SERVER_URL. `urllib`, because a fuller client takes longer to load than a search."""
+"""Makes REST calls to MEMORY_SERVER_URL. It uses `urllib`, since a fuller client is slow to load."""
 
 import io
 import json
@@ -27,7 +27,7 @@ class RemoteServer:
     token: str = field(repr=False)
 
     def call(self, route: str, arguments: Mapping[str, Any]) -> Json:
-        """`route` is like `GET /api/documents/{path}`."""
+        """Call a route, such as `GET /api/documents/{path}`, and return its reply."""
         method, address = route.split()
         given = dict(arguments)
         if "{path}" in address:
@@ -104,14 +104,14 @@ class RemoteServer:
 
 
 class _NoRedirects(HTTPRedirectHandler):
-    """Following one would hand the token to another host, and turn a write into a GET."""
+    """Follows no redirect, which would hand the token to another host and turn a write into a GET."""
 
     def redirect_request(self, *details: Any) -> None:
         return None
 
 
 def remote_server(space: str) -> RemoteServer | None:
-    """The server that commands should act on, if the environment names one."""
+    """Return the server that commands should act on, if the environment names one."""
     config = read_config()
     if not config.server_url:
         return None

@@ -1,4 +1,4 @@
-"""The folder that holds the database, the secret and the models. Only its user may look inside."""
+"""Manages the data folder, which holds the database, the secret and the models, for its user alone."""
 
 import secrets
 from contextlib import suppress
@@ -21,7 +21,7 @@ def open_data_folder(folder: Path) -> Path:
 
 
 def stored_secret(folder: Path) -> str:
-    """The key that signs logins, made once even when several processes start together."""
+    """Return the key that signs logins. It is made once, even when several processes start together."""
     file = folder / "secret-key"
     try:
         if not file.exists():
@@ -35,7 +35,7 @@ def stored_secret(folder: Path) -> str:
 
 
 def note_address(folder: Path, url: str) -> None:
-    """For `memory connect`, which would otherwise have to be told the port. A full disk stops no start."""
+    """Remember the server's address for `memory connect`. A full disk does not stop the start."""
     with suppress(OSError), atomic_write(folder / "address", mode=PRIVATE) as output:
         output.write(url.encode())
 

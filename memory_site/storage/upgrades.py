@@ -1,4 +1,4 @@
-"""Bringing a database up to this release."""
+"""Upgrades a database to this release, after backing it up if it is a local file."""
 
 import sys
 from collections.abc import Iterator
@@ -38,7 +38,7 @@ def create_if_new() -> None:
 
 @contextmanager
 def reporting_failures() -> Iterator[None]:
-    """For commands, whose user may know which database is meant: a wrong password, a missing right."""
+    """Turn a database's error into a refusal with its cause, which a command's user is allowed to see."""
     try:
         yield
     except (DatabaseError, InterfaceError) as error:

@@ -1,1 +1,1 @@
-"""Keeping a space in step with files on this machine's disk."""
+"""Keeps a space in step with files on this machine's disk."""

@@ -1,4 +1,4 @@
-"""What settings name for import at the start: MEMORY_KNOWLEDGE_DIR and MEMORY_FILE_PATH."""
+"""Imports, at each start, the folder in MEMORY_KNOWLEDGE_DIR and the graph file in MEMORY_FILE_PATH."""
 
 import logging
 from collections.abc import Callable
@@ -27,7 +27,7 @@ def take_in_graph_file(space: str) -> None:
 
 
 def _take_in(setting: str, load: Callable[[Space, Path], ImportReport], space: str, path: Path) -> None:
-    """What cannot be read does not stop the start: what was taken earlier is still worth serving."""
+    """Import a path and log the result. A refusal does not stop the start, as earlier data is still there."""
     try:
         report = load(get_space(space), path)
     except (InvalidArgument, TooLarge) as refusal:

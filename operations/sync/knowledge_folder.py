@@ -1,4 +1,4 @@
-"""MEMORY_KNOWLEDGE_DIR. Only files that changed on the disk are taken again, so edits made in Memory stay."""
+"""Imports MEMORY_KNOWLEDGE_DIR. Only files that changed on disk are read again, so edits in Memory stay."""
 
 from copy import deepcopy
 from pathlib import Path

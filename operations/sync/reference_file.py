@@ -1,4 +1,4 @@
-"""MEMORY_FILE_PATH: the reference memory server's file, for those who only changed their client's command.
+"""Imports the reference memory server's file, MEMORY_FILE_PATH, for those who only changed their command.
 
 Only what the file has gained since it was last read is imported, so what was deleted in Memory stays deleted.
 """

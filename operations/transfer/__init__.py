@@ -1,1 +1,1 @@
-"""Import and export. Each format has a folder, and `sources` finds the files to import."""
+"""Imports and exports a space. Each format has a folder, and `sources` finds the files to import."""

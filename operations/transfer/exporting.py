@@ -1,4 +1,4 @@
-"""An export is made whole in a temporary file first, so that a failure never looks like a short export."""
+"""The `export` operation. It fills a temporary file first, so that no failure looks like a short export."""
 
 from contextlib import ExitStack
 from pkgutil import resolve_name

@@ -1,4 +1,4 @@
-"""Telling what a source holds, and handing it to its importer."""
+"""The `import` operation, which tells what format a source is in and hands it to that format's importer."""
 
 from collections.abc import Callable
 from copy import deepcopy

@@ -1,4 +1,4 @@
-"""What every importer is given."""
+"""Defines what every importer is given, and how much it stores in one transaction."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -12,14 +12,14 @@ from spaces.access import Access
 
 T = TypeVar("T")
 
-# What one transaction takes on. Other writers wait for it, so it is small.
+# The most that one transaction stores. Other writers wait for it, so it is small.
 BATCH_ITEMS = 100
 BATCH_BYTES = 128 * KIB
 
 
 @dataclass(frozen=True)
 class ImportJob:
-    """An importer opens `writing(job.access.space)` itself, once for each of `turns(...)`."""
+    """One run of an import. The importer opens `writing(space)` itself, once for each of `small_batches`."""
 
     access: Access
     source: ImportSource

@@ -1,4 +1,4 @@
-"""What an import did: its counts, and a bounded list of warnings."""
+"""Collects what an import did: its counts, and a bounded list of warnings."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -23,11 +23,11 @@ class ImportReport:
     _unlisted: int = 0
 
     def count(self, action: str, number: int = 1) -> None:
-        """`action` is `created`, `updated` or `unchanged`."""
+        """Add to the count that `action` names, which is `created`, `updated` or `unchanged`."""
         setattr(self, action, getattr(self, action) + number)
 
     def skip(self, reason: str, number: int = 1) -> None:
-        """`reason` is a few words that follow a number, as in `3 blank`."""
+        """Count skipped items. `reason` is a few words that follow a number, as in `3 blank`."""
         self.skipped += Counter({reason: number})
 
     def warn(self, where: str, message: str) -> None:
@@ -60,5 +60,5 @@ class ImportReport:
 
 
 def printable(text: str) -> str:
-    """A file's name may hold terminal codes, or bytes that are not text."""
+    """Escape what cannot be printed. A file's name may hold terminal codes, or bytes that are not text."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)

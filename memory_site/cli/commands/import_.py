@@ -49,7 +49,7 @@ def run(arguments: Namespace) -> int:
 
 @contextmanager
 def _progress_bar(source: ImportSource) -> Iterator[ImportSource]:
-    """The same source, which moves a bar along as its files are read."""
+    """Yield the same source, changed to move a progress bar along as its files are read."""
     if not sys.stderr.isatty():
         yield source
         return

@@ -8,6 +8,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    """In the place of Django's, which would skip the lock and the backup, and can migrate backwards."""
+    """Upgrade the database. Django's own command would skip the lock and the backup, and can go backwards."""
     open_store()
     print("The database is up to date.")

@@ -47,7 +47,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _catch_up() -> None:
-    """With no server running, no one else embeds what other commands have written."""
+    """Embed what other commands have written, since no one else does while no server is running."""
     open_store()
     from base.database_errors import database_errors
     from search.embedding.worker import embed_pending

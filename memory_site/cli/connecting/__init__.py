@@ -1,1 +1,1 @@
-"""Setting up agents' clients: what `memory connect` writes, and what the pages show."""
+"""Sets up agents' clients, for `memory connect` and for the pages that show the same settings."""

@@ -1,4 +1,4 @@
-"""Each client's file, and how a server is spelled in it."""
+"""Describes each client's settings file, and how an MCP server is spelled in it."""
 
 import json
 import os
@@ -16,7 +16,7 @@ ServerEntry = dict[str, Any]
 Syntax = Literal["JSON", "JSON with comments", "TOML"]
 
 ENTRY_NAME = "memory"
-# What says how a server is reached, in any client. The rest of an entry is its user's own choice.
+# The keys that say how a server is reached, in any client. The other keys are the user's own choice.
 CONNECTION_KEYS = (
     *("type", "url", "httpUrl", "headers", "http_headers", "bearer_token_env_var"),
     *("command", "args", "env", "cwd", "env_vars", "env_http_headers"),
@@ -59,7 +59,7 @@ class Client:
 
     @property
     def path(self) -> Path:
-        """The user's own file and never a project's, because those get committed."""
+        """The user's own settings file. A repository's is never used, because that gets committed."""
         if self.moved_by and (folder := os.environ.get(self.moved_by[0])):
             return Path(folder, self.moved_by[1]).expanduser().absolute()
         return (_settings_folder() if self.is_application else Path.home()) / self.file
@@ -73,7 +73,7 @@ class Client:
         return {"type": kind, **entry} if self.is_typed else dict(entry)
 
     def connection(self, entry: object) -> ClientConnection | None:
-        """How an entry reaches Memory. None when it is for another server."""
+        """Read how an entry reaches Memory, or return None if it is for another server."""
         if not isinstance(entry, Mapping):
             return None
         url, headers = entry.get(self.url_key) or entry.get("url"), entry.get(self.headers_key)

@@ -1,4 +1,4 @@
-"""Choosing how a client reaches Memory: with a token of its own, one that it was given, or over stdio."""
+"""Chooses how a client reaches Memory: with a token of its own, with one that it was given, or over stdio."""
 
 import os
 from collections.abc import Iterator
@@ -29,6 +29,8 @@ SECRET_STORE_SETTINGS = (
 
 @dataclass(frozen=True, kw_only=True)
 class ConnectOptions:
+    """What the user asked of `memory connect`."""
+
     client: Client
     space: str
     toolset: str
@@ -42,9 +44,9 @@ class ConnectOptions:
 def open_connection(
     options: ConnectOptions, *, present: ClientConnection | None = None
 ) -> Iterator[tuple[ClientConnection, str]]:
-    """The connection and a sentence about it. A new token lasts only if the block ends well.
+    """Yield a connection and a sentence about it. A new token lasts only if the block ends well.
 
-    `present` is what the client uses now. Its token is kept if it fits.
+    `present` is the connection that the client uses now. Its token is kept if it fits.
     """
     is_stdio = options.stdio or options.client.url_key is None
     if is_stdio and options.url:
@@ -75,8 +77,8 @@ def holds_secret(connection: ClientConnection) -> bool:
 def _through(server: RemoteServer, options: ConnectOptions, *, is_stdio: bool) -> Http:
     if is_stdio:
         raise InvalidArgument(
-            f"Over stdio, {options.client.title} cannot reach MEMORY_SERVER_URL. Add {server.url}/mcp to it as "
-            "a connector or remote server, or unset the variable to use this machine's data folder."
+            f"Over stdio, {options.client.title} cannot reach MEMORY_SERVER_URL. Add {server.url}/mcp to it "
+            "as a connector or remote server, or unset the variable to use this machine's data folder."
         )
     if options.name or options.read_only or options.url:
         raise InvalidArgument(
@@ -113,7 +115,7 @@ def _stdio(options: ConnectOptions, space: "Space") -> Stdio:
 
 
 def _token(options: ConnectOptions, space: "Space", present: ClientConnection | None) -> tuple[str, str]:
-    """No token is ever revoked here, because another machine may be using it."""
+    """Keep or make a token, and return its name and secret. None is revoked, as it may be used elsewhere."""
     from spaces.actors import find_actor
     from spaces.tokens import create_token, digest_of, list_tokens
 

@@ -1,4 +1,4 @@
-"""Changing one value in another program's settings file."""
+"""Changes one value in another program's settings file, and leaves the rest as it is."""
 
 import os
 import shlex
@@ -56,7 +56,7 @@ class SettingsFile:
         raise self.refusal(f"it spells `{keys[0]}` in a way that cannot be added to")
 
     def refuse_if_committed(self) -> None:
-        """People keep their settings in git, from where a secret would be pushed."""
+        """Refuse a file that git does not ignore, since a secret in it could be pushed."""
         repository = next((folder for folder in self.path.parents if (folder / ".git").exists()), None)
         if repository and not all(_is_ignored(file, repository) for file in (self.path, self._backup_path())):
             raise Forbidden(
@@ -66,7 +66,7 @@ class SettingsFile:
             )
 
     def save(self, text: str, *, is_secret: bool) -> Path | None:
-        """Return the backup, if there was something to back up."""
+        """Write the file after backing it up. Return the backup's path, or None if the file is new."""
         with _file_errors(self.path, "written"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             backup = None
@@ -137,7 +137,7 @@ def _with(settings: dict[str, Any], keys: Sequence[str], value: object) -> dict[
 
 
 def _is_ignored(file: Path, repository: Path) -> bool:
-    """A tracked file does not count as ignored, nor does any where git cannot be asked."""
+    """Ask git whether it ignores a file. A tracked file is not ignored, nor is any if git cannot be asked."""
     try:
         words = ["git", "check-ignore", "--quiet", "--", str(file)]
         return subprocess.run(words, cwd=repository, capture_output=True).returncode == 0

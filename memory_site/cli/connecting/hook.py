@@ -1,4 +1,4 @@
-"""Claude Code's start hook, which puts the briefing in front of each session.
+"""Installs and runs Claude Code's start hook, which puts the briefing in front of each session.
 
 Its settings file is often shared, so the hook holds no token. It looks up the server's entry when it runs.
 """
@@ -25,7 +25,7 @@ _COMMAND = " context --hook"
 
 
 def own_program() -> Path:
-    """In full, because a client that was started from the desktop has another PATH."""
+    """Return the full path of `memory`, because a client started from the desktop has another PATH."""
     started = Path(sys.argv[0]).absolute()
     folder = started.parent if started.stem == "memory" else Path(sysconfig.get_path("scripts"))
     return folder / ("memory.exe" if sys.platform == "win32" else "memory")
@@ -37,7 +37,7 @@ def hook_settings() -> SettingsFile:
 
 
 def text_with_hook(file: SettingsFile, entry_name: str) -> str:
-    """A hook that is there already keeps its flags and matcher. Only its program is brought up to date."""
+    """Add the hook to the file's text. One that is there keeps its flags, and gets the current program."""
     groups = deepcopy(file.get(*_EVENT) or [])
     if not isinstance(groups, list):
         raise file.refusal("`hooks.SessionStart` should be a list")
@@ -52,7 +52,7 @@ def text_with_hook(file: SettingsFile, entry_name: str) -> str:
 
 
 def briefing(entry_name: str, *, query: str, flags: list[str]) -> str:
-    """What `memory context` prints for this entry's space. Nothing at all if that fails or takes long."""
+    """Return what `memory context` prints for this entry's space, or nothing if that fails or takes long."""
     with suppress(Refusal, OSError, TypeError, ValueError, subprocess.SubprocessError):
         file = read_settings(CLAUDE_CODE.path, CLAUDE_CODE.syntax)
         if connection := CLAUDE_CODE.connection(file.get(CLAUDE_CODE.section, entry_name)):
@@ -61,7 +61,7 @@ def briefing(entry_name: str, *, query: str, flags: list[str]) -> str:
 
 
 def _ask(connection: ClientConnection, words: list[str]) -> str:
-    """In a process of its own, which can be ended whatever it is waiting for."""
+    """Run `memory context` in a process of its own, which can be ended whatever it is waiting for."""
     if isinstance(connection, Http):
         settings = {"MEMORY_SERVER_URL": connection.server_url, "MEMORY_TOKEN": connection.token}
         seconds = SERVER_SECONDS
@@ -92,7 +92,7 @@ def _hooks_in(groups: list[Any]) -> Iterator[dict[str, Any]]:
 
 
 def _entry_of(command: str) -> str | None:
-    """None for another program's hook."""
+    """Return the name of the entry that a hook's command uses, or None for another program's hook."""
     program, found, flags = command.partition(_COMMAND)
     is_ours = found and Path(program.strip("'\"")).stem == "memory"
     return _value_of("--entry", flags.split()) or ENTRY_NAME if is_ours else None

@@ -1,4 +1,4 @@
-"""Putting a connection, and the start hook, into a client's own files."""
+"""Writes a connection, and the start hook, into a client's own settings files."""
 
 import re
 
@@ -12,7 +12,7 @@ _TOKEN = re.compile(r"mem_[0-9a-f]{32}")
 
 
 def install(options: ConnectOptions, *, entry_name: str, hooks: bool, replace: bool) -> list[str]:
-    """Return what was done. Whatever can be refused is, before anything is written."""
+    """Write the settings and return lines that say what was done. Every refusal comes before any write."""
     client, keys = options.client, (options.client.section, entry_name)
     present = client.connection(read_settings(client.path, client.syntax).get(*keys))
     with open_connection(options, present=present) as (connection, description):
@@ -40,7 +40,7 @@ def _add_hook(entry_name: str) -> str:
 
 
 def _is_memory(present: ClientConnection | None, new: ClientConnection) -> bool:
-    """Other servers like the name `memory` too, and their addresses end in /mcp as well."""
+    """Whether an entry is ours. Other servers are named `memory` too, and their addresses end in /mcp."""
     if not isinstance(present, Http):
         return present is not None
     same_server = isinstance(new, Http) and new.server_url == present.server_url

@@ -25,7 +25,7 @@ def parse(text: str, *, comments: bool) -> Any:
 
 
 def set_value(text: str, keys: Sequence[str], value: object) -> str:
-    """`text` must parse, and hold objects all along `keys` as far as they exist."""
+    """Set the value at `keys`. `text` must parse, and hold objects all along `keys` as far as they exist."""
     plain = _plain(text)
     start = plain.index("{")
     for depth, key in enumerate(keys, 1):
@@ -40,7 +40,7 @@ def set_value(text: str, keys: Sequence[str], value: object) -> str:
 
 
 def _plain(text: str) -> str:
-    """Comments and trailing commas become spaces, so that every position stays."""
+    """Turn comments and trailing commas into spaces, so that every position stays."""
     return _blank(_LAST_COMMA, _blank(_COMMENT, text))
 
 

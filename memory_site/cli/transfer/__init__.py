@@ -1,1 +1,1 @@
-"""What `memory import` needs beyond one call: sending files, and watching a folder."""
+"""Sends the files of `memory import` to a space, and watches a folder for changes."""

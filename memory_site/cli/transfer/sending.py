@@ -1,4 +1,4 @@
-"""Sending files to the store, here or on MEMORY_SERVER_URL, and saying how that went."""
+"""Sends files to be imported, here or on MEMORY_SERVER_URL, and sums up how that went."""
 
 from collections import Counter
 from copy import deepcopy

@@ -1,4 +1,4 @@
-"""`import --watch`. Events only say when to look: what changed is told by comparing two listings.
+"""Runs `import --watch`. Events only say when to look, and two listings are compared to tell what changed.
 
 So it makes no difference how an editor saves, and an event that was missed loses nothing.
 """
@@ -30,7 +30,7 @@ EDIT = OperationRoute("operations.documents.writing:edit", "PATCH /api/documents
 
 SETTLE_SECONDS = 0.3
 IDLE_MILLISECONDS = 1000
-PATIENCE = 10  # Rounds of settling.
+PATIENCE = 10  # How many rounds to wait for a file that keeps changing.
 
 
 class Vanished(InvalidArgument):
@@ -109,7 +109,7 @@ class Watch:
         self.last = now
 
     def _try_to_catch_up(self) -> str:
-        """A server that is down, or a file that is half written, may be fine at the next look."""
+        """Catch up, and return a problem that may pass, like a server that is down or a half-written file."""
         try:
             self.catch_up()
         except (Vanished, Unauthorized, Forbidden):
@@ -119,7 +119,7 @@ class Watch:
         return ""
 
     def _settled_listing(self) -> Listing | None:
-        """Wait out a save in several steps, or a folder's removal. None if nothing has changed."""
+        """List the files once a save in several steps, or a removal, is over. None means nothing changed."""
         listing = self._listing()
         if listing and listing.is_same_as(self.last):
             return None
@@ -168,7 +168,7 @@ class Watch:
 
 
 def list_source(source: ImportSource) -> Listing:
-    """With the path that an import gives each note. A file named by itself is always sent as it is."""
+    """Find the path that an import gives each note. A file named by itself is always sent as it is."""
     if source.single:
         return Listing(source, {})
     unclaimed, notes = by_file_name(source.notes), {}

@@ -1,4 +1,4 @@
-"""The backup file: gzip around lines of JSON. docs/backup.md describes it."""
+"""Writes and reads the backup file, which is gzip around lines of JSON. docs/backup.md describes it."""
 
 import gzip
 import json
@@ -37,7 +37,7 @@ class Table(NamedTuple):
 
 
 def write_backup(file: Path, header: BackupHeader, tables: Iterable[Table]) -> dict[str, int]:
-    """The file appears only when it is on the disk and has been read back whole."""
+    """Write a backup and count its rows. It appears only once it is on the disk and was read back whole."""
     try:
         with atomic_write(file, mode=PRIVATE) as draft:
             with gzip.GzipFile("", "wb", _COMPRESSION, draft) as packed:
@@ -76,14 +76,14 @@ def is_backup(file: Path) -> bool:
 
 
 def read_tables(file: Path) -> Iterator[Table]:
-    """Each table's rows must be taken before the next table is. Damage may show only at the very end."""
+    """Yield each table, whose rows must be read before the next one. Damage may show only at the very end."""
     with closing(_read_rows(file)) as rows:
         for (name, columns), group in groupby(rows, key=lambda each: each[0]):
             yield Table(name, columns, (row for _, row in group))
 
 
 def count_rows(file: Path) -> dict[str, int]:
-    """Of each table that has any. It reads the whole file, and so verifies it."""
+    """Count the rows of each table that has any. This reads the whole file, and so verifies it."""
     return {table.name: sum(1 for _ in table.rows) for table in read_tables(file)}
 
 

@@ -1,4 +1,4 @@
-"""Restoring a backup, whole or not at all."""
+"""Restores a backup, whole or not at all."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
@@ -87,7 +87,7 @@ def _load(file: Path, models: Sequence[type[Model]]) -> None:
 
 @contextmanager
 def _brought_up_to_date(file: Path, header: BackupHeader) -> Iterator[Path]:
-    """An older backup is loaded into its own release's tables, migrated there, and saved again."""
+    """Yield a backup of this release. An older one is loaded into its own tables, migrated and saved."""
     if header.migrations == shipped_migrations():
         yield file
         return
@@ -108,7 +108,7 @@ def _brought_up_to_date(file: Path, header: BackupHeader) -> Iterator[Path]:
 
 @contextmanager
 def _scratch_database(file: Path) -> Iterator[None]:
-    """In the default's place, for this thread, since that is where a migration's own code goes."""
+    """Make a scratch file this thread's default database, since that is where a migration's own code goes."""
     complete = connections.configure_settings({DEFAULT_DB_ALIAS: sqlite_settings(file)})
     original = connections[DEFAULT_DB_ALIAS]
     with closing(DatabaseWrapper(complete[DEFAULT_DB_ALIAS])) as scratch:

@@ -1,4 +1,4 @@
-"""Making a backup."""
+"""Makes a backup of the whole database."""
 
 from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""Any model's rows, to and from values that JSON holds and every engine takes."""
+"""Converts any model's rows to and from values that JSON holds and every engine takes."""
 
 import base64
 from collections.abc import Callable, Iterable, Iterator
@@ -26,7 +26,7 @@ def read_table(model: type[Model]) -> Table:
 
 
 def insert_table(model: type[Model], table: Table) -> None:
-    """Not through the model, which would stamp new times on rows and send signals."""
+    """Insert rows with plain SQL, because the model would stamp new times on them and send signals."""
     by_column = {field.column: field for field in model._meta.local_concrete_fields}
     readers = [_reader(by_column[column]) for column in table.columns]
     quote = connection.ops.quote_name
@@ -40,7 +40,7 @@ def insert_table(model: type[Model], table: Table) -> None:
 
 
 def _stored_rows(model: type[Model], fields: Iterable["Field[Any, Any]"]) -> Iterator[tuple[Any, ...]]:
-    """In pages by key: only SQLite would stream the rows of one query."""
+    """Read all rows in pages by key, because only SQLite would stream the rows of one query."""
     # JSON stays text, which tells its null from SQL's.
     columns = [
         Cast(each.name, TextField()) if isinstance(each, JSONField) else each.attname for each in fields

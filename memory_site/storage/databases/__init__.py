@@ -1,4 +1,4 @@
-"""Which database to use. What differs between engines stays here and in `search`'s SQL files."""
+"""Chooses the database engine. What differs between engines stays here and in `search`'s SQL files."""
 
 from importlib.util import find_spec
 from typing import Any

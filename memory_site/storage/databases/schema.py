@@ -1,4 +1,4 @@
-"""Which release's tables a database has, as told by the migrations that it has recorded."""
+"""Tells which release's tables a database has from the migrations that it has recorded, and migrates it."""
 
 import pkgutil
 from collections.abc import Collection
@@ -23,7 +23,7 @@ _NO_APPLICATIONS = ("libsql_", "_litestream_", "django_migrations", "memory_migr
 
 
 def shipped_migrations() -> set[Migration]:
-    """Read from the file names: Django's own loader imports every migration, which slows each start."""
+    """List this release's migrations by file name, since Django's loader would slow down each start."""
     return {
         (app.label, module.name)
         for app in apps.get_app_configs()
@@ -33,7 +33,7 @@ def shipped_migrations() -> set[Migration]:
 
 
 def applied_migrations() -> set[Migration]:
-    """It refuses a database that this release must not touch."""
+    """List the migrations that have run. A newer release's or another application's database is refused."""
     tables = set(connection.introspection.table_names())
     recorded = MigrationRecorder(connection).migration_qs.values_list("app", "name")
     applied: set[Migration] = set(recorded) if "django_migrations" in tables else set()
@@ -52,7 +52,7 @@ def refuse_newer(migrations: Collection[Migration], subject: str) -> None:
 
 
 def models_at(migrations: Collection[Migration]) -> list[type[Model]]:
-    """The models as they were when exactly these migrations had run, one for each table."""
+    """Return the models as they were when exactly these migrations had run, one for each table."""
     registry = apps
     if set(migrations) != shipped_migrations():
         from django.db.migrations.loader import MigrationLoader
@@ -73,7 +73,7 @@ def _refuse_strangers(tables: set[str]) -> None:
 
 
 def migrate() -> None:
-    """Each migration commits with its record. Django's would follow it, and a crash in between is lasting."""
+    """Run the migrations, each in one transaction with its record, so that no crash can come between them."""
     from django.core.management import call_command
     from django.core.management.commands.migrate import Command
 

@@ -1,4 +1,4 @@
-"""What upgrades, backups and `doctor` need of a database. Each backend's `DatabaseWrapper` provides it."""
+"""Declares what upgrades, backups and `doctor` need of a database. Each `DatabaseWrapper` provides it."""
 
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
@@ -15,22 +15,22 @@ class Upkeep(Protocol):
         """The database's file, unless it is on a server."""
 
     def describe(self) -> str:
-        """The engine and where its data is, without any secret. It needs no connection."""
+        """Name the engine and where its data is, without any secret. It needs no connection."""
 
     def migrating(self) -> AbstractContextManager[None]:
         """Wait until no other process migrates, on this machine or another."""
 
     def snapshot(self) -> AbstractContextManager[None]:
-        """Every read inside sees one moment, while others go on writing."""
+        """Make every read inside the block see one moment, while others go on writing."""
 
     def refilling(self, models: Sequence[type[Model]]) -> AbstractContextManager[None]:
-        """One transaction, with every other writer kept out, that may insert rows under ids of its own."""
+        """Open a transaction that keeps every other writer out, and may insert rows under ids of its own."""
 
     def advice(self) -> list[str]:
-        """What is less than ideal about the engine's version or set-up, each with its remedy."""
+        """List what is less than ideal about the engine's version or set-up, each with its remedy."""
 
     def damage(self) -> list[str]:
-        """What the engine's own checks find wrong."""
+        """List what the engine's own checks find wrong."""
 
 
 def database() -> Upkeep:

@@ -1,1 +1,1 @@
-"""What `memory doctor` looks at. It mends nothing: each finding names its remedy."""
+"""Holds the checks of `memory doctor`. They mend nothing, and each finding names its remedy."""

@@ -1,4 +1,4 @@
-"""The checks in their order. Those of the content wait for a database that is whole and up to date."""
+"""Runs the checks in order. The content is checked only in a database that is whole and up to date."""
 
 from collections.abc import Iterable, Iterator
 
@@ -26,7 +26,7 @@ _Findings = Iterator[tuple[str, Finding]]
 
 
 def examine(space_name: str | None = None) -> _Findings:
-    """Each finding with its subject, as soon as it is known."""
+    """Yield each finding with its subject, as soon as it is known."""
     yield from _about("settings", check_settings(settings.MEMORY))
     yield from _about("disk", check_disk(settings.MEMORY))
     try:

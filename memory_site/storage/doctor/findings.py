@@ -1,3 +1,5 @@
+"""Defines what a check reports: a level and a sentence."""
+
 from enum import StrEnum
 from typing import NamedTuple
 

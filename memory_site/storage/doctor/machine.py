@@ -1,4 +1,4 @@
-"""The settings and the disk. None of this needs the database."""
+"""Checks the settings and the disk. None of this needs the database."""
 
 import shutil
 import sys
@@ -60,7 +60,7 @@ def _unwise(config: Config) -> Iterator[str]:
 
 
 def _without_effect(config: Config) -> Iterator[str]:
-    """Settings that have no effect without another."""
+    """Name the settings that have no effect without another one."""
     remote = config.turso_url and not config.turso_url.startswith("file:")
     for name, value, needed, other in (
         ("MEMORY_SYNC_INTERVAL", config.sync_interval_ms, "a server in TURSO_DATABASE_URL", remote),

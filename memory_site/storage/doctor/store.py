@@ -1,4 +1,4 @@
-"""The database, and what is derived in it."""
+"""Checks the database, its history, its index and its vectors."""
 
 from collections.abc import Iterator, Sequence
 

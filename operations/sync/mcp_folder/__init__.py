@@ -1,1 +1,1 @@
-"""A project's graph and task, kept both in a space of their own and in the project's `.mcp` folder."""
+"""Keeps a graph and a current task both in a space of their own and in n2n-memory's `.mcp` folder."""

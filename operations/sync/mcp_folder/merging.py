@@ -1,4 +1,4 @@
-"""Three-way merges of facts: what each side changed since `base` holds, and nothing new is ever dropped."""
+"""Merges graphs and tasks three ways: each side's changes since `base` hold, and nothing new is dropped."""
 
 from collections.abc import Hashable, Sequence
 from typing import Any, TypeVar
@@ -22,7 +22,7 @@ def merge_fields(base: dict[str, Any], ours: dict[str, Any], theirs: dict[str, A
 
 
 def same_facts(one: Graph, other: Graph) -> bool:
-    """In whatever order."""
+    """Whether two graphs hold the same entities, observations and relations, in any order."""
     return set(one.edges) == set(other.edges) and _unordered(one) == _unordered(other)
 
 
@@ -37,7 +37,7 @@ def _merge_nodes(base: Node | None, ours: Node | None, theirs: Node | None) -> N
         return Node(ours.name, _pick(base and base.type, ours.type, theirs.type), observations)
     if not (base and (kept := ours or theirs)):
         return ours or theirs
-    # One side deleted it. It stays only to hold what the other has learnt since.
+    # One side deleted the entity. It stays only if the other side has added observations since.
     learnt = _merge_sets(known, [], kept.observations)
     return kept._replace(observations=learnt) if learnt else None
 
@@ -49,5 +49,5 @@ def _merge_sets(base: Sequence[T], ours: Sequence[T], theirs: Sequence[T]) -> li
 
 
 def _pick(base: object, ours: Any, theirs: Any) -> Any:
-    """Where both changed one value, the file wins: ours is in the history, and theirs may be nowhere else."""
+    """Choose one value. If both sides changed it the file wins, since ours is kept in the history."""
     return ours if theirs == base else theirs

@@ -1,4 +1,4 @@
-"""The two files in `.mcp`, and what each of them mirrors in the space. A missing file is an empty one."""
+"""Converts between the two files in `.mcp` and what they mirror in the space. A missing file is empty."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple, get_args
@@ -41,6 +41,7 @@ def _rewritten_graph(access: Access, text: str | None) -> str | None:
 
 
 def context_values(text: str | None) -> dict[str, Any]:
+    """Parse and check the text of `context.json`. A refusal names the line."""
     if text is None:
         return {}
     parsed = parse_json(text)

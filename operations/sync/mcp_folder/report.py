@@ -1,4 +1,4 @@
-"""A project's graph as one Markdown page for people to read."""
+"""Writes the graph of an `.mcp` folder as one Markdown page for people to read."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ _MARK = "<!-- Made from .mcp/memory.json by n2n_export_markdown, which overwrite
 
 
 def write_report(folder: McpFolder, name: str) -> str:
-    """Return where it went. It replaces an earlier report and nothing else."""
+    """Write the page and return its path. It may replace an earlier report, but no other file."""
     folder.access.require_write()
     path = inside(folder.root, name)
     if path.suffix.lower() not in (".md", ".markdown") or ".git" in path.relative_to(folder.root).parts:

@@ -1,4 +1,4 @@
-"""A project's folder: which folders count as one, and reading and writing inside it."""
+"""Finds, checks and locks the root, which is the folder that holds an `.mcp` folder."""
 
 import hashlib
 import os
@@ -19,12 +19,17 @@ MARKERS = (
 
 
 class AwaitingConfirmation(Conflict):
+    """A refusal that asks the agent to confirm a new root, in the shape that n2n-memory gives it."""
+
     def as_json(self) -> dict[str, Any]:
         return {"status": "AWAITING_CONFIRMATION", **self.details, "message": self.message}
 
 
 def find_root(path: str, *, confirmed: str | None, may_create: bool) -> Path:
-    """Only this very folder is looked at: a guess at a parent could mix up two projects."""
+    """Check that `path` is a root, and create its `.mcp` folder once that is confirmed.
+
+    Parent folders are never looked at, because a wrong guess could mix up two repositories.
+    """
     root = _real_folder(path)
     markers = [name for name in MARKERS if os.path.lexists(root / name)]
     if not markers:
@@ -48,13 +53,13 @@ def find_root(path: str, *, confirmed: str | None, may_create: bool) -> Path:
 
 
 def space_name(root: Path) -> str:
-    """By the whole path, so that two clones of one repository do not mix their branches."""
+    """Name a root's space after its whole path, so that two clones do not mix their branches."""
     label = re.sub(r"[^\w.-]+", "-", root.name)[:40]
     return f"project-{label}-{hashlib.sha256(os.fsencode(root)).hexdigest()[:12]}"
 
 
 def inside(root: Path, name: str) -> Path:
-    """Where a name really leads, through any links, provided that is in the project."""
+    """Resolve a name through any links, and refuse it if it leads outside the root."""
     path = Path(os.path.realpath(root / name))
     if root not in path.parents:
         raise InvalidPath(f"{name[:200]} leads outside {root}. Memory only touches files inside the project.")
@@ -70,7 +75,10 @@ def read_file(path: Path) -> bytes | None:
 
 @contextmanager
 def locked(root: Path) -> Iterator[None]:
-    """One process at a time, whichever data folder it uses. No lock file is left for git to notice."""
+    """Lock the `.mcp` folder against other processes, whichever data folder they use.
+
+    No lock file is left for git to notice.
+    """
     folder = inside(root, FOLDER)
     with ExitStack() as held:
         if sys.platform == "win32":

@@ -1,4 +1,4 @@
-"""One call on a project: take in what changed on disk, do the call, and write out what changed in the space.
+"""Runs one call on an `.mcp` folder: read what changed on disk, do the call, and write what it changed.
 
 The files are written inside the call's transaction. If that then fails to commit, they are merely ahead of
 the space, like after a pull, and the next call takes them in.
@@ -42,17 +42,20 @@ _ATTEMPTS = 3
 
 @dataclass(frozen=True)
 class McpFolder:
+    """The root that holds an `.mcp` folder, and an access to the space that mirrors it."""
+
     root: Path
     access: Access
 
 
 class _ChangedMeanwhile(Conflict):
-    """By git or an editor, which know nothing of the lock."""
+    """A file was changed during the call by git or an editor, which know nothing of the lock."""
 
 
 def on_mcp_folder(
     caller: Access, path: str, call: Callable[[McpFolder], T], *, confirmed: str | None, writes: bool
 ) -> T:
+    """Run `call` on the `.mcp` folder inside `path`, while its files and its space are in step."""
     with file_errors(path), database_errors():
         root = find_root(path, confirmed=confirmed, may_create=caller.can_write)
         access = local_access(_space_of(root), actor=caller.actor.name, read_only=not caller.can_write)
@@ -102,7 +105,7 @@ def _call_in_sync(folder: McpFolder, call: Callable[[McpFolder], T], *, writes: 
 
 
 def _space_state(access: Access) -> str:
-    """Differs whenever the space has changed, by any route."""
+    """Return a text that differs whenever the space has changed, by any route."""
     versions = access.query(Version).order_by("-at", "-pk").values_list("pk", "at")
     relations = access.query(Relation).aggregate(Max("pk"), Count("deleted_at"))
     return repr([*versions[:1], *relations.values()])

@@ -1,1 +1,1 @@
-"""The Markdown export, written and read back. `manifest` and `unpacking` import no Django."""
+"""Writes the Markdown export and reads it back. `manifest` and `unpacking` import no Django."""

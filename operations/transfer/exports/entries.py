@@ -1,4 +1,4 @@
-"""Entries in an export: the work log as CSV, and every kind in the manifest, history included."""
+"""Writes the journal's entries, with their history, into an export's manifest, and reads them back."""
 
 from collections import defaultdict
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""The Markdown export: a zip archive of the live notes and the manifest."""
+"""Writes the Markdown export, which is a zip archive of the live notes and the manifest."""
 
 import shutil
 import stat
@@ -33,7 +33,7 @@ def write_markdown(access: Access, output: IO[bytes]) -> None:
             lines.write(record_line(part, record))
             records += 1
         entry = _entry(MANIFEST, timezone.now())
-        entry.file_size = lines.tell()  # By which `zipfile` knows when it needs ZIP64.
+        entry.file_size = lines.tell()  # `zipfile` tells by the size whether it needs ZIP64.
         lines.seek(0)
         with archive.open(entry, "w") as manifest:
             manifest.write(header_line(records))
@@ -58,7 +58,7 @@ def _other_parts(access: Access) -> Iterator[tuple[str, dict[str, Any]]]:
 
 
 def _histories(access: Access) -> Iterator[tuple[Document, list[Version]]]:
-    """Each document with its versions, newest first. Going by id, no move meanwhile hides or repeats one."""
+    """Yield each document with its versions, newest first. It goes by id, so a move hides or repeats none."""
     documents = access.query(Document).order_by("pk")
     sizes = list(documents.values_list("pk", Length("content"), "version"))
     for batch in small_batches(sizes, lambda row: row[1] * row[2]):
@@ -91,7 +91,7 @@ def _document_record(access: Access, document: Document, name: str | None) -> di
 
 def _version_record(access: Access, document: Document, version: Version) -> dict[str, Any]:
     def shown(path: str) -> str:
-        """A folder token does not learn where a document lay before it came into its folder."""
+        """Hide from a folder token where a document lay before it came into the token's folder."""
         return path if access.sees(path) else document.path
 
     reversal = version.reversal

@@ -1,4 +1,4 @@
-"""Names for exported notes that Windows, macOS and Linux all accept and keep apart."""
+"""Gives exported notes file names that Windows, macOS and Linux all accept and keep apart."""
 
 import re
 
@@ -41,7 +41,7 @@ class FileNames:
 
 
 def same_name(name: str) -> str:
-    """Equal for names that some file system takes for one. Windows compares them in upper case."""
+    """Return a key that is equal for names that some file system takes for one. Windows uses upper case."""
     return fold(name.upper())
 
 

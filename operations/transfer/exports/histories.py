@@ -1,4 +1,4 @@
-"""Reading the documents of a manifest. Anyone can write one, so every record is checked."""
+"""Reads the documents of a manifest with their versions. Anyone can write one, so every record is checked."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
@@ -26,7 +26,7 @@ MAX_FORMER_PATHS = 10_000
 
 
 def _past(moment: datetime) -> datetime:
-    """A change from the future would head the history for good. A day allows for a wrong clock."""
+    """Refuse a time in the future, which would head the history for good. A day allows for a wrong clock."""
     if not datetime(1970, 1, 1, tzinfo=UTC) <= moment <= timezone.now() + timedelta(days=1):
         raise ValueError("it lies in the future, or before 1970")
     return moment
@@ -85,7 +85,7 @@ class ExportedDocument(NamedTuple):
 
 
 def read_histories(job: ImportJob, lines: Iterator[ManifestLine]) -> Iterator[ExportedDocument]:
-    """A document's line is followed by its versions. Past a damaged one, only the newer ones are kept."""
+    """Read each document's line and then its versions. Past a damaged version, only the newer are kept."""
     for first, rest in _grouped(lines):
         exported = None
         with job.report.attempt(first.where):
@@ -147,7 +147,7 @@ def _read_versions(job: ImportJob, exported: ExportedDocument, lines: Iterator[M
 
 def _read_version(job: ImportJob, history: History, line: ManifestLine) -> Version:
     def placed(path: str) -> str:
-        """Undo must not carry a folder token's document out of its folder."""
+        """Keep a path inside a folder token's folder, so that an undo cannot carry the document out of it."""
         return path if job.access.sees(path := imported_path(job, path)) else history.revision.path
 
     record = parse_arguments(_VersionRecord, line.record)

@@ -1,4 +1,4 @@
-"""Importing a Markdown export: its manifest first, then what people changed in its folder since."""
+"""Imports a Markdown export: its manifest first, then what people have changed in its folder since."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -120,7 +120,7 @@ def _take_in(job: ImportJob, arrivals: list[_IncomingDocument], notes: _Notes) -
 def _reconcile(
     job: ImportJob, arrival: _IncomingDocument, document: Document, *, known: bool
 ) -> PlannedVersion | None:
-    """An import never deletes, and never takes a document back to an earlier state of its own."""
+    """Plan the change to a document that exists. It is never deleted, or taken back to an earlier state."""
     revision = replace(arrival.history.revision, path=document.path)
     if not differing_fields(revision, current_revision(document)):
         job.report.count(Action.UNCHANGED)

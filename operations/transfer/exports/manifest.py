@@ -1,4 +1,4 @@
-"""The file beside exported notes that holds all that Markdown cannot.
+"""Writes and reads the manifest, the file beside exported notes that holds all that Markdown cannot.
 
 It is JSON Lines: a header, then `{"part": name, "record": {...}}` with each part's lines together.
 """
@@ -47,7 +47,7 @@ def is_manifest(start: str) -> bool:
 
 
 def header_line(records: int | None = None) -> bytes:
-    """With the number of records, a reader notices a manifest that was cut short."""
+    """Make the first line. It gives the number of records, so that a reader notices a manifest cut short."""
     return _json_line({**HEADER, "records": records})
 
 
@@ -56,7 +56,7 @@ def record_line(part: str, record: dict[str, Any]) -> bytes:
 
 
 def read_manifest(stream: IO[bytes], refuse: Callable[[str, str], None]) -> Iterator[ManifestLine]:
-    """`refuse(where, reason)` hears of each line that cannot be read."""
+    """Yield the manifest's records, and call `refuse(where, reason)` for each line that cannot be read."""
     header = _json_object(stream.readline(MIB))
     if header.get("format") != HEADER["format"]:
         raise InvalidArgument(f"{MANIFEST} is damaged. Export again, or remove it to use the notes alone.")
@@ -80,7 +80,7 @@ def read_manifest(stream: IO[bytes], refuse: Callable[[str, str], None]) -> Iter
 
 
 def exported_notes(stream: IO[bytes]) -> Iterator[ExportedNote]:
-    """Which file each live document was written to."""
+    """Yield each live document of a manifest, with the file that it was written to."""
     for line in read_manifest(stream, lambda where, reason: None):
         match line.part, line.record:
             case "documents", {"file": str(file), "path": str(path), "content": str(content)}:

@@ -1,6 +1,6 @@
-"""What each store adds to the manifest of a Markdown export, and how it reads that back.
+"""Lists the parts of a Markdown export's manifest that follow the documents, each with its writer and reader.
 
-These parts come after the documents. They lie in no folder, so a folder token gets and gives none.
+These parts lie in no folder, so a folder token neither exports nor imports them.
 """
 
 from collections.abc import Callable, Iterable, Iterator

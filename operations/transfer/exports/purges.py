@@ -1,4 +1,4 @@
-"""The manifest's part for purged documents, of which the history keeps only who purged what, and when."""
+"""Writes and reads the manifest's records of purges, which say only who purged which path, and when."""
 
 from collections.abc import Iterator
 from typing import Any

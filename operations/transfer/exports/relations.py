@@ -32,7 +32,7 @@ class _Record(GivenRelation):
 
 
 def dump_relations(access: Access) -> Iterator[dict[str, Any]]:
-    """The deleted ones too, in the order of the graph."""
+    """Yield a record for each relation, including the deleted ones, in the order of the graph."""
     places = sorted((origin or pk, pk) for origin, pk in access.query(Relation).values_list("origin", "pk"))
     rows = (
         access.query(Relation)

@@ -1,4 +1,4 @@
-"""Putting an export on this machine's disk, without destroying anything that a person made there."""
+"""Unpacks a Markdown export into a folder, without destroying anything that a person made there."""
 
 import hashlib
 import os
@@ -26,7 +26,7 @@ _NEVER_EXPORTED = re.compile(r"(^|/)\.|:")  # Something hidden, or on Windows an
 
 
 def require_export_folder(folder: Path) -> None:
-    """Quick, so that a wrong folder is refused before the export is made."""
+    """Refuse a folder that holds anything but an earlier export. It is quick, so call it before exporting."""
     if folder.exists() and not folder.is_dir():
         raise Conflict(f"{folder} is a file. Name a folder, or a file that ends in .zip.")
     if not folder.exists() or _manifests(folder):
@@ -56,7 +56,7 @@ def unpack_export(archive: IO[bytes], folder: Path) -> int:
 
 
 def _survey(folder: Path, files: dict[str, SourceFile]) -> tuple[set[str], list[str]]:
-    """The notes on the disk that are right already, and those of an earlier export that are not."""
+    """Find the notes on the disk that are right already, and those of an earlier export that are not."""
     earlier = set(_earlier_notes(folder))
     respelled = {fold(name): file for name, file in files.items()}
     current, stale, foreign = set(), [], []
@@ -96,7 +96,7 @@ def _earlier_notes(folder: Path) -> Iterator[tuple[str, bytes]]:
 
 
 def _names_in(folder: Path, prefix: str = "") -> Iterator[str]:
-    """Hidden things, such as `.obsidian` and `.git`, are never written or removed, so they may stay."""
+    """List a folder's files, apart from hidden ones such as `.git`, which are never written or removed."""
     with os.scandir(folder / prefix) as found:
         entries = [entry for entry in found if not entry.name.startswith(".") and entry.name not in _CLUTTER]
     for entry in entries:

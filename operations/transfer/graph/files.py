@@ -1,4 +1,4 @@
-"""The two graph files: n2n-memory's JSON object, and the reference server's JSON Lines."""
+"""Reads and writes both graph formats: n2n-memory's JSON object, and the reference server's JSON Lines."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -46,7 +46,7 @@ def is_graph_file(start: str) -> bool:
 
 
 def read_graph_file(text: str) -> GraphFile:
-    """Told apart by content: the reference server's lines are often in a file named `memory.json`."""
+    """Read either format, told by content: the reference server's lines are often in a `memory.json`."""
     if not text.strip():  # The reference server's empty graph.
         return GraphFile()
     lists, lines = _HAS_LISTS.search(text), _HAS_LINES.search(text)
@@ -79,7 +79,7 @@ def write_graph_jsonl(access: Access, output: IO[bytes]) -> None:
 
 
 def json_text(graph: Graph, extras: Extras | None = None) -> str:
-    """Sorted and one fact a line, so that a change is a small diff."""
+    """Write a graph in n2n-memory's format, sorted and one fact a line, so that a change is a small diff."""
     extras = extras or {}
     nodes = (with_sorted_observations(graph.nodes[name]) for name in sorted(graph.nodes, key=alphabetical))
     lists = {

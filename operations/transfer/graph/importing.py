@@ -1,4 +1,4 @@
-"""Graph files, merged into the graph that is there."""
+"""Imports a graph file by merging it into the space's graph."""
 
 from collections.abc import Sequence
 
@@ -20,6 +20,7 @@ def import_graph(job: ImportJob, file: SourceFile) -> None:
 
 
 def read_reporting(job: ImportJob, file: SourceFile) -> Graph:
+    """Read a graph file, and put what is wrong with it in the job's report."""
     found, where = read_graph_file(file.text()), file.name or "The file"
     for problem in found.problems:
         job.report.refuse(f"An item of {where}", problem)
@@ -32,13 +33,13 @@ def read_reporting(job: ImportJob, file: SourceFile) -> Graph:
 
 
 def save_graph(job: ImportJob, graph: Graph) -> None:
-    """Each entity and each relation counts as one item."""
+    """Merge a graph into the space's. Each entity and each relation counts as one item in the report."""
     for nodes in small_batches(graph.nodes.values(), lambda node: sum(map(len, node.observations))):
         try:
             _save(job, nodes)
         except Unavailable:
             raise
-        except Refusal:  # One entity spoils its whole turn, so find out which.
+        except Refusal:  # One entity spoils its whole batch, so find out which.
             for node in nodes:
                 with job.report.attempt(f"The entity {node.name[:80]!r}"):
                     _save(job, [node])

@@ -1,4 +1,4 @@
-"""Reading JSON that people and merges have edited, so that each complaint can name its line."""
+"""Parses JSON that people and merges have edited, so that each refusal can name its line."""
 
 import json
 import re
@@ -12,7 +12,7 @@ _BETWEEN_ITEMS = re.compile(r"[\s,]*")
 
 
 class _WithRepeatedKey(dict[str, Any]):
-    """What a careless merge leaves. A plain JSON reader would drop one of the values without a word."""
+    """An object that has a key twice, as after a careless merge. A plain reader would drop one value."""
 
     repeated: str
 
@@ -51,7 +51,7 @@ def line_of_key(text: str, key: str) -> int:
 
 
 def lines_of_items(text: str, key: str) -> list[int]:
-    """Where each item of the list under `key` starts, in text that is valid JSON."""
+    """Find the line where each item of the list under `key` starts, in text that is valid JSON."""
     if not (opening := re.search(rf'"{key}"\s*:\s*\[', text)):
         return []
     decoder, lines = json.JSONDecoder(), []

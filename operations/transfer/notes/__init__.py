@@ -1,1 +1,1 @@
-"""Importing Markdown files as documents."""
+"""Imports Markdown files as documents."""

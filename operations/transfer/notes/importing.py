@@ -1,4 +1,4 @@
-"""Markdown files as documents."""
+"""Reads Markdown files and saves them as documents."""
 
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
@@ -35,7 +35,7 @@ def read_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> Iterator[Not
 
 
 def read_note(job: ImportJob, file: SourceFile, path: str) -> str | None:
-    """None for a file that is blank or refused, which the report then says."""
+    """Return a file's text, or None if it is blank or refused, which the report then says."""
     with job.report.attempt(file.name):
         job.access.require_write(path)
         content, encoding = decode(file.read(MAX_DOCUMENT_BYTES))
@@ -51,7 +51,7 @@ def read_note(job: ImportJob, file: SourceFile, path: str) -> str | None:
 
 
 def save_notes(job: ImportJob, notes: list[NoteFile]) -> None:
-    """The caller holds `writing(job.access.space)`."""
+    """Save notes as documents and count them. The caller holds `writing(job.access.space)`."""
     stored = find_documents(job.access, (note.path for note in notes))
     changes = [
         plan_write(stored.get(path_key(path)), path=path, content=content, source=WRITE_SOURCE)

@@ -1,4 +1,4 @@
-"""Which document each imported file becomes."""
+"""Decides the path of the document that each imported file becomes."""
 
 from collections.abc import Iterable
 from unicodedata import normalize
@@ -11,7 +11,7 @@ from operations.transfer.sources.files import NOTE_SUFFIXES, SourceFile
 def place_notes(
     files: Iterable[SourceFile], folder: str, report: ImportReport, *, taken: Iterable[str] = ()
 ) -> dict[str, SourceFile]:
-    """By path. Of files that would be one document, the later get a number. `taken` holds keys to avoid."""
+    """Give each file a path whose key is not in `taken`. If two would share one, the later gets a number."""
     keys = set(taken)
     placed: dict[str, SourceFile] = {}
     colliding: list[tuple[str, SourceFile]] = []

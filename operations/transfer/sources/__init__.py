@@ -1,1 +1,1 @@
-"""The files of an import: on a disk, in an archive or in an upload. Nothing here imports Django."""
+"""Lists and reads the files of an import, on a disk, in an archive or in an upload, without Django."""

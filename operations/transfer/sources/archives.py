@@ -1,4 +1,4 @@
-"""Uploads and zip archives. An archive is checked whole before anything in it is used."""
+"""Reads uploads and zip archives, and packs files to upload. An archive is checked whole before use."""
 
 import io
 import re
@@ -30,7 +30,7 @@ _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
 def upload_source(stream: IO[bytes], name: str = "") -> ImportSource:
-    """One file or a zip archive. The stream must be seekable, and stay open until the import ends."""
+    """List an uploaded file or zip archive. The stream must be seekable, and stay open during the import."""
     if is_archive(stream):
         return archive_source(stream, name)
 
@@ -48,7 +48,7 @@ def is_archive(stream: IO[bytes]) -> bool:
 
 
 def archive_source(stream: IO[bytes], name: str = "") -> ImportSource:
-    """If `name` is a file in the archive, only that one is imported: a work log that came with its diffs."""
+    """List a zip archive. If `name` is a file in it, such as a work log with diffs, only that is imported."""
     _refuse_endless_directory(stream)
     files = archived_files(stream)
     check_limits(files)
@@ -94,7 +94,7 @@ def new_archive(stream: IO[bytes]) -> ZipFile:
 
 
 def pack(files: Iterable[SourceFile], stream: IO[bytes], report: ImportReport) -> None:
-    """One file that an archive cannot carry must not get all the others refused."""
+    """Write files into a zip archive. One that it cannot carry is refused alone, and the rest go in."""
     with new_archive(stream) as archive:
         for file in files:
             with report.attempt(file.name):
@@ -106,7 +106,7 @@ def pack(files: Iterable[SourceFile], stream: IO[bytes], report: ImportReport) -
 
 
 def _refuse_endless_directory(stream: IO[bytes]) -> None:
-    """`ZipFile` loads every entry before they can be counted, and millions would fill the memory."""
+    """Count the entries first, because `ZipFile` loads them all and millions would fill the memory."""
     stream.seek(0)
     entries = sum(chunk.count(_DIRECTORY_ENTRY) for chunk in iter(partial(stream.read, MIB), b""))
     if entries > 2 * MAX_IMPORT_FILES:  # Folders are entries too.
@@ -118,7 +118,7 @@ def _too_many_files() -> TooLarge:
 
 
 def _decoded_name(entry: ZipInfo) -> str:
-    """macOS and many zip programs write UTF-8 without saying so."""
+    """Read a name as UTF-8 if it can be, since macOS and many zip programs write that without saying so."""
     if not entry.flag_bits & _UTF8_NAME:
         with suppress(UnicodeError):
             return entry.filename.encode("cp437").decode()
@@ -126,7 +126,7 @@ def _decoded_name(entry: ZipInfo) -> str:
 
 
 def _checked_name(name: str) -> str:
-    name = name.replace("\\", "/")  # As Windows PowerShell writes them.
+    name = name.replace("\\", "/")  # Windows PowerShell separates folders with backslashes.
     segments = [segment for segment in name.split("/") if segment not in ("", ".")]
     if _ABSOLUTE.match(name) or any(segment.strip() == ".." for segment in segments):
         raise InvalidPath(f"{printable(name[:200])} leads outside its folder. Use names like notes/plan.md.")
@@ -158,7 +158,7 @@ def _damage_as_refusal() -> Iterator[None]:
 
 
 def _unwrapped(files: list[SourceFile]) -> list[SourceFile]:
-    """Zipping an exported folder puts that folder's name in front of everything."""
+    """Remove the folder's name that zipping an exported folder puts in front of every name."""
     top = files[0].name.partition("/")[0] + "/" if files else ""
     names = [file.name for file in files]
     if top + MANIFEST not in names or not all(name.startswith(top) for name in names):

@@ -1,4 +1,4 @@
-"""A file or folder on this machine as a source. Only commands and the server's own start come here."""
+"""Lists a file or folder on this machine for import. Only commands and the server's own start use it."""
 
 import os
 import stat
@@ -91,7 +91,7 @@ def _file(name: str, location: str, status: os.stat_result) -> SourceFile:
 
 
 def _ignore_files(entries: list[os.DirEntry[str]]) -> Iterator[GitIgnoreSpec]:
-    """Rules that cannot be read stop the import: going on would take in what they keep private."""
+    """Read a folder's ignore files. An unreadable one stops the import, since it may keep notes private."""
     for entry in entries:
         if entry.name in IGNORE_FILES and entry.is_file():
             with unreadable_as_refusal(entry.path):

@@ -1,4 +1,4 @@
-"""The files of one import, wherever they lie: on this machine's disk, in an archive or in an upload."""
+"""Describes the files of one import, whether they lie on a disk, in an archive or in an upload."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
@@ -48,11 +48,11 @@ class SourceFile:
             return stream.read()
 
     def text(self, limit: int = MAX_IMPORT_BYTES) -> str:
-        """In whatever encoding it was saved, without a byte order mark."""
+        """Return the file's text, in whatever encoding it was saved, without a byte order mark."""
         return decode(self.read(limit)).text.removeprefix(BOM)
 
     def start(self) -> str:
-        """The first 64 KiB as text, by which its format is told."""
+        """Return the first 64 KiB as text, by which the file's format is told."""
         with self.open() as stream:
             return decode_start(stream.read(_START_BYTES))
 
@@ -70,7 +70,7 @@ class ImportSource:
         return [file for file in self.files.values() if file.is_note]
 
     def beside(self, file: SourceFile, name: str) -> SourceFile | None:
-        """The file at `name`, such as `diff/7.diff`, seen from the folder of `file`."""
+        """Find the file at `name`, such as `diff/7.diff`, relative to the folder of `file`."""
         folder, slash, _ = file.name.rpartition("/")
         return self.files.get(folder + slash + name)
 

@@ -1,1 +1,1 @@
-"""Work logs as files, in the format of llm-lean-log."""
+"""Reads and writes work logs as files, in the format of llm-lean-log."""

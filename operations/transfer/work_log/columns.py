@@ -1,4 +1,4 @@
-"""The columns of a work log, and how a row's cells become an entry and back."""
+"""Names the columns of a work log, and converts a row's cells to an entry and back."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -63,7 +63,7 @@ _BY_LETTERS = {
 
 @lru_cache(maxsize=1024)
 def column_named(name: str) -> str:
-    """A known column in any case and spacing. An unknown one keeps its name."""
+    """Recognise a known column in any case and spacing. An unknown one keeps its name."""
     return _BY_LETTERS.get(_letters(name), name.strip())
 
 
@@ -72,7 +72,7 @@ def clean_cell(text: str) -> str:
 
 
 def entry_from(cells: Cells, *, day_first: bool) -> tuple[Entry, list[str]]:
-    """The entry, and the columns that could not be read. Their cells are kept as they are, in `extra`."""
+    """Make an entry, and list the columns that could not be read. Their cells are kept in its `extra`."""
     readers = _READERS | dict.fromkeys((CREATED, UPDATED), partial(read_time, day_first=day_first))
     values: dict[str, Any] = {}
     extra, unreadable = {}, []
@@ -92,7 +92,7 @@ def entry_from(cells: Cells, *, day_first: bool) -> tuple[Entry, list[str]]:
 
 
 def cells_of(entry: Entry) -> dict[str, str]:
-    """Those that are not empty."""
+    """Return an entry's cells by column, without the empty ones."""
     cells = {column: _cell(getattr(entry, field)) for column, field in _FIELDS.items()} | entry.extra
     # llm-lean-log silently drops a row that has no problem.
     cells["problem"] = cells["problem"] or cells["name"]

@@ -1,4 +1,4 @@
-"""Writing the work log as CSV or JSON Lines."""
+"""Writes the work log as CSV or JSON Lines."""
 
 import json
 import re
@@ -40,7 +40,7 @@ def write_log_jsonl(access: Access, output: IO[bytes]) -> None:
 
 
 def as_plain_text(text: str) -> str:
-    """What a spreadsheet would run as a formula, it shows as text after an apostrophe."""
+    """Put an apostrophe before what a spreadsheet would run as a formula, so that it is shown as text."""
     return f"'{text}" if _FORMULA.match(text) else text
 
 

@@ -1,4 +1,4 @@
-"""Importing a work log, with the diffs that lie beside it."""
+"""Imports a work log, with the diffs that lie beside it."""
 
 from collections.abc import Iterator
 

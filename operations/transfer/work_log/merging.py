@@ -1,4 +1,4 @@
-"""Bringing a file's rows into the work log: new ones are added, changed ones replace, and none is deleted."""
+"""Merges a file's rows into the work log: new ones are added, changed ones replace, and none is deleted."""
 
 import hashlib
 from collections import Counter
@@ -43,7 +43,7 @@ class RowOutcome(NamedTuple):
 def changed_rows(
     access: Access, rows: Sequence[LogRow], diff_of: Callable[[str], str | None]
 ) -> list[IncomingRow]:
-    """Those that are not just as they were when last imported, oldest first.
+    """Return the rows that are new or have changed since they were last imported, oldest first.
 
     Every addition rewrites the whole file, so nearly all rows must be put aside at little cost.
     """
@@ -96,7 +96,7 @@ def _identify(rows: Sequence[LogRow], diff_of: Callable[[str], str | None]) -> I
 
 
 def _plain(text: str) -> str:
-    """An editor may change how an accent or a space is written, and the row stays the same entry."""
+    """Normalise accents and spaces, so that a row stays the same entry when an editor respells them."""
     return " ".join(normalize("NFKC", text).split())
 
 
@@ -107,7 +107,7 @@ def _time_or_none(text: str, day_first: bool) -> datetime | None:
 
 
 def _merged(one: IncomingRow, stored: Entry | None) -> tuple[Entry | None, str]:
-    """The entry to store, unless that is stored already, and a warning."""
+    """Return the entry to store, or None if it is stored already, and a warning."""
     if stored and stored.kind != EntryKind.LOG:
         raise Conflict("Its id is that of a turn or a lasting memory. Give it another.")
     given = one.row.cells | {"id": one.key}

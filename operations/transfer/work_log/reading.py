@@ -1,4 +1,4 @@
-"""Cutting a work log, as CSV or JSON Lines, into rows."""
+"""Cuts a work log, as CSV or JSON Lines, into rows."""
 
 import csv
 import json
@@ -43,7 +43,7 @@ class LogRow(NamedTuple):
 
     @property
     def has_only_figures(self) -> bool:
-        """Like a spreadsheet's row of totals or units. As an entry, it would double the log's cost."""
+        """Whether it is like a spreadsheet's row of totals or units, which would double the log's cost."""
         words = (
             text for column, text in zip(self.columns, self.texts, strict=False) if column not in FIGURES
         )
@@ -75,7 +75,10 @@ def read_rows(text: str, refuse: Refuse) -> list[LogRow]:
 
 
 def _was_cut(last: LogRow, *, above: Sequence[LogRow]) -> bool:
-    """Some programs leave out a row's last empty cells, so a last row may be as short as another is."""
+    """Whether the file ends inside its last row.
+
+    Some programs drop empty last cells, so a row as short as another one counts as whole.
+    """
     size = len(last.texts)
     return last.may_be_cut and size < len(last.columns) and all(len(row.texts) != size for row in above)
 
@@ -136,7 +139,7 @@ def _csv_rows(lines: list[str], header: _HeaderRow, refuse: Refuse) -> Iterator[
 
 
 def _later_header(lines: list[str], position: int, texts: list[str]) -> _HeaderRow | None:
-    """Logs that were joined into one file each bring their header, and perhaps a byte order mark."""
+    """Recognise a further header, perhaps after a byte order mark, in logs that were joined into one file."""
     if _NAME_HEADINGS.isdisjoint(texts) or not (found := _find_header([lines[position].lstrip("\ufeff")])):
         return None
     known = sum(column in STANDARD for column in found.columns)
@@ -144,13 +147,13 @@ def _later_header(lines: list[str], position: int, texts: list[str]) -> _HeaderR
 
 
 def _require_no_conflict(line: str, number: int) -> None:
-    """Both sides may hold the same row, and a second copy would stay after the conflict is resolved."""
+    """Refuse a merge conflict. Both sides may hold the same row, whose second copy would stay for good."""
     if _CONFLICT_MARKER.match(line):
         raise InvalidArgument(f"Line {number} holds a merge conflict marker. Resolve the conflict first.")
 
 
 def _record(lines: list[str], start: int, header: _HeaderRow) -> tuple[list[str], int, str]:
-    """The cells of the row that starts here, the number of its lines, and what is wrong with it."""
+    """Return the cells of the row that starts here, the number of its lines, and what is wrong with it."""
 
     def rest() -> Iterator[str]:
         yield from (lines[position] for position in range(start, len(lines)))

@@ -1,4 +1,4 @@
-"""Times and numbers as programs, people and spreadsheets spell them. Anything else raises ValueError."""
+"""Reads times and numbers as programs, people and spreadsheets spell them, or raises ValueError."""
 
 import re
 from collections.abc import Iterable
@@ -35,7 +35,7 @@ _GROUPED = re.compile(r"[1-9]\d{0,2}(?:[.,]\d{2,3})*[.,]\d{3}[.,]\d+")
 
 
 def day_comes_first(times: Iterable[tuple[int, str]]) -> bool:
-    """Whether a file's 01/02/2026 is in February. It takes each of its times, with the line."""
+    """Tell whether a file's 01/02/2026 is in February, from all of its times with their line numbers."""
     proof: dict[bool, str] = {}
     doubt = ""
     for line, text in times:
@@ -55,7 +55,7 @@ def day_comes_first(times: Iterable[tuple[int, str]]) -> bool:
 
 
 def read_time(text: str, *, day_first: bool = False) -> datetime:
-    """In UTC, unless it has an offset."""
+    """Read a time in any known spelling. One without an offset is taken as UTC."""
     with suppress(OverflowError):
         if (moment := in_utc(_moment(text, day_first))).year in PLAUSIBLE_YEARS:
             return moment

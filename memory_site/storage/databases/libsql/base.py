@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import OperationalError, transaction
-from django.db.backends.sqlite3 import base, features, operations  # noqa: F401  Only in this order.
+from django.db.backends.sqlite3 import base, features, operations  # noqa: F401  These import only in this order.
 
 from memory_site.storage.databases.libsql.dbapi import Connection, Cursor
 from memory_site.storage.databases.libsql.local import LocalConnection, engine_version
@@ -29,7 +29,7 @@ class DatabaseFeatures(features.DatabaseFeatures):
 
 class DatabaseOperations(operations.DatabaseOperations):
     def last_executed_query(self, cursor: Any, sql: str, params: Any) -> str:
-        """For debugging. SQLite's own asks the database to quote the values."""
+        """Show a query for debugging. SQLite's backend would ask the database to quote the values."""
         return sql % tuple(map(repr, params)) if params else sql
 
 
@@ -81,7 +81,7 @@ class DatabaseWrapper(sqlite.DatabaseWrapper):
 
     @contextmanager
     def _lease(self) -> Iterator[None]:
-        """A server ends a long transaction, so the lock is a row that runs out."""
+        """Hold the migration lock as a row that expires, because a server would end a long transaction."""
         holder = secrets.token_hex(8)
         while not self._take_lease(holder):
             time.sleep(0.5)

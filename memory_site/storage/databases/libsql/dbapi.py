@@ -1,4 +1,4 @@
-"""The parts of Python's `sqlite3` interface that Django uses and the driver lacks."""
+"""Supplies the parts of Python's `sqlite3` interface that Django uses and the libSQL driver lacks."""
 
 import re
 import sqlite3
@@ -71,7 +71,7 @@ class Cursor:
 
 
 def typed_error(failure: ValueError) -> sqlite3.Error:
-    """The exception that `sqlite3` would raise, which Django then turns into its own."""
+    """Make the exception that `sqlite3` would raise, which Django then turns into its own."""
     inner = _MESSAGE.search(str(failure))
     message = inner[1] if inner else str(failure).replace("`", "").removeprefix("Hrana: ")
     if "constraint failed" in message:
@@ -82,12 +82,12 @@ def typed_error(failure: ValueError) -> sqlite3.Error:
 
 
 def _is_wide(value: object) -> bool:
-    """The driver turns an integer of over 32 bits into a float, and so rounds it. Those go as text."""
+    """Whether an integer has over 32 bits. The driver would round it to a float, so it is sent as text."""
     return isinstance(value, int) and int(value) not in _INT32
 
 
 def _plain(value: Any) -> Value:
-    """Of exactly a built-in type, since a member of an enum would not reach the driver's process."""
+    """Convert a value to a built-in type, since an enum's member would not reach the driver's process."""
     match value:
         case None:
             return None

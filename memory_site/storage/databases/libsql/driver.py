@@ -16,7 +16,7 @@ Result = tuple[list[str], list[tuple[Value, ...]], int]  # Columns, rows, and ho
 
 
 class Driver:
-    """Every failure is a `ValueError`, with nothing but its message to tell them apart."""
+    """One connection of the driver. Every failure is a `ValueError`, told apart only by its message."""
 
     def connect(self, database: str, options: dict[str, Any]) -> None:
         import libsql
@@ -33,7 +33,7 @@ class Driver:
             cursor.close()
 
     def script(self, sql: str) -> None:
-        """For statements without parameters or results. On a server, one round trip where a query is two."""
+        """Run statements without parameters or results, in one round trip where a query takes two."""
         self._connection.cursor().executescript(sql)
 
     def in_transaction(self) -> bool:

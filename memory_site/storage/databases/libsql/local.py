@@ -1,4 +1,4 @@
-"""A libSQL database in a file."""
+"""Connects to a libSQL database in a file."""
 
 import time
 from collections.abc import Sequence
@@ -45,6 +45,6 @@ class LocalConnection(Connection):
 
 
 def engine_version(connection: Connection) -> tuple[int, ...]:
-    """Asked of the engine, since the driver's own `sqlite_version_info` is out of date."""
+    """Ask the engine for its version, since the driver's own `sqlite_version_info` is out of date."""
     _, [(version,)], _ = connection.run("SELECT sqlite_version()")
     return tuple(map(int, str(version).split(".")))

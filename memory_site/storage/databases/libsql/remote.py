@@ -1,4 +1,4 @@
-"""A libSQL database on a server, such as Turso."""
+"""Connects to a libSQL database on a server, such as Turso."""
 
 import math
 import sqlite3

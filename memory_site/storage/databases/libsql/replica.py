@@ -20,7 +20,7 @@ FIRST_SYNC_SECONDS = 600.0
 
 
 class Replica:
-    """One for each process, since the driver allows no one else at a file that it syncs."""
+    """A process's own copy of the database, since the driver allows no one else at a file that it syncs."""
 
     def __init__(self, stem: Path, url: str, token: str, sync_seconds: float) -> None:
         self._stem, self._sync_seconds = stem, sync_seconds
@@ -74,7 +74,7 @@ class Replica:
         return self._process
 
     def _claim_a_file(self) -> Path:
-        """The first that no one is using, so that a restart fetches only what is new."""
+        """Lock the first replica file that no one is using, so that a restart fetches only what is new."""
         files = (self._stem.with_suffix(f".{number}.db") for number in count(1))
         return next(file for file in files if self._try_to_claim(file))
 

@@ -1,3 +1,5 @@
+"""Builds Django's settings for libSQL from TURSO_DATABASE_URL."""
+
 import hashlib
 from pathlib import Path
 from typing import Any

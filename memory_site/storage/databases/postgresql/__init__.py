@@ -1,0 +1,1 @@
+"""The PostgreSQL engine, for a database that several servers share."""

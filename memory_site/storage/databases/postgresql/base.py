@@ -46,7 +46,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def migrating(self) -> Iterator[None]:
-        """All in one transaction, so that an upgrade that fails leaves the earlier release's database."""
+        """Migrate in one transaction, so that an upgrade that fails leaves the earlier release's database."""
         if self._rows("SHOW server_encoding") != [("UTF8",)]:
             raise Conflict(f"{self.describe()} cannot hold all text. Create it with ENCODING 'UTF8'.")
         with transaction.atomic():
@@ -86,7 +86,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
         ]
 
     def damage(self) -> list[str]:
-        """PostgreSQL enforces its constraints itself, and reports a bad page when it reads one."""
+        """List invalid indexes and failed checksums. PostgreSQL enforces its constraints by itself."""
         invalid = self._rows(
             "SELECT indexrelid::regclass::text FROM pg_index "
             "WHERE NOT indisvalid AND pg_table_is_visible(indrelid)"
@@ -113,12 +113,12 @@ class DatabaseWrapper(base.DatabaseWrapper):
             raise errors.OperationalError(_ADDRESS.sub("", str(error).partition("\n")[0])) from None
 
     def close_if_health_check_failed(self) -> None:
-        """Django calls this before each statement, so no call fails for a restart that is over."""
+        """Drop a dead connection before each statement, so that no call fails for a restart that is over."""
         if self.connection is not None and not self.in_atomic_block and self._has_hung_up():
             self.close()
 
     def _has_hung_up(self) -> bool:
-        """A server speaks unasked only to say goodbye, so finding out takes no round trip."""
+        """Check without a round trip: a server speaks unasked only when it closes the connection."""
         if self.connection.closed:
             return True
         if self.connection.info.transaction_status != pq.TransactionStatus.IDLE:
@@ -134,13 +134,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
         )
 
     def _advance_sequence(self, table: str, column: str) -> None:
-        """Never backwards: a running server must not meet an id for the second time."""
+        """Move a sequence past the highest id, never back, so that no running server meets an id twice."""
         sequence = f"pg_get_serial_sequence('{self.ops.quote_name(table)}', '{column}')"
         highest = f"SELECT max({self.ops.quote_name(column)}) FROM {self.ops.quote_name(table)}"
         self._rows(f"SELECT setval({sequence}, greatest(nextval({sequence}), ({highest})))")
 
     def _hide_from_data_api(self) -> None:
-        """Supabase serves new tables to its public role. Row security without a policy shows it nothing."""
+        """Turn on row security without a policy, because Supabase serves new tables to its public role."""
         exposed = self._rows(
             "SELECT oid::regclass::text FROM pg_class WHERE relkind = 'r' AND NOT relrowsecurity "
             "AND relnamespace = to_regnamespace(quote_ident(current_schema())) "

@@ -1,3 +1,5 @@
+"""Builds Django's settings for PostgreSQL from MEMORY_DATABASE_URL."""
+
 from typing import Any
 
 from base.errors import InvalidArgument
@@ -14,7 +16,7 @@ _DEFAULT_OPTIONS = {
 
 
 def postgresql_settings(url: str) -> dict[str, Any]:
-    """Nothing is kept in a session, so a pooler may hand each transaction to another connection."""
+    """Parse the address. Nothing is kept in a session, so a pooler may move each transaction elsewhere."""
     from psycopg import ProgrammingError
     from psycopg.conninfo import conninfo_to_dict
 

@@ -1,0 +1,1 @@
+"""The default engine, which keeps the database in a SQLite file in the data folder."""

@@ -30,7 +30,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def migrating(self) -> Iterator[None]:
-        """All in one transaction, so that an upgrade that fails leaves the earlier release's database."""
+        """Migrate in one transaction, so that an upgrade that fails leaves the earlier release's database."""
         lock = FileLock(f"{self.local_file}.migrate.lock", mode=0o600)  # It waits longer than a writer would.
         with lock, self.constraint_checks_disabled(), transaction.atomic():
             yield
@@ -107,7 +107,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
             queue.leave()
 
     def _reading_a_copy(self, file: Path) -> Iterator[None]:
-        """With the rollback journal a reader holds up every writer, and copying takes the least time."""
+        """Read from a copy of the file, because with the rollback journal a reader holds up every writer."""
         original = self.settings_dict
         with TemporaryDirectory(prefix=".snapshot-", dir=file.parent) as folder:
             copy = Path(folder, file.name)

@@ -1,3 +1,5 @@
+"""Builds Django's settings for SQLite, with the newest version of it that is installed."""
+
 import sys
 from contextlib import suppress
 from pathlib import Path
