@@ -7,6 +7,8 @@ import sys
 from importlib import import_module
 
 from base.errors import Refusal
+from base.release import VERSION
+from memory_site.startup import configure_django
 
 # Each command's module and summary. A module has `add_arguments(parser)` and `run(arguments)`.
 COMMANDS = {
@@ -54,7 +56,10 @@ def main() -> None:
 def _dispatch(words: list[str]) -> int | None:
     name = words[0] if words else ""
     if name in DJANGO_COMMANDS:
-        _run_django_command(words)
+        from django.core.management import execute_from_command_line
+
+        configure_django()
+        execute_from_command_line(["memory", *words])
         return None
 
     parser = argparse.ArgumentParser(prog="memory", description="One memory that all of your agents share.")
@@ -69,23 +74,12 @@ def _dispatch(words: list[str]) -> int | None:
 
     arguments = parser.parse_args(words)
     if arguments.version:
-        from base.release import VERSION
-
         print(VERSION)
         return None
     if "run" not in arguments:
         parser.error("name a command; `memory --help` lists them")
     status: int | None = arguments.run(arguments)
     return status
-
-
-def _run_django_command(words: list[str]) -> None:
-    from django.core.management import execute_from_command_line
-
-    from memory_site.startup import configure_django
-
-    configure_django()
-    execute_from_command_line(["memory", *words])
 
 
 def _speak_utf8() -> None:

@@ -14,6 +14,7 @@ from operations.graph.updating import replace_graph
 from operations.sync.mcp_folder.merging import merge_fields, merge_graphs, same_facts
 from operations.transfer.graph.files import GraphFile, json_text, read_json
 from operations.transfer.graph.json_text import line_of_key, parse_json, require_object
+from operations.transfer.work_log.values import write_time
 from spaces.access import Access
 
 
@@ -86,9 +87,8 @@ def _rewritten_task(access: Access, text: str | None) -> str | None:
     fields = _stored_fields(access)
     if fields == _fields_in(text) and (text is not None or current_task(access) is None):
         return None
-    now = timezone.now().isoformat(timespec="milliseconds").replace("+00:00", "Z")
     # The file's own keys, and their order, stay.
-    values = context_values(text) | fields | {"updatedAt": now}
+    values = context_values(text) | fields | {"updatedAt": write_time(timezone.now())}
     kept = {key: value for key, value in values.items() if value is not None or key not in FIELDS}
     return to_json(kept, indent=2).decode() + "\n"
 

@@ -46,7 +46,7 @@ def is_manifest(start: str) -> bool:
     return bool(_HEADER_START.match(start))
 
 
-def header_line(records: int | None = None) -> bytes:
+def header_line(records: int) -> bytes:
     """Make the first line. It gives the number of records, so that a reader notices a manifest cut short."""
     return _json_line({**HEADER, "records": records})
 

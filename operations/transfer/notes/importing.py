@@ -29,25 +29,20 @@ def import_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> None:
 
 
 def read_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> Iterator[NoteFile]:
+    """Yield the notes that can be saved. The report counts those that are blank or refused."""
     for path, file in placed.items():
-        if content := read_note(job, file, path):
-            yield NoteFile(file, path, content)
-
-
-def read_note(job: ImportJob, file: SourceFile, path: str) -> str | None:
-    """Return a file's text, or None if it is blank or refused, which the report then says."""
-    with job.report.attempt(file.name):
-        job.access.require_write(path)
-        content, encoding = decode(file.read(MAX_DOCUMENT_BYTES))
-        check_size(content, path=path)
-        if encoding != UTF8:
-            job.report.warn(file.name, f"It was read as {encoding}, and will be exported as UTF-8.")
-        if "\n" not in content and content.removeprefix(BOM).startswith("---\r"):
-            job.report.warn(file.name, "Its front matter was not read, as its lines end in CR. Use LF.")
-        if not is_blank(content):
-            return content
-        job.report.skip("blank")
-    return None
+        with job.report.attempt(file.name):
+            job.access.require_write(path)
+            content, encoding = decode(file.read(MAX_DOCUMENT_BYTES))
+            check_size(content, path=path)
+            if encoding != UTF8:
+                job.report.warn(file.name, f"It was read as {encoding}, and will be exported as UTF-8.")
+            if "\n" not in content and content.removeprefix(BOM).startswith("---\r"):
+                job.report.warn(file.name, "Its front matter was not read, as its lines end in CR. Use LF.")
+            if is_blank(content):
+                job.report.skip("blank")
+            else:
+                yield NoteFile(file, path, content)
 
 
 def save_notes(job: ImportJob, notes: list[NoteFile]) -> None:

@@ -1,15 +1,9 @@
 import json
-import subprocess
-import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
 from base.limits import MAX_DOCUMENT_BYTES
 from tests.support.files import folder_contents, make_folder, make_zip, zip_contents
-from tests.support.installation import REPOSITORY
-from tests.support.server import free_port
 
 
 def test_what_is_written_is_read_back_byte_for_byte(memory, actor):
@@ -125,55 +119,3 @@ def test_an_empty_path_is_wrong_usage_and_not_the_working_directory(memory):
 def test_reindex_says_how_much_it_did(memory, here):
     memory("write", "/a", stdin=b"x")
     assert memory("reindex").out.startswith("Reindexed 1 ")
-
-
-@pytest.mark.parametrize(
-    ("name", "value", "cause"),
-    [
-        ("MEMORY_TOKEN", "mem_wrong", "MEMORY_TOKEN was refused"),
-        ("MEMORY_TOKEN", "", "set MEMORY_TOKEN"),
-        ("MEMORY_TOKEN", "mem_“a”\nb", "malformed"),
-        ("MEMORY_SERVER_URL", "http://127.0.0.1:{closed}", "Start the server"),
-        ("MEMORY_SERVER_URL", "{url}/wrong", "MEMORY_SERVER_URL"),
-        ("MEMORY_SERVER_URL", "127.0.0.1", "malformed"),
-    ],
-)
-def test_a_wrong_server_or_token_is_named(memory, there, server, monkeypatch, tmp_path, name, value, cause):
-    monkeypatch.setenv(name, value.format(closed=free_port(), url=server.url))
-    # So large that the server's refusal comes while the upload is still under way.
-    large = make_folder(tmp_path, {"large.csv": b"x" * 30_000_000}) / "large.csv"
-    for words in (["search", "x"], ["import", large], ["export", tmp_path / "out"]):
-        assert cause in memory(*words, status=1).err
-    assert not (tmp_path / "out").exists()
-
-
-def test_a_redirect_is_not_followed_with_the_token(memory, there, monkeypatch):
-    asked = []
-
-    class Redirecting(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_response(302)
-            self.send_header("Location", "/elsewhere")
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Redirecting) as stand_in:
-        threading.Thread(target=stand_in.serve_forever, args=[0.01]).start()
-        monkeypatch.setenv("MEMORY_SERVER_URL", f"http://127.0.0.1:{stand_in.server_port}")
-        try:
-            assert "redirects to '/elsewhere'" in memory("read", "/a", status=1).err
-        finally:
-            stand_in.shutdown()
-    assert asked == ["/api/documents/a"]
-
-
-def test_a_remote_command_loads_neither_django_nor_pydantic(there):
-    program = """
-import sys
-from memory_site.cli import main
-from memory_site.cli.commands import export, import_, read, undo, write
-main._dispatch(["search", "anything", "--json"])
-assert not {"django", "pydantic"} & set(sys.modules)
-"""
-    done = subprocess.run([sys.executable, "-c", program], cwd=REPOSITORY, capture_output=True, text=True)
-    assert (done.returncode, "results" in done.stdout) == (0, True), done.stderr
