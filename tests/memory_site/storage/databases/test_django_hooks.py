@@ -13,7 +13,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
         (BaseDatabaseWrapper.set_autocommit, "self._start_transaction_under_autocommit()"),
         (BaseDatabaseWrapper.commit, "self._commit()"),
         (BaseDatabaseWrapper, "self.close_if_health_check_failed()"),
-        (migrate.Command.handle, "self.migration_progress_callback"),
+        (migrate.Command, "self.migration_progress_callback"),
     ],
 )
 def test_django_still_calls_each_method_that_a_backend_overrides(caller, hook):
