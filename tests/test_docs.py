@@ -79,3 +79,11 @@ def test_links_lead_somewhere(page):
         target = page.parent / file if file else page
         assert target.exists(), address
         assert not anchor or anchor in anchors_in(target), address
+
+
+@pytest.mark.parametrize("page", [README, *PAGES], ids=lambda page: page.name)
+def test_the_source_files_that_a_page_names_exist(page):
+    folders = "|".join(package.parent.name for package in REPOSITORY.glob("*/__init__.py"))
+    named = re.findall(rf"`((?:{folders}|templates|static)/[\w/.]*)`", text_of(page))
+
+    assert [path for path in named if not (REPOSITORY / path).exists()] == []
