@@ -1,7 +1,7 @@
-"""Adds, lists and clears the turns of conversations."""
+"""Adds and lists the turns of conversations."""
 
 from base.text import estimate_tokens
-from journal.entries import NEWEST_FIRST, add_entry, live_entries, readable_entries, remove_entries
+from journal.entries import NEWEST_FIRST, add_entry, readable_entries
 from journal.models import Entry, EntryKind
 from spaces.access import Access
 
@@ -33,12 +33,3 @@ def list_turns(
             break
         kept.append(turn)
     return kept[::-1]
-
-
-def clear_session(access: Access, *, session: str, user_id: str = "") -> int:
-    """Remove a session's turns, but not its log entries or memories. Given a user, others' turns stay."""
-    turns = readable_entries(access, user_id=user_id) if user_id else live_entries(access)
-    turns = turns.filter(kind=EntryKind.TURN, session=session)
-    rows = list(turns.order_by("pk").values_list("pk", flat=True))
-    remove_entries(access, rows)
-    return len(rows)

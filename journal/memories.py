@@ -1,4 +1,4 @@
-"""The pages that list lasting memories and preview a briefing."""
+"""Lists lasting memories, and destroys those that have expired."""
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone

@@ -85,24 +85,15 @@ def find_nodes(access: Access, names: Sequence[str]) -> list[Node]:
     return [found[name] for name in names if name in found]
 
 
-def view_entities(access: Access, names: Sequence[str], *, page: slice, whole: bool = False) -> GraphPage:
-    """Read one page of these entities and their relations. `whole` says that there are no other entities."""
-    edges = edges_on_page(names, page, partial(edges_touching, access))
-    if whole:
-        edges += _loose_edges(access, page, len(names))
-    found = find_entities(access, names[page])
-    return GraphPage([found[name] for name in names[page] if name in found], edges, len(names))
-
-
 def _view_all(access: Access, page: slice) -> GraphPage:
     linked = {end for link in all_links(access) for end in link.ends}
     names = list(dict.fromkeys(entity_names(access) + sorted(linked)))
     edges = edges_on_page(names, page, partial(edges_and_links, access))
-    edges += [edge for edge in _loose_edges(access, page, len(names)) if linked.isdisjoint(edge.ends)]
+    edges += [edge for edge in loose_edges(access, page, len(names)) if linked.isdisjoint(edge.ends)]
     return GraphPage(find_nodes(access, names[page]), edges, len(names))
 
 
-def _loose_edges(access: Access, page: slice, total: int) -> list[Edge]:
+def loose_edges(access: Access, page: slice, total: int) -> list[Edge]:
     """Return the relations with no entity at either end, if this is the last page."""
     if not page.start < max(total, 1) <= page.stop:
         return []

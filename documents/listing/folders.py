@@ -15,17 +15,17 @@ from spaces.keys import inside
 
 
 @dataclass
-class Folder:
+class FolderTree:
     oldest_document: int  # Of several spellings of a folder, this document's is shown.
     path: str = ""
     document_count: int = 0  # At any depth.
-    by_key: dict[str, "Folder"] = field(default_factory=dict)
+    by_key: dict[str, "FolderTree"] = field(default_factory=dict)
 
     @property
-    def children(self) -> list["Folder"]:
+    def children(self) -> list["FolderTree"]:
         return [child for _, child in sorted(self.by_key.items())]
 
-    def descendants(self) -> Iterator["Folder"]:
+    def descendants(self) -> Iterator["FolderTree"]:
         for child in self.children:
             yield child
             yield from child.descendants()
@@ -33,17 +33,17 @@ class Folder:
 
 def folder_tree(
     access: Access, *, folder: str = ROOT, levels: int | None = None, shelf: Shelf = Shelf.DOCUMENTS
-) -> Folder:
+) -> FolderTree:
     """Build a folder's tree of subfolders with their document counts, down to `levels` below it."""
     documents = access.query(Document).filter(inside(folder, "folder_key"), shelf=shelf)
     counts = documents.values_list("folder_key").annotate(count=Count("*"), oldest=Min("pk")).order_by()
     skipped = folder_key(folder).count("/")
-    top = Folder(oldest_document=0, path=folder)
+    top = FolderTree(oldest_document=0, path=folder)
     for key, count, oldest in counts:
         node = top
         node.document_count += count
         for segment in key.split("/")[skipped:-1][:levels]:
-            node = node.by_key.setdefault(segment, Folder(oldest))
+            node = node.by_key.setdefault(segment, FolderTree(oldest))
             node.document_count += count
             node.oldest_document = min(node.oldest_document, oldest)
     if folder == ROOT and shelf == Shelf.DOCUMENTS:  # Lists leave the task out.
@@ -57,7 +57,7 @@ def _paths_of(document_ids: set[int]) -> dict[int, str]:
     return {pk: path for batch in found for pk, path in batch}
 
 
-def _spell(parent: Folder, level: int, paths: dict[int, str]) -> None:
+def _spell(parent: FolderTree, level: int, paths: dict[int, str]) -> None:
     """Give each folder below `parent` its path, spelled as in the path of its oldest document."""
     for key, child in parent.by_key.items():
         # The document may have been moved or purged since it was counted.

@@ -1,13 +1,18 @@
 """What the pages ask in order to find their way among documents. None of it has a route or a tool."""
 
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from base.paths import ROOT
-from documents.listing import navigation
+from django.db.models.functions import Length
+
+from base.batches import batches
+from base.paths import ROOT, fold, folder_key, folder_of, is_inside, path_key
+from documents.links.resolving import Resolver, ending_of
 from documents.listing.filtering import filter_documents
-from documents.listing.navigation import Backlink, Branch, Titled
-from documents.lookup import find_document, get_document, moved_to
+from documents.listing.folders import FolderTree, folder_tree
+from documents.lookup import find_document, get_document, live_documents, moved_to
 from documents.markdown.mentions import LinkTarget
+from documents.models import Document, Link, Name
 from operations.core.arguments import Arguments
 from operations.core.fields import Folder, Limit, Path
 from operations.core.operation import operation
@@ -15,6 +20,9 @@ from operations.core.replies import Part, Reply
 from operations.documents.entry_paths import entry_id_at
 from operations.documents.writing import EXAMPLE_PATH
 from spaces.access import Access
+
+SHOWN_IN_A_BRANCH = 60
+_WORDS_MATCHED = 8
 
 
 class LocateArguments(Arguments):
@@ -60,6 +68,21 @@ class TreeArguments(Arguments):
     towards: str = ROOT
 
 
+class Titled(NamedTuple):
+    path: str
+    title: str
+
+
+@dataclass
+class Branch:
+    path: str
+    document_count: int
+    is_open: bool = False
+    folders: list["Branch"] = field(default_factory=list)
+    documents: list[Titled] = field(default_factory=list)
+    has_more: bool = False
+
+
 class TreeReply(Reply):
     branch: Branch
 
@@ -67,7 +90,27 @@ class TreeReply(Reply):
 @operation("tree", example={"towards": EXAMPLE_PATH})
 def tree(access: Access, arguments: TreeArguments) -> TreeReply:
     """List what lies directly in a folder, and in each folder on the way down to the path `towards`."""
-    return TreeReply(branch=navigation.open_branch(access, **dict(arguments)))
+    folder, towards = arguments.folder, arguments.towards
+    levels = max(1, towards.count("/") - folder_key(folder).count("/") + 1)
+    return TreeReply(branch=_open(access, folder_tree(access, folder=folder, levels=levels), towards))
+
+
+def _open(access: Access, folder: FolderTree, towards: str) -> Branch:
+    branch = Branch(folder.path, folder.document_count, is_open=True)
+    for position, child in enumerate(folder.children):
+        if is_inside(towards, child.path):
+            branch.folders.append(_open(access, child, towards))
+        elif position < SHOWN_IN_A_BRANCH:
+            branch.folders.append(Branch(child.path, child.document_count))
+    documents = filter_documents(access, folder=folder.path, recursive=False).values_list("path", "title")
+    rows = set(documents.order_by("key")[:SHOWN_IN_A_BRANCH])
+    branch.has_more = (
+        len(rows) + sum(child.document_count for child in branch.folders) < folder.document_count
+    )
+    if branch.has_more and folder_key(folder_of(towards)) == folder_key(folder.path):
+        rows.update(documents.filter(key=path_key(towards)))
+    branch.documents = sorted(map(Titled._make, rows), key=lambda row: (fold(row.title), row.path))
+    return branch
 
 
 class CompleteArguments(Arguments):
@@ -81,8 +124,16 @@ class CompleteReply(Reply):
 
 @operation("complete_name", example={"text": "decis", "limit": 8})
 def complete_name(access: Access, arguments: CompleteArguments) -> CompleteReply:
-    """Find documents by parts of their path, title or alias. Without any text, list the latest."""
-    return CompleteReply(documents=navigation.documents_named(access, **dict(arguments)))
+    """Find documents by parts of their path, title or alias, closest first. Without text, list the latest."""
+    limit = arguments.limit
+    if not (words := fold(arguments.text).split()[:_WORDS_MATCHED]):
+        latest = live_documents(access).order_by("-updated_at").values_list("path", "title")
+        return CompleteReply(documents=list(latest[:limit]))
+    names = access.query(Name)
+    for word in words:
+        names = names.filter(key__contains=word)
+    rows = names.order_by(Length("key"), "pk").values_list("document__path", "document__title")
+    return CompleteReply(documents=list(dict.fromkeys(rows[: 3 * limit]))[:limit])
 
 
 class TitlesArguments(Arguments):
@@ -96,12 +147,21 @@ class TitlesReply(Reply):
 @operation("titles", example={"paths": [EXAMPLE_PATH]})
 def titles(access: Access, arguments: TitlesArguments) -> TitlesReply:
     """Give the title of the document at each path, in the trash or not. Paths without one are left out."""
-    return TitlesReply(by_path=navigation.titles_of(access, arguments.paths))
+    keys = {path: path_key(path) for path in arguments.paths}
+    found = (access.query(Document).filter(key__in=batch) for batch in batches(set(keys.values())))
+    by_key = {key: title for batch in found for key, title in batch.values_list("key", "title")}
+    return TitlesReply(by_path={path: by_key[key] for path, key in keys.items() if key in by_key})
 
 
 class BacklinksArguments(Arguments):
     path: Path
     limit: Limit
+
+
+class Backlink(NamedTuple):
+    path: str
+    title: str
+    sentence: str
 
 
 class BacklinksReply(Reply):
@@ -111,7 +171,10 @@ class BacklinksReply(Reply):
 @operation("backlinks", example={"path": EXAMPLE_PATH, "limit": 20})
 def backlinks(access: Access, arguments: BacklinksArguments) -> BacklinksReply:
     """List the links to a document, each with the sentence that it stands in."""
-    return BacklinksReply(backlinks=navigation.backlinks_of(access, **dict(arguments)))
+    document = live_documents(access).filter(key=path_key(arguments.path)).values("pk")[:1]
+    links = access.narrow(Link.objects.filter(destination=document)).exclude(source=document)
+    rows = links.order_by("source__key", "pk").values_list("source__path", "source__title", "sentence")
+    return BacklinksReply(backlinks=list(rows[: arguments.limit]))
 
 
 class ResolveArguments(Arguments):
@@ -126,4 +189,13 @@ class ResolveReply(Reply):
 @operation("resolve_links", example={"source": "/index", "targets": [["roadmap", False]]})
 def resolve_links(access: Access, arguments: ResolveArguments) -> ResolveReply:
     """Give the path that each link would lead to from `source`. Links that lead nowhere are left out."""
-    return ResolveReply(destinations=list(navigation.destinations(access, **dict(arguments)).items()))
+    source, targets = arguments.source, arguments.targets
+    if not targets:
+        return ResolveReply(destinations=[])
+    former = access.query(Document).filter(key=path_key(source)).values_list("former_paths", flat=True)
+    former_paths: list[str] = next(iter(former), [])
+    resolver = Resolver(access.space, (ending_of(target.text) for target in targets))
+    ids = {target: pk for target in targets if (pk := resolver.resolve(target, source, former_paths))}
+    found = (live_documents(access).filter(pk__in=batch) for batch in batches(set(ids.values())))
+    paths = {pk: path for batch in found for pk, path in batch.values_list("pk", "path")}
+    return ResolveReply(destinations=[(target, paths[pk]) for target, pk in ids.items() if pk in paths])

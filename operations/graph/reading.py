@@ -4,6 +4,7 @@
 other memory servers, which know only entities and relations.
 """
 
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -12,12 +13,13 @@ from base.limits import MAX_QUERY_CHARACTERS
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.entities import entity_names, find_entities, whole_graph
 from documents.graph.facts import Node, quoted
-from documents.graph.relations import live_relations
-from documents.graph.viewing import matching_names, view_entities, view_graph
+from documents.graph.relations import edges_touching, live_relations
+from documents.graph.viewing import edges_on_page, loose_edges, matching_names, view_graph
 from documents.kinds import DocumentKind
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import Count, Limit, Query, at_most
 from operations.core.operation import operation
+from operations.core.paging import page_slice
 from operations.core.replies import Omittable, Reply
 from operations.graph.shapes import EntitiesAndRelations
 from spaces.access import Access
@@ -42,20 +44,14 @@ class GraphReply(EntitiesAndRelations, Reply):
 @operation("graph", example={"query": "checkout", "depth": 1})
 def graph(access: Access, arguments: GraphArguments) -> GraphReply:
     """Read the knowledge graph, whole or around some nodes. Links between notes are edges too."""
-    end = arguments.offset + arguments.limit
-    view = view_graph(
-        access,
-        names=arguments.names,
-        query=arguments.query,
-        depth=arguments.depth,
-        page=slice(arguments.offset, end),
-    )
+    page = page_slice(arguments)
+    view = view_graph(access, names=arguments.names, query=arguments.query, depth=arguments.depth, page=page)
     unknown = quoted(view.unknown)
     return GraphReply(
         entities=_without_observations(view.nodes) if arguments.summary else view.nodes,
         relations=view.edges,
         total=view.total,
-        next_offset=end if end < view.total else None,
+        next_offset=page.stop if page.stop < view.total else None,
         warnings=[f"Nothing is named {unknown}. Names are exact; try `query`."] if unknown else [],
     )
 
@@ -79,20 +75,18 @@ class ReadEntitiesReply(EntitiesAndRelations, Reply):
 def read_entities(access: Access, arguments: ReadEntitiesArguments) -> ReadEntitiesReply:
     """The named entities, those that match a query, or all, with the relations that touch them."""
     names = _select(access, arguments)
-    start = arguments.offset
-    view = view_entities(
-        access,
-        names,
-        page=slice(start, start + (arguments.limit or len(names) + 1)),
-        whole=arguments.names is None and arguments.query is None,
-    )
-    nodes, edges = view.nodes, view.edges
+    page = slice(arguments.offset, arguments.offset + (arguments.limit or len(names) + 1))
+    edges = edges_on_page(names, page, partial(edges_touching, access))
+    if arguments.names is None and arguments.query is None:
+        edges += loose_edges(access, page, len(names))
+    found = find_entities(access, names[page])
+    nodes = [found[name] for name in names[page] if name in found]
     if arguments.alphabetical:
         nodes, edges = [with_sorted_observations(node) for node in nodes], sorted_edges(edges)
     return ReadEntitiesReply(
         entities=_without_observations(nodes) if arguments.summary else nodes,
         relations=edges,
-        total=view.total,
+        total=len(names),
     )
 
 

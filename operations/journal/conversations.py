@@ -9,8 +9,8 @@ from pydantic import Field
 from base.text import estimate_tokens
 from documents.markdown.credentials import credential_warnings
 from journal import conversations
-from journal.entries import NEWEST_FIRST, readable_entries, sees_every_user
-from journal.models import Entry
+from journal.entries import NEWEST_FIRST, live_entries, readable_entries, remove_entries, sees_every_user
+from journal.models import Entry, EntryKind
 from journal.text import title_of
 from operations.core.arguments import Arguments
 from operations.core.fields import Content, Count, Session, UserId
@@ -79,9 +79,12 @@ class ClearReply(Reply):
 @operation("clear_session", writes=True, example={"id": "chat-2"})
 def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
     """Delete a conversation's turns. An undo brings them back."""
-    return ClearReply(
-        cleared=conversations.clear_session(access, session=arguments.id, user_id=arguments.user_id)
-    )
+    # The session's log entries and memories stay. Given a user, so do other users' turns.
+    entries = readable_entries(access, user_id=user) if (user := arguments.user_id) else live_entries(access)
+    turns = entries.filter(kind=EntryKind.TURN, session=arguments.id)
+    rows = list(turns.order_by("pk").values_list("pk", flat=True))
+    remove_entries(access, rows)
+    return ClearReply(cleared=len(rows))
 
 
 def _turns(access: Access, arguments: ReadSessionArguments) -> list[Turn]:

@@ -1,25 +1,34 @@
 """The operations that give the work log's daily summary and its statistics."""
 
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
+from django.db.models import Count, Sum
 from pydantic import Field
 
 from base.errors import InvalidArgument
+from journal.calls import CallTotal, list_call_totals
 from journal.entries import NEWEST_FIRST, PLAUSIBLE_YEARS
-from journal.work_log.log import LogFilter, filter_log
-from journal.work_log.statistics import Statistics, log_statistics
-from journal.work_log.summaries import summary_text
+from journal.models import Entry
+from journal.text import headline_of
+from journal.work_log.log import LogFilter, filter_log, is_failure
 from operations.core.arguments import Arguments
 from operations.core.fields import Name
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.documents.listing import TagCount
 from operations.journal.log import FilterArguments, LogEntry, shown_entry
+from search.facets import count_tags
+from search.models import Shelf
 from spaces.access import Access
 
 ENTRIES_IN_A_SUMMARY = 200
 TAGS_SHOWN = 100
+_TAGS_NAMED = 8  # In the text of a summary.
+_USAGE = ("input_tokens", "output_tokens", "cost")
 _DAYS_AGO = {"today": 0, "yesterday": 1}
 
 
@@ -63,16 +72,64 @@ class StatsReply(Reply, Usage):
 @operation("log_stats", example={"since": "30d"})
 def log_stats(access: Access, arguments: FilterArguments) -> StatsReply:
     """Entries, tags, agents, tokens, cost and each agent's calls to Memory, in total and day by day."""
-    statistics = log_statistics(access, arguments.wanted())
-    tools = sorted(statistics.by_tool.items(), key=lambda item: (-item[1].calls, item[0]))
+    return _statistics(access, arguments.wanted())
+
+
+@dataclass
+class _Totals:
+    entries: int = 0
+    calls: int = 0
+    errors: int = 0
+    # None until an entry has recorded one.
+    input_tokens: int | None = None
+    output_tokens: int | None = None
+    cost: float | None = None
+
+    def add(self, **amounts: float | None) -> None:
+        for name, amount in amounts.items():
+            if amount is not None:
+                setattr(self, name, round((getattr(self, name) or 0) + amount, 9))
+
+
+def _statistics(access: Access, wanted: LogFilter) -> StatsReply:
+    """Add up the work log and the agents' calls: in total, by agent, by day and by tool."""
+    total = _Totals()
+    by_agent: dict[str, _Totals] = defaultdict(_Totals)
+    by_day: dict[date, _Totals] = defaultdict(_Totals)
+    by_tool: dict[tuple[str, str], _Totals] = defaultdict(_Totals)
+    entries = filter_log(access, wanted)
+    groups = entries.values_list("agent", "day").annotate(Count("pk"), *(Sum(name) for name in _USAGE))
+    for agent, day, count, *usage in groups:
+        for totals in (total, by_agent[agent], by_day[day]):
+            totals.add(entries=count, **dict(zip(_USAGE, usage, strict=True)))
+    for agent, day, tool, calls, errors in _call_totals(access, wanted):
+        for totals in (total, by_agent[agent], by_day[day], by_tool[agent, tool]):
+            totals.add(calls=calls, errors=errors)
+
+    tags = count_tags(access, Shelf.ENTRIES, among=None if wanted == LogFilter() else entries)
+    agents = [AgentTotals(name=name, **vars(totals)) for name, totals in by_agent.items()]
+    tools = [ToolCalls(agent=agent, operation=tool, **vars(one)) for (agent, tool), one in by_tool.items()]
     return StatsReply(
-        sessions=statistics.sessions,
-        tags=_tags(statistics),
-        agents=_agents(statistics),
-        tool_calls=[ToolCalls(agent=agent, operation=name, **vars(one)) for (agent, name), one in tools],
-        days=[DayTotals(day=day, **vars(totals)) for day, totals in sorted(statistics.by_day.items())],
-        **vars(statistics.total),
+        sessions=entries.values("session").distinct().count(),
+        tags=[TagCount(name=name, count=count) for name, count in tags[:TAGS_SHOWN]],
+        agents=sorted(agents, key=lambda one: (-one.entries, -one.calls, one.name)),
+        tool_calls=sorted(tools, key=lambda one: (-one.calls, one.agent, one.operation)),
+        days=[DayTotals(day=day, **vars(totals)) for day, totals in sorted(by_day.items())],
+        **vars(total),
     )
+
+
+def _call_totals(access: Access, wanted: LogFilter) -> list[CallTotal]:
+    """List the counts of calls. They are kept by agent and day, so none matches a task, session or tag."""
+    if wanted.task or wanted.session or wanted.tags:
+        return []
+    first = wanted.since.date() if wanted.since else date.min
+    last = wanted.until.date() if wanted.until else date.max
+    return [
+        tally
+        for tally in list_call_totals(access, first=first, last=last)
+        if wanted.agent in (None, tally.agent)
+    ]
 
 
 class SummaryArguments(Arguments):
@@ -97,28 +154,51 @@ def log_summary(access: Access, arguments: SummaryArguments) -> SummaryReply:
     day = _day(arguments.day, zone)
     since, until = (datetime.combine(day, edge, zone).astimezone(UTC) for edge in (time.min, time.max))
     wanted = LogFilter(since=since, until=until)
-    statistics = log_statistics(access, wanted)
+    statistics = _statistics(access, wanted)
     latest = filter_log(access, wanted).defer("diff").order_by(*NEWEST_FIRST)[:ENTRIES_IN_A_SUMMARY]
     entries = list(latest)[::-1]
     return SummaryReply(
         day=day,
-        text=summary_text(day, zone, statistics, entries),
-        total=statistics.total.entries,
+        text=_summary_text(day, zone, statistics, entries),
+        total=statistics.entries,
         sessions=statistics.sessions,
-        tags=_tags(statistics),
-        agents=[agent for agent in _agents(statistics) if agent.entries],
+        tags=statistics.tags,
+        agents=[agent for agent in statistics.agents if agent.entries],
         entries=[shown_entry(entry) for entry in entries],
-        **dict(Usage.model_validate(statistics.total)),
+        **statistics.model_dump(include=set(_USAGE), by_alias=False),
     )
 
 
-def _tags(statistics: Statistics) -> list[TagCount]:
-    return [TagCount(name=name, count=count) for name, count in statistics.tags[:TAGS_SHOWN]]
+def _summary_text(day: date, zone: tzinfo, statistics: StatsReply, entries: Sequence[Entry]) -> str:
+    """Render a day's summary as Markdown. `entries` are the day's latest, oldest first."""
+    heading = f"# Work on {day} ({zone})"
+    if not (total := statistics.entries):
+        return f"{heading}\n\nNothing was logged."
+    agents = [f"{agent.name or 'unnamed'} ({agent.entries})" for agent in statistics.agents if agent.entries]
+    facts = [f"Entries: {total}. Sessions: {statistics.sessions}. Agents: {', '.join(sorted(agents))}."]
+    if tags := [f"{tag.name} ({tag.count})" for tag in statistics.tags[:_TAGS_NAMED]]:
+        facts.append(f"Tags: {', '.join(tags)}.")
+    facts.append(_usage(statistics))
+    if total > len(entries):
+        facts.append(f"The latest {len(entries)} entries follow.")
+    parts = [heading, " ".join(facts)]
+    for title, failures in (("Bugs and failures", True), ("Other work", False)):
+        chosen = [one for one in entries if is_failure(one.name, one.problem, one.tags) == failures]
+        if chosen:
+            parts += [f"## {title}", "\n".join(_line(entry, zone) for entry in chosen)]
+    return "\n\n".join(parts)
 
 
-def _agents(statistics: Statistics) -> list[AgentTotals]:
-    agents = [AgentTotals(name=name, **vars(totals)) for name, totals in statistics.by_agent.items()]
-    return sorted(agents, key=lambda agent: (-agent.entries, -agent.calls, agent.name))
+def _usage(total: Usage) -> str:
+    amounts = {"Input tokens": total.input_tokens, "Output tokens": total.output_tokens, "Cost": total.cost}
+    return " ".join(
+        f"{label}: {'not recorded' if amount is None else format(amount, ',')}."
+        for label, amount in amounts.items()
+    )
+
+
+def _line(entry: Entry, zone: tzinfo) -> str:
+    return f"- {entry.at.astimezone(zone):%H:%M} {headline_of(entry)} ({entry.path})"
 
 
 def _zone(name: str) -> tzinfo:

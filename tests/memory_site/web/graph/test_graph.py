@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from documents.graph.maps import NODES_DRAWN
+from operations.graph.maps import NODES_DRAWN
 from tests.support.graphs import entity, pairs_in, relation, update
 
 
