@@ -1,7 +1,7 @@
 """Reads and updates the current task, which is one document whose front matter holds the state."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, Literal, get_args
 
@@ -27,7 +27,7 @@ class Task:
     active_task: str | None = None
     status: str = "PLANNING"
     reason: str | None = None
-    next_steps: list[str]
+    next_steps: list[str] = field(default_factory=list)
     last_commit: str | None = None
     updated_at: datetime | None = None
     updated_by: str | None = None
@@ -43,12 +43,10 @@ def current_task(access: Access) -> Task | None:
     if document is None:
         return None
     values = read_front_matter(document.content).values
-    return task_from(values, updated_at=document.updated_at, updated_by=document.updated_by)
+    return replace(task_from(values), updated_at=document.updated_at, updated_by=document.updated_by)
 
 
-def task_from(
-    values: Mapping[str, Any], *, updated_at: datetime | None = None, updated_by: str | None = None
-) -> Task:
+def task_from(values: Mapping[str, Any]) -> Task:
     """Build a task from front matter. Odd values are tolerated, because people edit it by hand."""
     steps = values.get("nextSteps") or []
     status = str(values.get("status")).upper().replace(" ", "_").replace("-", "_")
@@ -58,8 +56,6 @@ def task_from(
         reason=_text(values.get("reason")),
         next_steps=[_text(step) or "" for step in (steps if isinstance(steps, list) else [steps])],
         last_commit=_text(values.get("lastCommit")),
-        updated_at=updated_at,
-        updated_by=updated_by,
     )
 
 

@@ -2,6 +2,8 @@
 
 import re
 
+from django.contrib.auth.models import User
+
 from base.errors import Conflict, InvalidArgument, NotFound
 from spaces.models import Space
 
@@ -32,6 +34,12 @@ def get_space(name: str = DEFAULT_SPACE) -> Space:
 def list_spaces() -> list[Space]:
     _default_space()
     return list(Space.objects.filter(is_demo=False).order_by("pk"))
+
+
+def spaces_of(user: User) -> list[Space]:
+    if user.is_superuser:
+        return list_spaces()
+    return list(Space.objects.filter(members__user=user, is_demo=False).order_by("pk"))
 
 
 def _default_space() -> Space:

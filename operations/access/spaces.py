@@ -2,13 +2,20 @@
 
 from datetime import datetime
 
+from django.db import transaction
 from pydantic import AliasPath, Field
 
+from base.errors import InvalidArgument
 from operations.core.arguments import Arguments
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
-from spaces import members, tenancy
+from spaces import tenancy
 from spaces.access import Access
+from spaces.grants import end_grants, list_grants
+from spaces.locking import writing
+from spaces.models import Member
+from spaces.passwords import hash_password
+from spaces.users import create_user, find_user, get_user
 
 
 class Named(Arguments):
@@ -49,7 +56,8 @@ class MembersReply(Reply):
 @operation("list_members", only_for="manager")
 def list_members(access: Access, arguments: Arguments) -> MembersReply:
     """List the space's members by name. The owner is not among them."""
-    return MembersReply(members=list(map(MemberSummary.model_validate, members.list_members(access.space))))
+    members = Member.objects.filter(space=access.space).select_related("user").order_by("user__username")
+    return MembersReply(members=list(map(MemberSummary.model_validate, members)))
 
 
 class SetMemberArguments(Named):
@@ -64,12 +72,28 @@ class MemberReply(Reply):
 @operation("set_member", only_for="manager", example={"name": "editor", "role": "writer"})
 def set_member(access: Access, arguments: SetMemberArguments) -> MemberReply:
     """Make a user a reader or a writer of the space. A new user needs a password; a known one has theirs."""
-    member = members.set_member(access.space, **dict(arguments))
+    name, role, password = arguments.name, arguments.role, arguments.password
+    if role not in Member.Role.values:
+        raise InvalidArgument("A member is a reader or a writer.")
+    user = find_user(name)
+    if user and user.is_superuser:
+        raise InvalidArgument("The owner writes in every space already.")
+    if user and password:
+        raise InvalidArgument(f"{user.username} has a password already. Leave it blank to add them here.")
+    password_hash = "" if user else hash_password(password)
+    with transaction.atomic():
+        user = user or create_user(name, password_hash=password_hash)
+        member, _ = Member.objects.update_or_create(space=access.space, user=user, defaults={"role": role})
     return MemberReply(member=MemberSummary.model_validate(member))
 
 
 @operation("remove_member", only_for="manager", example={"name": "editor"})
 def remove_member(access: Access, arguments: Named) -> Reply:
     """Take a user out of the space, and disconnect the apps that they connected to it."""
-    members.remove_member(access.space, name=arguments.name)
+    with writing(access.space):
+        user = get_user(arguments.name)
+        end_grants(list_grants(access.space).filter(user=user))
+        Member.objects.filter(space=access.space, user=user).delete()
+        if not user.is_superuser and not user.memberships.exists():
+            user.delete()  # They have no space left. What they wrote keeps their name.
     return Reply()

@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from documents.task import Status, current_task, task_from, update_task
+from documents.task import Status, Task, current_task, update_task
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Reply
@@ -45,4 +45,4 @@ def read_task(access: Access, arguments: Arguments) -> TaskReply:
 
 
 def _reply(access: Access) -> TaskReply:
-    return TaskReply.model_validate(current_task(access) or task_from({}))
+    return TaskReply.model_validate(current_task(access) or Task())

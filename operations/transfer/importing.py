@@ -33,9 +33,7 @@ class ImportFormat(NamedTuple):
     description: str  # Like "a work log", for the message about a file that none recognises.
     sign: str  # What it is recognised by, for the same message.
     recognises: Callable[[str], bool]  # Gets `File.start()`, which may end anywhere.
-    load: Callable[
-        [ImportJob, SourceFile], None
-    ]  # Counts in `job.report`, or raises a `Refusal` of the whole file.
+    load: Callable[[ImportJob, SourceFile], None]  # Counts in `job.report`, or refuses the whole file.
 
 
 _FORMATS: list[ImportFormat] = [
@@ -55,9 +53,7 @@ _FORMATS: list[ImportFormat] = [
 
 
 class ImportArguments(Arguments):
-    source: SkipJsonSchema[
-        InstanceOf[ImportSource]
-    ]  # An object, so that no request can name a path on the disk.
+    source: SkipJsonSchema[InstanceOf[ImportSource]]  # An object, so that no request can name a path on disk.
     folder: Folder | None = None
 
 

@@ -8,15 +8,15 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from django.contrib.auth.models import User
 
+from operations.access.spaces import set_member
 from operations.core.operation import run
-from operations.sync.knowledge_folder import import_knowledge
+from operations.sync.at_start import import_knowledge
 from operations.sync.mcp_folder.syncing import on_mcp_folder
 from operations.transfer.sources.archives import upload_source
 from search.embedding import queue
 from search.embedding.vectors import pack
 from spaces import grants
-from spaces.access import token_access
-from spaces.members import set_member
+from spaces.access import manager_access, token_access
 from spaces.oauth_clients import register_client
 from spaces.passwords import check_login
 from spaces.tenancy import create_space, get_space
@@ -82,7 +82,7 @@ def fill():
     create_token(default, name="shop-reader", read_only=True, folder="/shop")
     create_token(default, name="retired")
     revoke_token(default, name="retired")
-    set_member(default, name="editor", role="writer", password=PASSWORD)
+    run(set_member, manager_access(default), {"name": "editor", "role": "writer", "password": PASSWORD})
     _connect_an_app(default)
     for name, arguments in _WRITES:
         _call(tokens[0], name, arguments)

@@ -26,8 +26,8 @@ from memory_site.web.frame.errors import refusal_page
 from operations.core.operation import Operation, run
 from operations.core.replies import Reply
 from spaces.access import Access, demo_access, user_access
-from spaces.members import spaces_of
 from spaces.models import Space
+from spaces.tenancy import spaces_of
 
 R = TypeVar("R", bound=Reply)
 ViewFunction = Callable[..., HttpResponseBase]

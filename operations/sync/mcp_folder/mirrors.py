@@ -9,7 +9,7 @@ from pydantic_core import to_json
 from base.errors import InvalidArgument
 from base.metadata import check_storable
 from documents.graph.entities import whole_graph
-from documents.task import FIELDS, Status, current_task, task_from, update_task
+from documents.task import FIELDS, Status, Task, current_task, task_from, update_task
 from operations.graph.updating import replace_graph
 from operations.sync.mcp_folder.merging import merge_fields, merge_graphs, same_facts
 from operations.transfer.graph.files import GraphFile, json_text, read_json
@@ -74,7 +74,7 @@ def _fields_in(text: str | None) -> dict[str, Any]:
 
 
 def _stored_fields(access: Access) -> dict[str, Any]:
-    return (current_task(access) or task_from({})).fields()
+    return (current_task(access) or Task()).fields()
 
 
 def _take_in_task(access: Access, base: str | None, text: str | None) -> None:

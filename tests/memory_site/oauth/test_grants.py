@@ -5,8 +5,10 @@ import pytest
 from django.utils import timezone
 
 from base.errors import Unauthorized
+from operations.access.spaces import remove_member
+from operations.core.operation import run
 from spaces import grants
-from spaces.members import remove_member
+from spaces.access import manager_access
 from spaces.models import Grant, GrantSecret, Member, OAuthClient
 from spaces.tenancy import create_space, get_space
 from spaces.users import get_owner
@@ -183,7 +185,7 @@ def test_a_grant_ends_for_good_when_its_user_loses_the_space():
     Member.objects.create(space=(shop := create_space("shop")), user=user, role=Member.Role.WRITER)
     app, browser = App(), logged_in(user)
     lost, kept = app.connect(browser), app.connect(browser, {"in_space": shop.pk})
-    remove_member(get_space(), name="analyst")
+    run(remove_member, manager_access(get_space()), {"name": "analyst"})
     Member.objects.create(space=get_space(), user=user, role=Member.Role.WRITER)
     assert (works(lost), works(kept)) == (False, True)
     assert error_of(app.refresh(lost)) == "invalid_grant"

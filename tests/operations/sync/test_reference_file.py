@@ -3,7 +3,7 @@ import json
 import pytest
 
 from base.errors import InvalidArgument
-from operations.sync.reference_file import import_reference_file
+from operations.sync.at_start import import_reference_file
 from tests.support.graphs import entity, relation, update
 
 
