@@ -137,7 +137,7 @@ class CreateEntitiesReply(NewEntities, Reply): ...
     "create_entities",
     writes=True,
     example={
-        "entities": [{"name": "orders", "entityType": "table", "observations": ["Has one row a basket"]}]
+        "entities": [{"name": "baskets", "entityType": "table", "observations": ["Has one row a visit"]}]
     },
 )
 def create_entities(access: Access, arguments: CreateEntitiesArguments) -> CreateEntitiesReply:
