@@ -1,12 +1,11 @@
 import re
 from argparse import ArgumentParser, _SubParsersAction
-from importlib import import_module
 
 import pytest
 
 from mcp_bridge.toolsets import load_toolset, toolset_names
 from memory_site.api.routes import ROUTES
-from memory_site.cli.main import COMMANDS
+from memory_site.cli.main import COMMANDS, load_command
 from tests.support.installation import REPOSITORY
 
 PAGES = sorted((REPOSITORY / "docs").glob("*.md"))
@@ -43,7 +42,7 @@ def test_every_command_is_documented():
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_flag_is_documented(command):
     parser = ArgumentParser()
-    import_module(f"memory_site.cli.commands.{COMMANDS[command][0]}").add_arguments(parser)
+    load_command(command, parser)
     assert missing(list(flags_of(parser)), *PAGES) == []
 
 

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.urls import Resolver404, resolve
 
 from base.errors import NotFound
-from memory_site.api.responses import error_response
+from memory_site.api.views import error_response
 from memory_site.server.exchange import current_exchange
 
 DjangoView = Callable[[HttpRequest], HttpResponseBase]

@@ -15,7 +15,7 @@ from base.database_errors import database_errors
 from base.errors import Forbidden, Refusal, Unauthorized, Unavailable
 from base.release import VERSION
 from memory_site.api.definitions import Handler
-from memory_site.api.responses import WrongMethod, error_response, reply_response
+from memory_site.api.views import WrongMethod, error_response, reply_response
 from memory_site.server.admission import authenticate, presented_secret
 from memory_site.server.exchange import current_exchange
 from memory_site.server.metrics import operation_statistics, prometheus_text

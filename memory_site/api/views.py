@@ -1,4 +1,4 @@
-"""The DRF view that authenticates a request and runs its route."""
+"""The DRF view that authenticates a request, runs its route, and turns the reply or refusal into JSON."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext, suppress
@@ -11,13 +11,13 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from base.database_errors import database_errors
-from base.errors import Unavailable
+from base.errors import InvalidArgument, Unavailable
 from memory_site.api.definitions import JSON, Handler, Route
 from memory_site.api.inputs import given_arguments
-from memory_site.api.responses import WrongMethod, error_response, reply_response
 from memory_site.server.admission import admit
-from memory_site.server.exchange import current_exchange
+from memory_site.server.exchange import current_exchange, error_body
 from operations.core.operation import run
+from operations.core.replies import Part
 from spaces.access import Access
 
 
@@ -78,3 +78,22 @@ class RouteView(APIView):
         if route := self.routes.get(request.method or ""):
             return route
         raise WrongMethod(url, request.method, allowed=self.allowed_methods)
+
+
+class WrongMethod(InvalidArgument):
+    status = 405
+
+    def __init__(self, url: str, method: str | None, *, allowed: list[str]) -> None:
+        super().__init__(f"{url} does not take {method}. Use {' or '.join(allowed)}.")
+        self.headers["Allow"] = ", ".join(allowed)
+
+
+def reply_response(reply: Part, *, status: int = 200) -> HttpResponse:
+    return HttpResponse(reply.model_dump_json(), content_type=JSON, status=status)
+
+
+def error_response(error: Exception) -> HttpResponse:
+    refusal = current_exchange().fail(error)
+    return HttpResponse(
+        error_body(refusal), content_type=JSON, status=refusal.status, headers=refusal.headers
+    )

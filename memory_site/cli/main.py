@@ -10,26 +10,27 @@ from base.errors import Refusal
 from base.release import VERSION
 from memory_site.startup import configure_django
 
-# Each command's module and summary. A module has `add_arguments(parser)` and `run(arguments)`.
+# Each command's module and summary. For `backup`, the module has `add_backup_arguments(parser)` and
+# `run_backup(arguments)`. Only the module of the command that was asked for is imported, for a quick start.
 COMMANDS = {
-    "serve": ("serve", "Serve the UI, REST and MCP"),
-    "mcp": ("mcp", "Serve MCP over standard input and output"),
+    "serve": ("serving", "Serve the UI, REST and MCP"),
+    "mcp": ("serving", "Serve MCP over standard input and output"),
     "connect": ("connect", "Set up an agent's client"),
-    "space": ("space", "Create and list spaces"),
-    "token": ("token", "Create, list and revoke tokens"),
-    "password": ("password", "Set the password of the owner or another user"),
+    "space": ("access", "Create and list spaces"),
+    "token": ("access", "Create, list and revoke tokens"),
+    "password": ("access", "Set the password of the owner or another user"),
     "import": ("import_", "Import Markdown, an export, a work log or a graph file"),
     "export": ("export", "Export a space as Markdown, a graph file or a work log"),
-    "search": ("search", "Search by words and by meaning"),
-    "read": ("read", "Print a document"),
-    "write": ("write", "Write a document from standard input"),
-    "context": ("context", "Print the briefing that an agent would get"),
-    "undo": ("undo", "Take back what one actor changed since a time"),
-    "reindex": ("reindex", "Derive links, passages and vectors again"),
-    "backup": ("backup", "Save everything in one file, while servers keep running"),
-    "restore-backup": ("restore_backup", "Restore a backup, from any engine or earlier release"),
-    "doctor": ("doctor", "Check the database, the index, the model, the disk and the settings"),
-    "migrate": ("migrate", "Bring the database up to this release, as every start does"),
+    "search": ("documents", "Search by words and by meaning"),
+    "read": ("documents", "Print a document"),
+    "write": ("documents", "Write a document from standard input"),
+    "context": ("documents", "Print the briefing that an agent would get"),
+    "undo": ("documents", "Take back what one actor changed since a time"),
+    "reindex": ("storage", "Derive links, passages and vectors again"),
+    "backup": ("storage", "Save everything in one file, while servers keep running"),
+    "restore-backup": ("storage", "Restore a backup, from any engine or earlier release"),
+    "doctor": ("storage", "Check the database, the index, the model, the disk and the settings"),
+    "migrate": ("storage", "Bring the database up to this release, as every start does"),
 }
 
 # Django's own commands that make sense here. The rest could bypass versions, or destroy data.
@@ -53,6 +54,14 @@ def main() -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
+def load_command(command: str, parser: argparse.ArgumentParser) -> None:
+    """Give a parser the command's arguments, and the function that runs it."""
+    module = import_module(f"memory_site.cli.commands.{COMMANDS[command][0]}")
+    name = command.replace("-", "_")
+    getattr(module, f"add_{name}_arguments")(parser)
+    parser.set_defaults(run=getattr(module, f"run_{name}"))
+
+
 def _dispatch(words: list[str]) -> int | None:
     name = words[0] if words else ""
     if name in DJANGO_COMMANDS:
@@ -65,12 +74,10 @@ def _dispatch(words: list[str]) -> int | None:
     parser = argparse.ArgumentParser(prog="memory", description="One memory that all of your agents share.")
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     subparsers = parser.add_subparsers(metavar="COMMAND")
-    for command, (module_name, summary) in COMMANDS.items():
+    for command, (_, summary) in COMMANDS.items():
         subparser = subparsers.add_parser(command, help=summary, description=summary)
         if command == name:
-            module = import_module(f"memory_site.cli.commands.{module_name}")
-            module.add_arguments(subparser)
-            subparser.set_defaults(run=module.run)
+            load_command(command, subparser)
 
     arguments = parser.parse_args(words)
     if arguments.version:

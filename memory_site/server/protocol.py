@@ -1,8 +1,11 @@
-"""Adapts uvicorn's HTTP parser to accept what ordinary clients send, and to refuse the rest in JSON."""
+"""Sets up uvicorn, with an HTTP parser that accepts ordinary clients and refuses the rest in JSON."""
 
 import re
+from typing import Any
 from urllib.parse import quote_from_bytes
 
+import uvicorn
+from starlette.types import ASGIApp
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 from base.errors import InvalidArgument
@@ -11,6 +14,7 @@ from memory_site.server.exchange import error_body
 # Java's client and `curl --http2` offer HTTP/2 in this header, and the parser then drops their body.
 _UPGRADE_HEADER = re.compile(rb"\r\nupgrade:[^\r]*", re.IGNORECASE)
 _BEYOND_ASCII = re.compile(rb"[\x80-\xff]+")
+GRACE_SECONDS = 10
 
 
 class Protocol(HttpToolsProtocol):
@@ -43,3 +47,19 @@ def mend_head(data: bytes) -> bytes:
     # curl sends a query such as ?q=café as it was typed.
     request_line = _BEYOND_ASCII.sub(lambda run: quote_from_bytes(run[0]).encode(), request_line)
     return request_line + line_end + headers + blank_line + body
+
+
+UVICORN_OPTIONS: dict[str, Any] = {
+    "http": Protocol,
+    "ws": "none",
+    "lifespan": "on",
+    "access_log": False,
+    "server_header": False,
+    "timeout_keep_alive": 75,  # Longer than proxies keep a connection, so that they never reuse a closed one.
+    "timeout_graceful_shutdown": GRACE_SECONDS,
+}
+
+
+def single_process_server(application: ASGIApp) -> uvicorn.Server:
+    """Make a server of uvicorn alone, for Windows, where gunicorn does not run."""
+    return uvicorn.Server(uvicorn.Config(application, log_config=None, **UVICORN_OPTIONS))

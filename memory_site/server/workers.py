@@ -17,7 +17,7 @@ from uvicorn_worker import UvicornWorker
 
 from base.limits import MIB
 from memory_site.server.metrics import remove_shared_counters, share_between_workers
-from memory_site.server.single_process import GRACE_SECONDS, UVICORN_OPTIONS
+from memory_site.server.protocol import GRACE_SECONDS, UVICORN_OPTIONS
 
 # A worker takes about 250 MB with the embedding model, and more with a large space's vectors.
 MEMORY_FOR_TWO_WORKERS = 1024 * MIB

@@ -8,7 +8,7 @@ from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import views as graph
 from memory_site.web.journal import activity, memories, work_log
-from memory_site.web.settings import apps, health, people, tokens
+from memory_site.web.settings import health, people, tokens
 
 # Pages that only read. Each is served under /demo too, over the sample space.
 READING = [
@@ -60,8 +60,8 @@ PRIVATE = [
     path("undo", undo.undo, name="undo"),
     path("settings", tokens.tokens, name="settings"),
     path("settings/revoke", tokens.revoke, name="revoke_token"),
-    path("settings/apps", apps.apps, name="apps"),
-    path("settings/apps/disconnect", apps.disconnect, name="disconnect_app"),
+    path("settings/apps", tokens.apps, name="apps"),
+    path("settings/apps/disconnect", tokens.disconnect, name="disconnect_app"),
     path("settings/members", people.members, name="members"),
     path("settings/members/remove", people.remove_member, name="remove_member"),
     path("settings/spaces", people.spaces, name="spaces"),

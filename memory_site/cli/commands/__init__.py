@@ -1,1 +1,1 @@
-"""Holds one module for each command, with `add_arguments(parser)` and `run(arguments)`."""
+"""Holds the commands, grouped by feature. `COMMANDS` in `cli/main.py` says which module has which."""

@@ -1,3 +1,5 @@
+"""`memory connect` prints or writes the settings that connect an agent's client to Memory."""
+
 import re
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
@@ -9,7 +11,7 @@ from memory_site.cli.options import add_space_option, values_of
 from memory_site.config import parse_origin
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_connect_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("client", choices=CLIENTS)
     add = parser.add_argument
     add("--write", action="store_true", help="merge it into the client's file, and leave a backup")
@@ -25,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.set_defaults(misuse=parser.error)
 
 
-def run(arguments: Namespace) -> None:
+def run_connect(arguments: Namespace) -> None:
     client = CLIENTS[arguments.client]
     if arguments.hooks and client is not CLAUDE_CODE:
         arguments.misuse(f"--hooks is for {CLAUDE_CODE.name} alone")

@@ -1,3 +1,5 @@
+"""`memory export` saves a space to a folder, a file or standard output."""
+
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
@@ -16,7 +18,7 @@ from operations.transfer.export_formats import FORMATS
 from operations.transfer.exports.unpacking import require_export_folder, unpack_export
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_export_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "path", type=disk_path, help="a folder or a .zip for markdown, else a file; - is standard output"
     )
@@ -24,7 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_space_option(parser)
 
 
-def run(arguments: Namespace) -> None:
+def run_export(arguments: Namespace) -> None:
     path: Path = arguments.path
     try:
         if str(path) == "-":

@@ -1,3 +1,5 @@
+"""`memory import` imports files from the disk, and can go on watching them."""
+
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
@@ -16,7 +18,7 @@ from operations.transfer.sources.disk import disk_source
 from operations.transfer.sources.files import ImportSource, SourceFile
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_import_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "path", type=disk_path, help="a Markdown file or folder, an export, a zip, a work log or a graph file"
     )
@@ -32,7 +34,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_operation_options(parser)
 
 
-def run(arguments: Namespace) -> int:
+def run_import(arguments: Namespace) -> int:
     def report(reply: Json) -> None:
         show(reply, summary(reply), as_json=arguments.json)
 

@@ -1,4 +1,4 @@
-"""The settings page that creates and revokes the tokens of agents."""
+"""The settings pages for the tokens of agents, and for the apps that people have connected with OAuth."""
 
 from typing import Any
 
@@ -6,10 +6,12 @@ from django.http import HttpResponse
 from django.views.decorators.cache import never_cache
 
 from memory_site.cli.connecting.clients import CLIENTS, Http
+from memory_site.server.oauth_resources import MCP
 from memory_site.server.origins import own_origin
 from memory_site.web.frame.forms import attempt
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
+from operations.access.apps import disconnect_app, list_apps
 from operations.access.tokens import create_token, list_tokens, revoke_token
 
 
@@ -54,3 +56,17 @@ def _create(visit: Visit) -> dict[str, Any]:
         folder=form.get("folder"),
     ).secret
     return {"name": name, "secret": secret, "configuration": client_configuration(visit, secret)}
+
+
+@page()
+def apps(visit: Visit) -> HttpResponse:
+    url = own_origin(visit.request.headers) + MCP
+    return visit.render("settings/apps.html", apps=visit.run(list_apps).apps, url=url)
+
+
+@page(methods=POST)
+def disconnect(visit: Visit) -> HttpResponse:
+    name = visit.request.POST.get("name", "")
+    visit.run(disconnect_app, name=name)
+    announce(visit, f"Disconnected {name}. What it wrote stays.")
+    return visit.redirect("apps")

@@ -54,7 +54,7 @@ def test_a_remote_command_loads_neither_django_nor_pydantic(there):
     program = """
 import sys
 from memory_site.cli import main
-from memory_site.cli.commands import export, import_, read, undo, write
+from memory_site.cli.commands import documents, export, import_
 main._dispatch(["search", "anything", "--json"])
 assert not {"django", "pydantic"} & set(sys.modules)
 """

@@ -10,7 +10,7 @@ import pytest
 
 from base.errors import Unavailable
 from memory_site.server import listening, router
-from memory_site.server.single_process import single_process_server
+from memory_site.server.protocol import single_process_server
 from tests.support.server import wait_until
 
 KEY = "a key for these tests"

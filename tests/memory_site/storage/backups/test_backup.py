@@ -11,8 +11,7 @@ from documents.models import Document
 from memory_site.storage.backups.files import read_tables
 from memory_site.storage.backups.restoring import restore_backup
 from memory_site.storage.backups.saving import save_backup
-from memory_site.storage.doctor.examination import examine
-from memory_site.storage.doctor.findings import Level
+from memory_site.storage.doctor import Level, examine
 from spaces.access import local_access
 from spaces.tenancy import get_space
 from spaces.users import get_owner

@@ -1,13 +1,17 @@
+"""`memory serve` serves over HTTP, and `memory mcp` over standard input and output."""
+
+import gc
 import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 
+from memory_site.cli.options import add_space_option
 from memory_site.server.listening import listen, url_host
 from memory_site.startup import open_store
 
 
-def add_arguments(parser: ArgumentParser) -> None:
+def add_serve_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
     parser.add_argument("--port", type=_between(0, 65535), default=8000, help="(default: 8000; 0: any)")
     parser.add_argument(
@@ -18,7 +22,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     )
 
 
-def run(arguments: Namespace) -> None:
+def run_serve(arguments: Namespace) -> None:
     listener = listen(arguments.host, arguments.port)
     open_store()
     from django.conf import settings
@@ -40,7 +44,7 @@ def _serve(listener: socket.socket, workers: int | None) -> None:
 
     connections.close_all()  # A connection must not cross a fork.
     if sys.platform == "win32":
-        from memory_site.server.single_process import single_process_server
+        from memory_site.server.protocol import single_process_server
 
         if workers not in (None, 1):
             print("memory: on Windows there is one worker, whatever --workers says.", file=sys.stderr)
@@ -58,3 +62,32 @@ def _between(lowest: int, highest: int) -> Callable[[str], int]:
         return int(text)
 
     return parse
+
+
+def add_mcp_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--toolset", default="default", help="offer another set of tools, such as graph")
+    parser.add_argument("--actor", help="record changes under this name (default: local:<the client's name>)")
+    parser.add_argument("--read-only", action="store_true", help="offer only the tools that read")
+    add_space_option(parser)
+
+
+def run_mcp(arguments: Namespace) -> None:
+    # Imports make many objects and little garbage, and looking for it takes a tenth of the start.
+    gc.disable()
+    open_store()
+    from mcp_bridge.stdio import serve_stdio
+    from mcp_bridge.toolsets import load_toolset
+    from operations.journal.upkeep import upkeep
+    from operations.sync.at_start import take_in_graph_file, take_in_knowledge
+    from search.embedding.worker import start_worker
+    from spaces.tenancy import get_space
+
+    toolset = load_toolset(arguments.toolset)
+    gc.freeze()
+    gc.enable()
+    take_in_knowledge(arguments.space)
+    if arguments.toolset == "graph":
+        take_in_graph_file(arguments.space)
+    start_worker(after=1)  # Loading the model would hold up the first reply.
+    with upkeep(pruning=False):
+        serve_stdio(toolset, get_space(arguments.space), actor=arguments.actor, read_only=arguments.read_only)

@@ -6,8 +6,7 @@ from django.db import connection, connections
 from documents.models import Document, Version
 from journal.models import Entry
 from memory_site.storage.databases.upkeep import database
-from memory_site.storage.doctor.examination import examine
-from memory_site.storage.doctor.findings import Level
+from memory_site.storage.doctor import Level, examine
 from search.engines import engine
 from search.models import Facet, Passage
 

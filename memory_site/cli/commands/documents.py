@@ -1,0 +1,169 @@
+"""`memory search`, `read`, `write`, `context` and `undo` work here or on MEMORY_SERVER_URL."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from contextlib import suppress
+
+from base.errors import InvalidArgument, TooLarge, Unavailable
+from base.limits import MAX_DOCUMENT_BYTES, MIB
+from base.paths import clean_path
+from memory_site.cli.caller import OperationRoute, call, show
+from memory_site.cli.options import add_operation_options, values_of
+from memory_site.cli.remote import remote_server
+from memory_site.startup import open_store
+from operations.transfer.report import printable
+from operations.transfer.sources.decoding import UTF8, decode
+from operations.transfer.sources.files import unreadable_as_refusal
+
+SEARCH = OperationRoute("operations.search:search", "GET /api/search")
+CATCH_UP_SECONDS = 1
+SEARCH_FILTERS = {
+    "folder": "only inside this folder",
+    "tags": "only what has all of these, separated by commas",
+    "type": "only documents of this type",
+    "kind": "note, entity, persona, task, log, turn or memory",
+    "metadata": 'a filter in JSON, like {"status": "open"}',
+    "since": "last written since: a time, a day, or an age like 7d",
+    "until": "last written until",
+    "mode": "auto (default), keyword or semantic",
+}
+READ = OperationRoute("operations.documents.reading:read", "GET /api/documents/{path}")
+WRITE = OperationRoute("operations.documents.writing:write", "POST /api/documents")
+WRITE_FIELDS = {
+    "title": "(default: from the content)",
+    "tags": "separated by commas",
+    "type": "a word for what it is, like decision",
+    "metadata": "a JSON object",
+    "source": "where it comes from",
+}
+CONTEXT = OperationRoute("operations.briefing.context:context", "GET /api/context")
+UNDO = OperationRoute("operations.undo:undo", "POST /api/undo")
+
+
+def add_search_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="+", help="a question, words or an identifier")
+    for name, summary in SEARCH_FILTERS.items():
+        parser.add_argument(f"--{name}", help=summary)
+    parser.add_argument("--limit", type=int, metavar="N", help="(default: 10, at most 50)")
+    parser.add_argument("--offset", type=int, metavar="N", help="results to skip")
+    add_operation_options(parser)
+
+
+def run_search(arguments: Namespace) -> None:
+    options = values_of(arguments, *SEARCH_FILTERS, "limit", "offset")
+    if arguments.mode != "keyword" and not remote_server(arguments.space):
+        _catch_up()
+    reply = call(SEARCH, arguments.space, query=" ".join(arguments.query), **options)
+    lines = []
+    for result in reply["results"]:
+        title = " › ".join(dict.fromkeys(filter(None, (result["title"], result["heading"]))))
+        lines += [f"{result['path']}  {title}", "    " + " ".join(result["snippet"].split())]
+    show(reply, "".join(f"{printable(line)}\n" for line in lines), as_json=arguments.json)
+    if not lines and not arguments.json:
+        print("Nothing matches.", file=sys.stderr)
+
+
+def _catch_up() -> None:
+    """Embed what other commands have written, since no one else does while no server is running."""
+    open_store()
+    from base.database_errors import database_errors
+    from search.embedding.worker import embed_pending
+
+    with suppress(Unavailable), database_errors():  # Searching goes on when the disk is full.
+        embed_pending(seconds=CATCH_UP_SECONDS)
+
+
+def add_read_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", help="like /projects/shop/decisions")
+    parser.add_argument("--version", dest="number", type=int, metavar="N", help="an earlier version")
+    parser.add_argument("--section", metavar="HEADING", help="only the section under this heading")
+    add_operation_options(parser)
+
+
+def run_read(arguments: Namespace) -> None:
+    path = clean_path(arguments.path)  # In an address, `/` or `..` would lead to another route.
+    reply = call(READ, arguments.space, path=path, version=arguments.number, section=arguments.section)
+    show(reply, reply["content"], as_json=arguments.json)
+
+
+def add_write_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("path", help="like /projects/shop/decisions")
+    parser.add_argument("--append", action="store_true", help="add to the end in place of replacing")
+    parser.add_argument(
+        "--expected-version", type=int, metavar="N", help="fail unless at this version (0: must not exist)"
+    )
+    for name, summary in WRITE_FIELDS.items():
+        parser.add_argument(f"--{name}", help=summary)
+    add_operation_options(parser)
+
+
+def run_write(arguments: Namespace) -> None:
+    reply = call(
+        WRITE,
+        arguments.space,
+        path=arguments.path,
+        content=_standard_input(),
+        mergeStrategy="append" if arguments.append else None,
+        expectedVersion=arguments.expected_version,
+        **values_of(arguments, *WRITE_FIELDS),
+    )
+    outcome = f"{reply['action'].capitalize()} {reply['path']} (version {reply['version']}).\n"
+    show(reply, outcome, as_json=arguments.json)
+
+
+def _standard_input() -> str:
+    if sys.stdin is None:
+        raise InvalidArgument("Standard input is closed. Send the content, as in `memory write /a < a.md`.")
+    if sys.stdin.isatty():
+        print("Type the content, then Ctrl-D (on Windows, Ctrl-Z and Enter).", file=sys.stderr)
+    with unreadable_as_refusal("Standard input"):
+        data = sys.stdin.buffer.read(MAX_DOCUMENT_BYTES + 1)
+    if len(data) > MAX_DOCUMENT_BYTES:
+        raise TooLarge(f"A document may take {MAX_DOCUMENT_BYTES // MIB} MiB. Split it into several.")
+    try:
+        content, encoding = decode(data)
+    except InvalidArgument as refusal:
+        raise InvalidArgument(f"Standard input was refused: {refusal.message}") from None
+    if encoding != UTF8:
+        print(f"memory: warning: Standard input was read as {encoding}.", file=sys.stderr)
+    return content
+
+
+def add_context_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("query", nargs="*", help="what the agent is about to work on")
+    parser.add_argument("--persona", help="a name under /personas (default: the one named default, if any)")
+    parser.add_argument("--session", help="include this conversation's turns")
+    parser.add_argument("--budget", type=int, metavar="TOKENS", help="(default: 2000)")
+    parser.add_argument("--hook", action="store_true", help="ask the Memory of Claude Code, and never fail")
+    parser.add_argument("--entry", default="memory", help="with --hook: its name there (default: memory)")
+    add_operation_options(parser)
+
+
+def run_context(arguments: Namespace) -> None:
+    options = values_of(arguments, "persona", "session", "budget")
+    query = " ".join(arguments.query).strip()
+    if arguments.hook:
+        from memory_site.cli.connecting.hook import briefing
+
+        flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
+        print(briefing(arguments.entry, query=query, flags=flags), end="")
+        return
+    reply = call(CONTEXT, arguments.space, query=query or None, **options)
+    show(reply, reply["text"] and reply["text"] + "\n", as_json=arguments.json)
+
+
+def add_undo_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--actor", required=True, help="whose changes, as the history names them")
+    parser.add_argument("--since", required=True, help="a time, a day, or an age like 2h")
+    parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
+    add_operation_options(parser)
+
+
+def run_undo(arguments: Namespace) -> None:
+    reply = call(
+        UNDO, arguments.space, actor=arguments.actor, since=arguments.since, dryRun=arguments.dry_run
+    )
+    revert, skip = ("Would revert", "Would skip") if arguments.dry_run else ("Reverted", "Skipped")
+    lines = [f"{revert} {path}\n" for path in reply["reverted"]]
+    lines += [f"{skip} {skipped['path']}: {skipped['reason']}\n" for skipped in reply["skipped"]]
+    show(reply, "".join(lines) or "There is nothing to undo.\n", as_json=arguments.json)

@@ -1,1 +1,0 @@
-"""Holds the checks of `memory doctor`. They mend nothing, and each finding names its remedy."""
