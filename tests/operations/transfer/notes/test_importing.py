@@ -162,7 +162,7 @@ def test_a_bad_file_is_counted_and_named_and_the_rest_come_in(owner, tmp_path):
         "binary.md": b"text\0\x01\x02 and more",
         "huge.md": b"x" * (MAX_DOCUMENT_BYTES + 1),
         "grows.md": b"\xe9" * (MAX_DOCUMENT_BYTES // 2 + 1),
-        "cut short.md": "é é é\né".encode()[:-1],
+        "damaged.md": "é é é\n".encode() + b"\xff",
         "back\\slash.md": "x",
         "d/" * 33 + "deep.md": "x",
     }

@@ -16,7 +16,20 @@ def test_chinese_japanese_and_korean_notes_from_windows_are_read(encoding):
 
 
 @pytest.mark.parametrize(
-    "text", ["é", "café", "Größe", "informações", "¿Qué?", "5 €", "it’s", "«l’été»", "hääyö"]
+    "text",
+    [
+        "é",
+        "café",
+        "Größe",
+        "informações",
+        "¿Qué?",
+        "5 €",
+        "it’s",
+        "«l’été»",
+        "hääyö",
+        "BMW Größe",
+        "\x1b[31mété",
+    ],
 )
 def test_a_short_note_in_windows_1252_is_read(text):
     assert decode(text.encode("cp1252")) == (text, "Windows-1252")
@@ -46,7 +59,6 @@ def test_the_start_of_a_file_may_end_inside_a_character(encoding):
     assert decode_start(CJK["gbk"].encode(encoding)[:-1]) == CJK["gbk"][:-1]
 
 
-@pytest.mark.xfail(strict=True, reason="chardet takes it for Windows-1252, which garbles every accent")
 def test_utf8_with_a_stray_byte_is_refused():
     with pytest.raises(InvalidArgument, match="Line 2 is not valid UTF-8"):
         decode("Le café est déjà prêt.\n".encode() + b"\xff ok")
