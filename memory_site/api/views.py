@@ -1,7 +1,6 @@
 """The DRF view that authenticates a request, runs its route, and turns the reply or refusal into JSON."""
 
 from collections.abc import Mapping
-from contextlib import nullcontext, suppress
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
@@ -50,9 +49,13 @@ class RouteView(APIView):
         route = self._route(request)
         if route.public and "authorization" not in request.headers:
             request.authenticators = ()
-        # Health must say `degraded` to a monitor that sends a token, which cannot be checked just then.
-        with suppress(Unavailable) if route.public else nullcontext():
+        try:
             super().perform_authentication(request)
+        except Unavailable:
+            if not route.public:
+                raise
+            # Health must say `degraded` to a monitor that sends a token, which cannot be checked just then.
+            request.auth = None
 
     def handle_exception(self, exc: Exception) -> HttpResponse:  # type: ignore[override]
         return error_response(exc)
