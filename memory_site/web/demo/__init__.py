@@ -1,16 +1,29 @@
 """The visitors' demo: a space of its own about Tidepool, an invented service that books boat moorings."""
 
+from datetime import timedelta
+from pathlib import Path
+from typing import Any
+
+import yaml
 from django.conf import settings
 from django.db import transaction
+from django.utils import timezone
 
 from base.errors import NotFound
-from memory_site.web.demo.entries import add_entries
-from memory_site.web.demo.graph import add_graph
-from memory_site.web.demo.notes import add_notes
+from operations.core.operation import Operation, run
+from operations.documents.task import task
+from operations.documents.writing import delete, edit, write
+from operations.graph.updating import graph_update
+from operations.journal.conversations import add_turn
+from operations.journal.log import log
+from operations.journal.memories import remember
 from spaces.access import sample_access
 from spaces.models import Space
 
 SPACE_NAME = "(demo)"  # No one can give a space of their own this name.
+
+_FOLDER = Path(__file__).parent
+_OPERATIONS: list[Operation[Any, Any]] = [write, edit, delete, graph_update, task, log, add_turn, remember]
 
 
 def open_demo() -> Space:
@@ -21,6 +34,18 @@ def open_demo() -> Space:
         return found
     with transaction.atomic():
         space, created = Space.objects.get_or_create(name=SPACE_NAME, is_demo=True)
-        for add_samples in (add_notes, add_graph, add_entries) if created else ():
-            add_samples(lambda agent: sample_access(space, agent=agent))
+        if created:
+            _add_samples(space)
     return space
+
+
+def _add_samples(space: Space) -> None:
+    """Make the calls that calls.yaml lists. The top of that file describes its format."""
+    operations = {operation.name: operation for operation in _OPERATIONS}
+    for given in yaml.safe_load((_FOLDER / "calls.yaml").read_text(encoding="utf-8")):
+        operation, agent = operations[given.pop("call")], given.pop("agent")
+        if file := given.pop("contentFile", None):
+            given["content"] = (_FOLDER / "samples" / file).read_text(encoding="utf-8")
+        if hours := given.pop("hoursAgo", None):
+            given["createdAt"] = timezone.now() - timedelta(hours=hours)
+        run(operation, sample_access(space, agent=agent), given)

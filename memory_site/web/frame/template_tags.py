@@ -1,6 +1,8 @@
 """The tags and filters that every template has without loading them."""
 
+import json
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from django.template import Context, Library
@@ -11,12 +13,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from base.times import format_time
-from memory_site.web.frame.icons import ICONS
 
 register = Library()
 register.simple_tag(static)
 register.filter("iso", format_time)
 
+# Line icons on a 16 by 16 grid, each the `d` of one SVG path.
+ICONS = json.loads(Path(__file__).with_name("icons.json").read_bytes())
 BUDGETS_MS = {"read": 10, "search": 15, "index": 20, "write": 100}
 _AGES = [(86400, "d"), (3600, "h"), (60, "min")]
 _DAYS_SHOWN_AS_AGE = 14
