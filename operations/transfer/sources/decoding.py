@@ -53,10 +53,10 @@ def _encoding_of(data: bytes) -> str:
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False)
     # chardet names none for what looks binary to it, such as a note that starts with "BM25".
     encoding = _ENCODINGS[found["encoding"] or "cp1252"]
-    return UTF8 if encoding == "Windows-1252" and _is_mostly_utf8(data) else encoding
+    return UTF8 if not encoding.startswith("UTF") and _is_mostly_utf8(data) else encoding
 
 
 def _is_mostly_utf8(data: bytes) -> bool:
-    """Any bytes pass for Windows-1252, so a damaged UTF-8 file would be stored garbled and not refused."""
+    """Damaged UTF-8 passes for one of the older encodings, and would be stored garbled and not refused."""
     readable = data.decode(UTF8, "ignore")
     return len(data) - len(readable.encode()) <= len(readable) - len(readable.encode("ascii", "ignore"))
