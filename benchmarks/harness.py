@@ -104,9 +104,11 @@ def workplace(keep: Path | None, name: str) -> Iterator[Path]:
             yield Path(folder)
 
 
-def install(folder: Path, *, embeddings: bool = True) -> Installation:
+def install(folder: Path, *, embeddings: bool = True, program: list[str] = MEMORY) -> Installation:
     settings = {"MEMORY_RATE_LIMIT": "1000000", "MEMORY_UI_PASSWORD": PASSWORD}
-    installation = Installation(folder, **settings, **{} if embeddings else {"MEMORY_EMBEDDING_MODEL": "off"})
+    installation = Installation(
+        folder, program=program, **settings, **{} if embeddings else {"MEMORY_EMBEDDING_MODEL": "off"}
+    )
     installation.run("space", "list")  # Migrates, so that no timing includes that.
     return installation
 
@@ -133,7 +135,7 @@ def stock(installation: Installation, notes: int) -> None:
 def time_command(installation: Installation, *words: object) -> str:
     """How long a `memory` command takes, and its peak memory."""
     started = time.perf_counter()
-    command = [*MEMORY, *map(str, words)]
+    command = [*installation.program, *map(str, words)]
     process = subprocess.Popen(command, env=installation.environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:

@@ -32,7 +32,7 @@ async def measure(arguments: Namespace) -> None:
         running = stack.enter_context(serving(installation))
         running.wait_for_vectors()
         own = {"Memory": running.mcp(), "Memory, stdio": over_stdio(installation)}
-        servers = {name: _memory(await stack.enter_async_context(own[name]), name) for name in own}
+        servers = {name: memory_calls(await stack.enter_async_context(own[name]), name) for name in own}
         homes = stack.enter_context(workplace(arguments.keep, "peers"))
         for name, start in PEERS.items():
             if (installed := (arguments.installed / name).absolute()).exists():
@@ -44,7 +44,7 @@ async def measure(arguments: Namespace) -> None:
         for operation in servers["Memory"]:
             fresh = map(notes.note, count(time.time_ns()))
             picks = fresh if operation == "write" else notes.sample(NOTES, seed=operation)
-            medians = await _take_turns(servers, operation, picks, arguments.calls)
+            medians = await take_turns(servers, operation, picks, arguments.calls)
             fastest_peer = min((medians[name] for name in medians if name not in own), default=math.nan)
             ratio = ", ".join(f"{fastest_peer / medians[name]:.1f}" for name in own)
             rows.append(
@@ -53,7 +53,7 @@ async def measure(arguments: Namespace) -> None:
     print_table(["p50, ms", *servers, "fastest peer ÷ Memory (HTTP, stdio)"], rows)
 
 
-def _memory(tools: Tools, name: str) -> Calls:
+def memory_calls(tools: Tools, name: str) -> Calls:
     return {
         "read": lambda note: tools.call("memory_read", path=note.path),
         "keyword": lambda note: tools.call("memory_search", query=note.phrase),  # The default mode here too.
@@ -69,7 +69,7 @@ async def _check(name: str, calls: Calls) -> None:
         raise RuntimeError(f"{name} does not have the notes.")
 
 
-async def _take_turns(
+async def take_turns(
     servers: dict[str, Calls], operation: str, picks: Iterator[notes.Note], calls: int
 ) -> dict[str, float]:
     timings: dict[str, Timings] = defaultdict(Timings)

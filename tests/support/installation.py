@@ -12,7 +12,8 @@ MEMORY = [sys.executable, str(REPOSITORY / "manage.py")]
 class Installation:
     """A data folder, a database, and the settings that real `memory` processes get."""
 
-    def __init__(self, folder, *, engine=ENGINE, **settings):
+    def __init__(self, folder, *, engine=ENGINE, program=MEMORY, **settings):
+        self.program = program
         self.folder = folder
         self.data_dir = folder / "data"
         folder.mkdir(parents=True, exist_ok=True)
@@ -22,7 +23,7 @@ class Installation:
     def attempt(self, *words, stdin=b"", **settings):
         """Run a command to its end. Its output is decoded without touching the line endings."""
         done = subprocess.run(
-            [*MEMORY, *map(str, words)],
+            [*self.program, *map(str, words)],
             input=stdin.encode() if isinstance(stdin, str) else stdin,
             env=self.environment | settings,
             cwd=self.folder,

@@ -7,8 +7,6 @@ import time
 
 import httpx2
 
-from tests.support.installation import MEMORY
-
 START_SECONDS = 120
 
 
@@ -30,7 +28,14 @@ class Server:
         self.settings |= settings
         with self._stdout.open("wb") as stdout, self._stderr.open("wb") as stderr:
             self.process = subprocess.Popen(
-                [*MEMORY, "serve", "--port", str(self.port), "--workers", str(self.workers)],
+                [
+                    *self.installation.program,
+                    "serve",
+                    "--port",
+                    str(self.port),
+                    "--workers",
+                    str(self.workers),
+                ],
                 env=self.installation.environment | self.settings,
                 cwd=self.installation.folder,
                 stdin=subprocess.DEVNULL,
