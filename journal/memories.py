@@ -1,4 +1,7 @@
-"""Lists lasting memories, and destroys those that have expired."""
+"""Lists lasting memories, and destroys those that have expired.
+
+Until it is destroyed, an expired memory is hidden by `unexpired()` in `entries.py`.
+"""
 
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -23,7 +26,7 @@ def memories_to_recall(access: Access, *, session: str = "", user_id: str = "") 
 
 
 def prune_memories(access: Access) -> int:
-    """Destroy the expired memories and count them. Deleted ones are destroyed too, but not counted."""
+    """Destroy every expired memory, in the trash or not. Return how many were not in the trash."""
     access.require_write()
     expired = access.query(Entry).filter(expires_at__lte=timezone.now())
     count = expired.filter(LIVE).count()

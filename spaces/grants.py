@@ -126,7 +126,10 @@ def _store(grant: Grant, kind: SecretKind, text: str, **details: str) -> None:
 
 
 def _actor_for(space: Space, user: User, client: OAuthClient, destination: str) -> Actor:
-    """Name a grant's actor. Clients pick their names, so only the same user and app get a name again."""
+    """Give a grant an actor, with a number if its name has belonged to another user or app.
+
+    A client can register under any name, and could otherwise pass for an app that was connected before.
+    """
     wanted = PREFIXES[Actor.Kind.GRANT] + client.name
 
     def is_free(name: str) -> bool:

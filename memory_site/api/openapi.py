@@ -75,6 +75,7 @@ def _operation(route: Route, arguments: Schema, references: References) -> Schem
     described: Schema = {
         "operationId": route.method.lower() + re.sub(r"\W+", "_", route.url.removeprefix("/api")).rstrip("_"),
         "tags": [route.url.split("/")[2]],
+        "summary": " ".join((description or "").split()).partition(". ")[0].removesuffix("."),
         "description": description or "",
         **_inputs(route, arguments),
         "responses": _responses(route, references),

@@ -56,7 +56,7 @@ def logout(request: HttpRequest) -> HttpResponse:
 
 @page(methods=POST)
 def switch_space(visit: Visit) -> HttpResponse:
-    """Remember the space that the form names. The visit is in that space already, as with any form."""
+    """Open the chosen space from now on. The form's `in_space` has put this visit into it already."""
     return remember_space(visit.redirect("home"), visit.access.space.pk)
 
 

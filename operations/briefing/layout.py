@@ -28,7 +28,7 @@ def block(path: str, title: str, text: str, *, remark: str = "") -> Piece:
 
 
 def item(path: str, text: str, *, label: str = "") -> Piece:
-    """Make a piece that is a list item. Further lines are indented, so none can pass for another piece."""
+    """Make a piece that is a list item. Its lines are indented, so that none looks like the next item."""
     return Piece(path, f"\n- ({path}) {label}", text.strip().replace("\n", "\n  "))
 
 
@@ -113,7 +113,7 @@ def _without_repeats(pieces: Iterable[Piece], shown: Sequence[Piece]) -> list[Pi
 
 
 def _unseen_part(piece: Piece, shown: Sequence[str]) -> Piece:
-    """Cut from a passage what is shown already. It may lie inside a shown document, or continue one."""
+    """Return the part of a passage that the briefing does not show yet as a part of the same document."""
     text = piece.text if piece.path.startswith("/") else ""  # An entry is shown once, in any form.
     for whole in shown:
         if text in whole:

@@ -3,7 +3,8 @@
 import re
 
 from base.paths import bounded, drop_extension, fold
-from operations.transfer.sources.files import MANIFEST, is_always_ignored
+from operations.transfer.sources.files import MANIFEST
+from operations.transfer.sources.ignoring import is_always_ignored
 
 SEGMENT_BYTES = 255
 PATH_BYTES = 768  # macOS allows 1,024, with the export's own folder.

@@ -14,14 +14,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from base.errors import InvalidArgument, InvalidPath, TooLarge
 from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
 from operations.transfer.report import ImportReport, printable
-from operations.transfer.sources.files import (
-    IGNORED,
-    MANIFEST,
-    ImportSource,
-    SourceFile,
-    is_always_ignored,
-    select_files,
-)
+from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile, select_files
+from operations.transfer.sources.ignoring import IGNORED, is_always_ignored
 
 _STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # The second is an archive of nothing.
 _DIRECTORY_ENTRY = b"PK\x01\x02"

@@ -11,21 +11,21 @@ from pathspec import GitIgnoreSpec
 from base.errors import InvalidArgument
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.archives import archive_source, is_archive
-from operations.transfer.sources.decoding import decode_start
 from operations.transfer.sources.files import (
     DIFF_FOLDER,
-    IGNORED,
     ImportSource,
     SourceFile,
-    is_always_ignored,
     select_files,
     unreadable_as_refusal,
 )
-
-IGNORE_FILES = (".gitignore", ".memoryignore")
-
-# Each set of patterns with the folder that it applies to. A later one overrules an earlier one.
-Rules = list[tuple[str, GitIgnoreSpec]]
+from operations.transfer.sources.ignoring import (
+    IGNORED,
+    Rules,
+    is_always_ignored,
+    is_ignored,
+    parse_patterns,
+    read_ignore_files,
+)
 
 
 @contextmanager
@@ -38,7 +38,7 @@ def disk_source(path: Path, ignore: Sequence[str] = ()) -> Iterator[ImportSource
             yield archive_source(stream) if is_archive(stream) else _file_source(path, status)
     elif stat.S_ISDIR(status.st_mode):
         report = ImportReport()
-        yield select_files(_walk(path, _patterns(ignore, "--ignore"), report), report)
+        yield select_files(_walk(path, parse_patterns(ignore, "--ignore"), report), report)
     else:
         raise InvalidArgument(f"{path} is neither a file nor a folder. Save it as a file first.")
 
@@ -48,7 +48,7 @@ def _file_source(path: Path, status: os.stat_result) -> ImportSource:
     files = {single.name: single}
     diffs = path.parent / DIFF_FOLDER
     if not single.is_note and diffs.is_dir() and not diffs.is_symlink():
-        found = _walk(diffs, _patterns([], ""), ImportReport(), prefix=f"{DIFF_FOLDER}/")
+        found = _walk(diffs, parse_patterns([], ""), ImportReport(), prefix=f"{DIFF_FOLDER}/")
         files |= {file.name: file for file in found if file.is_diff}
     return ImportSource(files, single=single)
 
@@ -58,12 +58,12 @@ def _walk(root: Path, given: GitIgnoreSpec, report: ImportReport, prefix: str = 
     pending: list[tuple[list[os.DirEntry[str]], str, Rules]] = [(_entries(top), prefix, [])]
     while pending:
         entries, prefix, rules = pending.pop()
-        rules = [*rules, *((prefix, patterns) for patterns in _ignore_files(entries))]
+        rules = [*rules, *((prefix, patterns) for patterns in read_ignore_files(entries))]
         for entry in entries:
             name = prefix + entry.name
             with report.attempt(name), unreadable_as_refusal("It"):
                 is_folder = entry.is_dir(follow_symlinks=False)
-                if is_always_ignored(entry.name) or _ignores([*rules, ("", given)], name + "/" * is_folder):
+                if is_always_ignored(entry.name) or is_ignored([*rules, ("", given)], name + "/" * is_folder):
                     report.skip(IGNORED)
                 elif is_folder:
                     pending.append((_entries(entry.path), f"{name}/", rules))
@@ -88,26 +88,3 @@ def _is_file_inside(entry: os.DirEntry[str], top: Path) -> bool:
 def _file(name: str, location: str, status: os.stat_result) -> SourceFile:
     fingerprint = (status.st_ino, status.st_mtime_ns, status.st_size)
     return SourceFile(name, status.st_size, lambda: Path(location).open("rb"), fingerprint)
-
-
-def _ignore_files(entries: list[os.DirEntry[str]]) -> Iterator[GitIgnoreSpec]:
-    """Read a folder's ignore files. An unreadable one stops the import, since it may keep notes private."""
-    for entry in entries:
-        if entry.name in IGNORE_FILES and entry.is_file():
-            with unreadable_as_refusal(entry.path):
-                lines = decode_start(Path(entry.path).read_bytes()).splitlines()
-            yield _patterns(lines, entry.path)
-
-
-def _patterns(lines: Sequence[str], origin: str) -> GitIgnoreSpec:
-    try:
-        return GitIgnoreSpec.from_lines(lines)
-    except ValueError as error:
-        raise InvalidArgument(f"{origin} has a pattern that cannot be read: {error}.") from None
-
-
-def _ignores(rules: Rules, name: str) -> bool:
-    for folder, patterns in reversed(rules):
-        if patterns and (verdict := patterns.check_file(name.removeprefix(folder)).include) is not None:
-            return verdict
-    return False

@@ -15,9 +15,7 @@ NOTE_SUFFIXES = (".md", ".markdown")
 DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 DIFF_FOLDER, DIFF_SUFFIX = "diff", ".diff"  # Where a work log keeps each entry's diff.
 
-IGNORED = "hidden or ignored"
 
-_NEVER_NOTES = ("node_modules", "__MACOSX")
 _START_BYTES = 64 * KIB
 
 
@@ -87,10 +85,6 @@ def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSou
         else:
             report.skip("CSV or JSON among notes (import each by itself)" if is_data else "not Markdown")
     return ImportSource(kept, report=report)
-
-
-def is_always_ignored(segment: str) -> bool:
-    return segment.startswith(".") or segment in _NEVER_NOTES
 
 
 @contextmanager
