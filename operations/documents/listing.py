@@ -10,8 +10,9 @@ from typing_extensions import TypedDict
 
 from base.errors import InvalidArgument
 from base.paths import path_key
-from documents.listing.filtering import filter_documents, sort_documents
+from documents.listing.filtering import filter_documents
 from documents.listing.folders import folder_tree
+from documents.listing.sorting import sort_documents
 from documents.models import Document
 from operations.core.arguments import COMMA_SEPARATED, Arguments
 from operations.core.fields import Count, Folder, Label, Limit, Metadata, Tags, TypeName, at_most
