@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
+from django.utils import timezone
 
 from base.batches import BATCH_SIZE
 from base.paths import path_key
@@ -11,8 +12,10 @@ from documents.history.reversals import Revision
 from documents.indexing import index_documents
 from documents.links.updating import release_former_paths
 from documents.lookup import find_documents
-from documents.models import Document, Version
-from documents.saving import set_revision
+from documents.models import Action, Document, Version
+from documents.saving import set_revision, touched_document
+from ledger.models import StoreId
+from ledger.recording import record
 from spaces.access import Access
 
 
@@ -46,6 +49,8 @@ def adopt_documents(access: Access, histories: Sequence[History]) -> None:
     Version.objects.bulk_create(versions, batch_size=BATCH_SIZE)
     release_former_paths(access.space, [document for document in documents if not document.trashed])
     index_documents(access.space, dict(structures))
+    touched = [touched_document(document, Action.CREATED, is_new=True) for document in documents]
+    record(access, StoreId.DOCUMENTS, touched, at=timezone.now())
 
 
 def find_successors(access: Access, histories: Sequence[History]) -> dict[str, Document]:

@@ -1,4 +1,4 @@
-"""Saves every change to a document, together with its new version, its links and its place in the index."""
+"""Saves every change to a document, with its new version, its links, its index and its ledger item."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -22,6 +22,8 @@ from documents.links.updating import release_former_paths
 from documents.markdown.credentials import credential_warnings
 from documents.markdown.structure import Structure
 from documents.models import Action, Document, Version
+from ledger.models import StoreId
+from ledger.recording import Touched, record
 from search.indexing import index
 from search.models import Shelf
 from spaces.access import Access
@@ -86,6 +88,12 @@ def save_differences(document: Document, stored: dict[str, Any]) -> None:
         rows.update(Document, document.pk, changed)
 
 
+def touched_document(document: Document, action: Action, *, is_new: bool) -> Touched:
+    """Describe a document's newest version for the ledger."""
+    before = None if is_new else document.version - 1
+    return Touched(str(document.pk), document.path, action.value, before, document.version, document.trashed)
+
+
 def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
     now = timezone.now()
     results, made, arrivals, steps = [], [], [], []
@@ -113,7 +121,10 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
         rows.create(Version, [_version(access, *change) for change in made])
         release_former_paths(access.space, [document for document in arrivals if not document.trashed])
         index_documents(access.space, dict(structures))
-        follow_entities(access.without_folder_limit(), steps)
+        touched = [touched_document(document, plan.action, is_new=not was) for document, plan, was in made]
+        record(access, StoreId.DOCUMENTS, touched, at=now)
+        if not access.change.is_undo:  # An undo takes back exactly the relations that the ledger names.
+            follow_entities(access.without_folder_limit(), steps)
     return results
 
 

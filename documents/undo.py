@@ -1,86 +1,211 @@
-"""Taking back what one actor did to documents. That makes new versions, so it can be undone in turn."""
+"""Documents as a store of the ledger. An undo makes new versions, so it can be undone in turn."""
 
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from datetime import datetime
 
-from django.db.models import Max, Min
-
+from base.batches import batches
 from base.errors import Conflict
 from base.paths import path_key
-from base.undoing import Undone
-from documents.history.reversals import Revision, current_revision, differing_fields
-from documents.history.versions import get_version, revisions_around
+from documents.attributes import derive_attributes
+from documents.graph.following import stop_waiting_for
+from documents.history.merging import merge_text, merge_values
+from documents.history.reversals import Reversal, Revision, current_revision, differing_fields, reverse
+from documents.history.versions import diff_between
+from documents.kinds import kind_of
 from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
-from documents.writing import move_aside, place_revision
+from documents.saving import PlannedVersion, save_changes
+from documents.writing import is_blank, move_aside, place_revision, purge_document, restore_document
+from ledger.histories import histories_of, revert_thing
+from ledger.models import ChangeItem
+from ledger.stores import Label, Revert, Skip, Undo
 from spaces.access import Access
-from spaces.models import Actor
+
+_SAVED_AT_ONCE = 200
 
 
-def undo_documents(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
-    changes = access.narrow(Version.objects.filter(actor=actor, label="", at__gte=since))
-    for path in changes.filter(action=Action.PURGED).values_list("path", flat=True):
-        undone.skipped[path] = "It was purged, which cannot be undone."
+class _Timeline:
+    """One document's revisions, which are rebuilt from the newest backwards as an undo asks for them."""
 
-    touched = changes.exclude(document=None).values("document").annotate(first=Min("number"), last=Max("pk"))
-    plan: dict[int, Revision] = {}
-    # The newest first, so that a path is usually free again by the time its earlier holder returns.
-    for document_id, first in touched.order_by("-last").values_list("document", "first"):
-        document = access.query(Document).get(pk=document_id)
-        try:
-            if earlier := _state_to_restore(access, document, first, actor):
-                plan[document_id] = earlier
-        except Conflict as reason:
-            undone.skipped[document.path] = reason.message
-    _drop_blocked(access, plan, undone)
-    for document_id, earlier in plan.items():
-        _revert(access, document_id, earlier)
-        undone.reverted.append(earlier.path)
+    def __init__(self, document: Document, reversals: dict[int, Reversal | None]) -> None:
+        self.document, self.current = document, current_revision(document)
+        self._reversals, self._number, self._revision = reversals, document.version, self.current
 
+    def states_around(self, item: ChangeItem) -> tuple[Revision, Revision]:
+        after = self._at(item.after)
+        # What did not exist before goes to the trash, from which its latest text can be restored.
+        return replace(self.current, trashed=True) if item.before is None else self._at(item.before), after
 
-def _state_to_restore(access: Access, document: Document, first: int, actor: Actor) -> Revision | None:
-    """The state before version `first`, or None if the document is in that state already."""
-    current = current_revision(document)
-    if first == 1:
-        earlier: Revision | None = replace(current, trashed=True)
-    else:
-        earlier, _ = revisions_around(document, get_version(document, first))
-    if earlier is None:
-        raise Conflict("Its earlier versions are no longer kept (MEMORY_MAX_VERSIONS).")
-    if not differing_fields(earlier, current):
-        return None
-    others = document.versions.filter(number__gt=first).exclude(actor=actor, label="")
-    if other := others.order_by("-number").first():
-        raise Conflict(f"{other.shown_actor} changed it afterwards (version {other.number}).")
-    if not access.sees(earlier.path):
-        raise Conflict(f"It came from outside {access.folder}.")
-    return earlier
+    def is_same(self, one: Revision, other: Revision) -> bool:
+        return (one.trashed and other.trashed) or not differing_fields(one, other)
 
+    def merge(self, item: ChangeItem, before: Revision, after: Revision, state: Revision) -> Revision | None:
+        if state.trashed or after.trashed or (before.trashed and item.action != Action.CREATED):
+            return None
+        if before.trashed:
+            # Only the lines go that it was created with. What others have added stays a document.
+            before = replace(after, content="")
+        content = merge_text(after.content, state.content, before.content)
+        values, clashing = merge_values(*({"path": r.path, "given": r.given} for r in (after, state, before)))
+        if content is None or clashing:
+            return None
+        if is_blank(content):
+            return replace(state, trashed=True)
+        return Revision(content=content if before.content else content.lstrip("\r\n"), **values)
 
-def _drop_blocked(access: Access, plan: dict[int, Revision], undone: Undone) -> None:
-    """A document cannot return to a path whose live holder stays, and so may hold up another in turn."""
-    holders = find_documents(access, (earlier.path for earlier in plan.values()))
-    size = None
-    while size != len(plan):
-        size = len(plan)
-        taken = {key for key, holder in holders.items() if not holder.trashed and holder.pk not in plan}
-        for document_id, earlier in list(plan.items()):
-            if earlier.trashed:
-                continue
-            if (key := path_key(earlier.path)) in taken:
-                del plan[document_id]
-                path = access.query(Document).values_list("path", flat=True).get(pk=document_id)
-                undone.skipped[path] = f"Another document has taken its earlier path, {earlier.path}."
-            taken.add(key)
-
-
-def _revert(access: Access, document_id: int, earlier: Revision) -> None:
-    document = access.query(Document).get(pk=document_id)
-    holder = find_document(access, earlier.path)
-    if holder and holder.pk != document_id and not holder.trashed:
-        if earlier.trashed:
-            earlier = replace(earlier, path=document.path)
+    def describe(self, old: Revision, new: Revision) -> tuple[str, str] | None:
+        if not (fields := differing_fields(old, new)):
+            return None
+        if old.trashed != new.trashed:
+            action = Action.DELETED if new.trashed else Action.RESTORED
         else:
-            move_aside(access, holder)  # Two documents swapped paths; the other's turn is still to come.
-    action = Action.DELETED if earlier.trashed and not document.trashed else Action.RESTORED
-    place_revision(access, document, earlier, action)
+            action = Action.MOVED if fields == ["path"] else Action.UPDATED
+        shown = (Revision(path=one.path, content="") if one.trashed else one for one in (old, new))
+        moved = f"rename from {old.path}\nrename to {new.path}\n" if "path" in fields else ""
+        return action.value, moved + diff_between(*shown, old=old.path, new=new.path)
+
+    def label(self, state: Revision) -> Label:
+        is_current = state.trashed or state is self.current
+        title = self.document.title if is_current else derive_attributes(state).title
+        return Label(state.path, kind_of(state.path).value, title)
+
+    def position(self, item: ChangeItem) -> str:
+        return f" (version {item.after})"
+
+    def _at(self, number: int) -> Revision:
+        while self._number > number:
+            if (reversal := self._reversals.get(self._number)) is None:
+                raise Conflict("Its earlier versions are no longer kept (MEMORY_MAX_VERSIONS).")
+            self._number, self._revision = self._number - 1, reverse(self._revision, reversal)
+        return self._revision
+
+
+def labels(access: Access, items: Sequence[ChangeItem]) -> dict[int, Label]:
+    rows = access.query(Document).values_list("pk", "path", "kind", "title")
+    ids = batches({int(item.subject) for item in items})
+    found = {str(pk): Label(*label) for batch in ids for pk, *label in rows.filter(pk__in=batch)}
+    return {item.pk: found[item.subject] for item in items if item.subject in found}
+
+
+def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
+    """Plan every document first, because one may need the path that another gives up."""
+    ids, staying, moving = {item.pk for item in chosen}, [], []
+    for histories in histories_of(undo, chosen):
+        for timeline in _timelines(undo.access, histories):
+            if not (revert := revert_thing(undo, timeline, histories[str(timeline.document.pk)], ids)):
+                continue
+            if path_key(revert.target.path) == timeline.document.key:
+                staying.append(revert)
+            elif undo.access.sees(revert.target.path):
+                moving.append((revert, timeline))
+            else:
+                undo.skipped[revert.key] = Skip(
+                    timeline.current.path, f"It came from outside {undo.access.folder}."
+                )
+    movable = _settle_paths(undo, staying, moving)
+    yield from batches(staying, _SAVED_AT_ONCE)
+    if movable:
+        yield movable  # All at once, so that no one sees two documents halfway through swapping their paths.
+
+
+def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
+    documents = _load(undo.access, (revert.subject for revert in reverts))
+    in_place, moving = [], {}
+    for revert in reverts:
+        if (document := documents.get(int(revert.subject))) is None:
+            continue
+        if path_key(revert.target.path) == document.key:
+            in_place.append(PlannedVersion(document, revert.target, _action(revert)))
+        else:
+            moving[document.pk] = revert
+    save_changes(undo.access, in_place)
+    while moving:
+        pk, revert = next(iter(moving.items()))
+        holder = find_document(undo.access, revert.target.path)
+        if holder and holder.pk in moving and holder.pk != pk:  # Its own turn is still to come.
+            move_aside(undo.access, holder)
+        document = undo.access.query(Document).get(pk=pk)
+        try:
+            place_revision(undo.access, document, revert.target, _action(revert))
+        except Conflict:
+            undo.skipped[revert.key] = _path_is_taken(document.path, revert)
+        del moving[pk]
+    stop_waiting_for(list(documents))
+
+
+def restore(access: Access, items: Sequence[ChangeItem]) -> None:
+    for label in labels(access, items).values():
+        restore_document(access, path=label.path)
+
+
+def purge(access: Access, items: Sequence[ChangeItem]) -> None:
+    for label in labels(access, items).values():
+        purge_document(access, path=label.path)
+
+
+def _load(access: Access, subjects: Iterable[str]) -> dict[int, Document]:
+    found = (access.query(Document).filter(pk__in=batch) for batch in batches(map(int, subjects)))
+    return {document.pk: document for batch in found for document in batch}
+
+
+def _timelines(access: Access, histories: dict[str, list[ChangeItem]]) -> list[_Timeline]:
+    """Load the documents, each with the reversals that lead back to before its oldest item."""
+    documents = _load(access, histories)
+    by_oldest = defaultdict(list)
+    for pk in documents:
+        oldest = histories[str(pk)][-1]
+        by_oldest[oldest.before or oldest.after].append(pk)
+    reversals: dict[int | None, dict[int, Reversal | None]] = defaultdict(dict)
+    for number, ids in by_oldest.items():
+        later = Version.objects.filter(document__in=ids, number__gt=number)
+        for document_id, later_number, reversal in later.values_list("document", "number", "reversal"):
+            reversals[document_id][later_number] = reversal
+    return [_Timeline(documents[pk], reversals[pk]) for pk in map(int, histories) if pk in documents]
+
+
+def _settle_paths(undo: Undo, staying: list[Revert], moving: list[tuple[Revert, _Timeline]]) -> list[Revert]:
+    """Return the documents that can go back to their earlier paths.
+
+    A document cannot return to a path whose live holder stays, and so it may hold up another in turn. One
+    that ends in the trash gives way: it stays where it is, and is added to `staying`.
+    """
+    holders = find_documents(undo.access, (revert.target.path for revert, _ in moving))
+    while True:
+        ends_trashed = {int(revert.subject): revert.target.trashed for revert in staying}
+        leaving = {timeline.document.pk for _, timeline in moving}
+        held = {key: ends_trashed.get(d.pk, d.trashed) for key, d in holders.items() if d.pk not in leaving}
+        taken = {key for key, is_trashed in held.items() if not is_trashed}
+        free: list[tuple[Revert, _Timeline]] = []
+        blocked: list[tuple[Revert, _Timeline]] = []
+        for revert, timeline in sorted(moving, key=lambda pair: pair[0].target.trashed):
+            key = path_key(revert.target.path)
+            is_blocked = key in taken or (revert.target.trashed and key in held)
+            (blocked if is_blocked else free).append((revert, timeline))
+            taken.add(key)
+        if not blocked:
+            break
+        moving = free
+        for revert, timeline in blocked:
+            _stay(undo, revert, timeline, staying)
+    for key in taken & {key for key, is_trashed in held.items() if is_trashed}:
+        undo.warnings.append(f"The document in the trash at {holders[key].path} gets a number, to make room.")
+    return [revert for revert, _ in moving]
+
+
+def _stay(undo: Undo, revert: Revert, timeline: _Timeline, staying: list[Revert]) -> None:
+    if not revert.target.trashed:
+        undo.skipped[revert.key] = _path_is_taken(timeline.current.path, revert)
+    elif described := timeline.describe(
+        timeline.current, at := replace(revert.target, path=timeline.current.path)
+    ):
+        revert.target, revert.label, (revert.action, revert.diff) = at, timeline.label(at), described
+        staying.append(revert)
+
+
+def _path_is_taken(path: str, revert: Revert) -> Skip:
+    return Skip(path, f"Another document has taken its earlier path, {revert.target.path}.")
+
+
+def _action(revert: Revert) -> Action:
+    return Action.DELETED if revert.action == Action.DELETED else Action.RESTORED

@@ -18,6 +18,8 @@ from documents.lookup import find_document, get_document
 from documents.markdown.edits import append
 from documents.models import Action, Document, Version
 from documents.saving import PlannedVersion, Saved, save_change
+from ledger.models import StoreId
+from ledger.recording import record_purge
 from search.indexing import index
 from search.models import Shelf
 from spaces.access import Access
@@ -103,7 +105,7 @@ def purge_document(access: Access, *, path: str) -> str:
     # It goes to the trash first, because that resolves the links that led to it again.
     save_change(access, plan_delete(document))
     index.drop(access.space, Shelf.TRASH, [document.pk])
-    Version.objects.create(
+    purge = Version.objects.create(
         space=access.space,
         number=document.version,
         action=Action.PURGED,
@@ -112,6 +114,7 @@ def purge_document(access: Access, *, path: str) -> str:
         path=document.path,
     )
     forget_entity(access.without_folder_limit(), document)
+    record_purge(access, StoreId.DOCUMENTS, {str(document.pk): document.path}, at=purge.at)
     document.delete()
     return document.path
 

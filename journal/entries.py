@@ -1,7 +1,7 @@
 """Finds, adds and removes entries of any kind. No other module writes an entry."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from copy import copy
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Q, QuerySet
@@ -15,6 +15,8 @@ from journal.ids import new_id
 from journal.indexing import forget_entries, index_entries
 from journal.models import LIVE, PATH_PREFIX, Entry
 from journal.text import body_of
+from ledger.models import StoreId
+from ledger.recording import Touched, record, record_purge
 from spaces.access import Access
 from spaces.models import Actor
 
@@ -42,8 +44,12 @@ def sees_every_user(access: Access) -> bool:
 
 def readable_entries(access: Access, *, user_id: str = "") -> QuerySet[Entry]:
     """Select the live, unexpired entries. A user's own are only for calls that name this user, and people."""
-    entries = live_entries(access).filter(unexpired())
-    return entries if sees_every_user(access) and not user_id else entries.filter(user_id__in={"", user_id})
+    return live_entries(access).filter(unexpired(), of_user(access, user_id))
+
+
+def of_user(access: Access, user_id: str) -> Q:
+    """Match the entries that a call with this user id, or with none, may read and change."""
+    return Q() if sees_every_user(access) and not user_id else Q(user_id__in={"", user_id})
 
 
 def find_entries(access: Access, keys: Iterable[str]) -> dict[str, Entry]:
@@ -94,66 +100,103 @@ def add_entry(access: Access, entry: Entry) -> Entry:
     return entry
 
 
-def add_entries(access: Access, entries: Sequence[Entry]) -> None:
-    """Add entries that have their key and time. One with `removed_at` is history, and is not indexed."""
+def add_entries(access: Access, entries: Sequence[Entry], *, replacing: Sequence[Entry] = ()) -> None:
+    """Add entries that have their key and time, some of them in the place of live rows with the same key.
+
+    An entry with `removed_at` is history from an export, and is not indexed.
+    """
     access.require_write()
     access.require_whole_space()
     now = timezone.now()
+    _hide(access, replacing, now)
     for entry in entries:
         entry.space, entry.actor, entry.recorded_at = access.space, access.actor, now
         entry.day, entry.task = entry.at.date(), task_key(entry.name)
     Entry.objects.bulk_create(entries)
-    index_entries(access.space, [entry for entry in entries if not entry.removed_at])
+    live = [entry for entry in entries if not entry.removed_at]
+    index_entries(access.space, live)
+    past = {entry.key: entry for entry in entries if entry.removed_at}
+    for key in find_entries(access, past):
+        del past[key]
+    touched = [_touched(entry, "deleted", None) for entry in past.values()]
+    record(access, StoreId.ENTRIES, touched + _arrivals(live, replacing, "created"), at=now)
 
 
-def remove_entries(access: Access, rows: Sequence[int]) -> None:
-    """Mark entries as removed, by primary key. Their rows are kept so that an undo can bring them back."""
+def remove_entries(access: Access, entries: Sequence[Entry]) -> None:
+    """Move live entries to the trash. Their rows stay, so that they can be brought back."""
     access.require_write()
-    now = timezone.now()
-    for batch in batches(rows):
-        live_entries(access).filter(pk__in=batch).update(removed_at=now, removed_by=access.actor)
-    forget_entries(access.space, rows)
+    _hide(access, entries, now := timezone.now())
+    record(access, StoreId.ENTRIES, [_touched(entry, "deleted", entry) for entry in entries], at=now)
 
 
-def revive_entries(access: Access, removed: Iterable[Entry]) -> None:
-    """Bring removed entries back by adding a new row for each."""
-    revived = [copy(entry) for entry in removed]
-    for entry in revived:
-        entry.pk = entry.removed_at = entry.removed_by = None
-    add_entries(access, revived)
+def revive_entries(access: Access, removed: Sequence[Entry], *, replacing: Sequence[Entry] = ()) -> None:
+    """Make removed rows live again. They keep their ids, and so their order among entries of one time."""
+    access.require_write()
+    _hide(access, replacing, now := timezone.now())
+    for batch in batches(entry.pk for entry in removed):
+        Entry.objects.filter(pk__in=batch).update(removed_at=None, removed_by=None)
+    index_entries(access.space, removed)
+    record(access, StoreId.ENTRIES, _arrivals(removed, replacing, "restored"), at=now)
 
 
-def delete_entry(access: Access, key: str) -> None:
-    if not (rows := list(live_entries(access).filter(unexpired(), key=key).values_list("pk", flat=True))):
-        raise no_such_entry(key)
-    remove_entries(access, rows)
-
-
-def restore_entry(access: Access, key: str) -> bool:
+def restore_entry(access: Access, key: str, *, user_id: str = "") -> bool:
     """Bring a deleted entry back. Return False if it was not deleted."""
-    if live_entries(access).filter(key=key).exists():
-        return False
-    if not (latest := access.query(Entry).filter(~LIVE, unexpired(), key=key).order_by("pk").last()):
+    rows = [
+        row
+        for row in _own_rows(access, key, user_id)
+        if not row.expires_at or row.expires_at > timezone.now()
+    ]
+    if not rows:
         raise no_such_entry(key)
-    revive_entries(access, [latest])
+    if not all(row.removed_at for row in rows):
+        return False
+    revive_entries(access, [max(rows, key=lambda row: (row.removed_at, row.pk))])
     return True
 
 
 def rows_of(access: Access, keys: Sequence[str]) -> list[Entry]:
     """List every row of these entries, oldest first. Live and removed rows are read by an index each."""
-    rows = access.query(Entry).filter(key__in=keys).select_related("actor", "removed_by")
+    rows = access.query(Entry).filter(key__in=keys)
     return sorted([*rows.filter(LIVE), *rows.filter(~LIVE)], key=lambda entry: entry.pk)
 
 
-def purge_entry(access: Access, key: str) -> None:
+def purge_entry(access: Access, key: str, *, user_id: str = "") -> None:
     access.require_purge()
-    if not (rows := [entry.pk for entry in rows_of(access, [key])]):
+    if not (rows := _own_rows(access, key, user_id)):
         raise no_such_entry(key)
     destroy_entries(access, rows)
 
 
-def destroy_entries(access: Access, rows: Sequence[int]) -> None:
-    """Delete rows for good, by primary key."""
-    forget_entries(access.space, rows)
-    for batch in batches(rows):
+def destroy_entries(access: Access, entries: Sequence[Entry]) -> None:
+    """Delete entries for good. Give every row of each."""
+    forget_entries(access.space, [entry.pk for entry in entries])
+    for batch in batches(entry.pk for entry in entries):
         access.query(Entry).filter(pk__in=batch).delete()
+    record_purge(access, StoreId.ENTRIES, {entry.key: entry.path for entry in entries}, at=timezone.now())
+
+
+def _own_rows(access: Access, key: str, user_id: str) -> list[Entry]:
+    """List every row of an entry, or none if one of them belongs to a user that the call does not name."""
+    rows = rows_of(access, [key])
+    own = access.query(Entry).filter(of_user(access, user_id), pk__in=[row.pk for row in rows])
+    return rows if own.count() == len(rows) else []
+
+
+def _hide(access: Access, entries: Sequence[Entry], now: datetime) -> None:
+    ids = [entry.pk for entry in entries]
+    for batch in batches(ids):
+        Entry.objects.filter(pk__in=batch).update(removed_at=now, removed_by=access.actor)
+    forget_entries(access.space, ids)
+
+
+def _arrivals(entries: Sequence[Entry], replaced: Sequence[Entry], action: str) -> list[Touched]:
+    earlier = {entry.key: entry for entry in replaced}
+    return [
+        _touched(one, "updated" if one.key in earlier else action, earlier.get(one.key)) for one in entries
+    ]
+
+
+def _touched(entry: Entry, action: str, before: Entry | None) -> Touched:
+    return Touched(
+        entry.key, entry.path, action, before.pk if before else None, entry.pk, action == "deleted"
+    )

@@ -30,7 +30,7 @@ def prune_memories(access: Access) -> int:
     access.require_write()
     expired = access.query(Entry).filter(expires_at__lte=timezone.now())
     count = expired.filter(LIVE).count()
-    destroy_entries(access, list(expired.values_list("pk", flat=True)))
+    destroy_entries(access, list(expired.only("key")))
     return count
 
 

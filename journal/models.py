@@ -18,8 +18,8 @@ class EntryKind(models.TextChoices):
 class Entry(models.Model):
     """A record of something that happened: a work log entry, a conversation turn or a lasting memory.
 
-    A row is written once and marked as removed at most once. Replacing or restoring an entry adds another
-    row with the same key, so the rows of one key are its whole history.
+    What a row says is never edited. Deleting an entry marks its row as removed, and replacing it adds another
+    row with the same key. The ledger says in which order the rows of one key were live.
     """
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)

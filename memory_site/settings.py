@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "search",
     "documents",
     "journal",
+    "ledger",
     "memory_site",
 ]
 

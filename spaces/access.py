@@ -1,7 +1,8 @@
 """Turns a token, a user or a local process into an `Access`, which every service takes first."""
 
 import hmac
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from typing import TypeVar
 
 from django.conf import settings
@@ -28,6 +29,20 @@ _API_KEY_ACTOR = Prepared(
 M = TypeVar("M", bound=Model)
 
 
+@dataclass
+class OpenChange:
+    """The ledger's change for the call that is under way. It is stored when the call first writes."""
+
+    operation: str = ""
+    id: int | None = None
+    at: datetime | None = None
+    reverts: dict[str, list[int]] | None = None  # During an undo: the items that it takes back, by thing.
+
+    @property
+    def is_undo(self) -> bool:
+        return self.reverts is not None
+
+
 @dataclass(frozen=True, kw_only=True)
 class Access:
     """Who is calling, in which space, and what they may see and do there."""
@@ -39,6 +54,11 @@ class Access:
     can_manage: bool = False  # Whether it may manage tokens, members, spaces and other people's passwords.
     user: User | None = None  # The person who is logged in. An OAuth grant has none, though a user made it.
     folder: str = ROOT  # A folder token sees the documents inside this folder, and nothing else.
+    change: OpenChange = field(default_factory=OpenChange, compare=False)
+
+    def for_change(self, operation: str) -> "Access":
+        """Begin a new change in the ledger, to which everything that this access writes will belong."""
+        return replace(self, change=OpenChange(operation))
 
     def query(self, model: type[M]) -> QuerySet[M]:
         """Select the rows of a model that this access may see. Start every query on a space's data here."""
@@ -52,8 +72,8 @@ class Access:
         """
         if self.sees_whole_space:
             return rows
-        field = getattr(rows.model, "FOLDER_FIELD", None)
-        return rows.filter(inside(self.folder, field)) if field else rows.none()
+        key = getattr(rows.model, "FOLDER_FIELD", None)
+        return rows.filter(inside(self.folder, key)) if key else rows.none()
 
     def without_folder_limit(self) -> "Access":
         """Lift the folder limit, for upkeep that follows from a permitted change and reaches outside."""
@@ -151,7 +171,7 @@ def manager_access(space: Space) -> Access:
 def server_access(space: Space, *, job: str) -> Access:
     """Give access to a job that the server runs by itself, such as importing the knowledge folder."""
     actor = claim_actor(space, kind=Actor.Kind.SERVER, name=PREFIXES[Actor.Kind.SERVER] + job)
-    return Access(space=space, actor=actor, can_write=True)
+    return Access(space=space, actor=actor, can_write=True, change=OpenChange(job))
 
 
 def demo_access(space: Space) -> Access:

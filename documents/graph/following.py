@@ -1,18 +1,19 @@
 """Makes relations follow their entity when its document is deleted, restored, moved or retitled."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
+
+from django.db.models import Q
 
 from base.batches import batches
 from documents.graph.facts import Edge, name_key
 from documents.graph.relations import (
-    continue_relations,
+    change_relations,
     edge_of,
-    end_relations,
     live_relations,
     purge_relations,
     rows_touching,
+    successor_of,
 )
 from documents.kinds import DocumentKind
 from documents.models import Action, Document, Entity, Relation
@@ -51,7 +52,16 @@ def follow_entities(access: Access, steps: Sequence[SavedDocument]) -> None:
 def forget_entity(access: Access, document: Document) -> None:
     """Purge the deleted relations of a document that is being purged, unless another has its name."""
     if document.kind == DocumentKind.ENTITY and not _held(access, [document.title]):
-        purge_relations(access, document.title)
+        key = name_key(document.title)
+        purge_relations(access, access.query(Relation).filter(Q(source_key=key) | Q(target_key=key)))
+    # The database would delete these with the document, and leave the ledger pointing to them.
+    purge_relations(access, Relation.objects.filter(Q(deleted_with=document) | Q(waits_for=document)))
+
+
+def stop_waiting_for(document_ids: list[int]) -> None:
+    """For documents that an undo has brought back: no deleted relation waits for them any longer."""
+    for ids in batches(document_ids):
+        Relation.objects.filter(waits_for__in=ids, waits_for__entity__live=True).update(waits_for=None)
 
 
 def _held(access: Access, names: Iterable[str]) -> set[str]:
@@ -62,11 +72,11 @@ def _held(access: Access, names: Iterable[str]) -> set[str]:
 
 def _depart(access: Access, departures: dict[str, Document]) -> None:
     gone = departures.keys() - _held(access, departures)
-    taken = defaultdict(list)
-    for row in rows_touching(live_relations(access), gone):
-        taken[row.source if row.source in gone else row.target].append(row)
-    for name, rows in taken.items():
-        end_relations(access, rows, cause=departures[name], waits_as=name)
+    rows = rows_touching(live_relations(access), gone)
+    for row in rows:
+        row.waits_as = row.source if row.source in gone else row.target
+        row.deleted_with = row.waits_for = departures[row.waits_as]
+    change_relations(access, ending=rows)
 
 
 def _arrive(access: Access, document: Document, *, afresh: bool) -> None:
@@ -77,8 +87,8 @@ def _arrive(access: Access, document: Document, *, afresh: bool) -> None:
     if not afresh:
         # The document may come back under another title than it left with.
         returning = [row for row in rows if not _wait_for_other_end(access, row)]
-        successors = [(row, _renamed(row, row.waits_as, document.title)) for row in returning]
-        continue_relations(access, successors, cause=document)
+        edges = [(row, _renamed(row, row.waits_as, document.title)) for row in returning]
+        change_relations(access, starting=[successor_of(access, *pair, cause=document.pk) for pair in edges])
 
 
 def _wait_for_other_end(access: Access, row: Relation) -> bool:
@@ -101,8 +111,10 @@ def _rename(access: Access, document: Document, old_name: str) -> None:
         successors = _brought_along(document, rows, old_name)
     else:
         successors = [(row, _renamed(row, old_name, document.title)) for row in rows]
-    end_relations(access, [row for row, _ in successors], cause=document)
-    continue_relations(access, successors, cause=document)
+    for row, _ in successors:
+        row.deleted_with = document
+    starting = [successor_of(access, *pair, cause=document.pk) for pair in successors]
+    change_relations(access, ending=[row for row, _ in successors], starting=starting)
 
 
 def _brought_along(document: Document, rows: list[Relation], shared_name: str) -> list[tuple[Relation, Edge]]:

@@ -2,14 +2,17 @@
 
 import hashlib
 import json
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from django.db.models import Q, QuerySet
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from base.batches import BATCH_SIZE, batches
 from documents.graph.facts import Edge, check_edge, name_key
-from documents.models import Document, Relation
+from documents.models import Action, Relation
+from ledger.models import StoreId
+from ledger.recording import Touched, forget_states, record
 from spaces.access import Access
 
 
@@ -44,18 +47,57 @@ def edges_touching(access: Access, names: Iterable[str]) -> list[Edge]:
 
 def create_relations(access: Access, edges: Iterable[Edge]) -> list[Edge]:
     """Create relations and return those that are new. Either end may name an entity that does not exist."""
-    return _insert(access, [new_row(access, edge) for edge in edges])
+    return change_relations(access, starting=[new_row(access, edge) for edge in edges])
 
 
-def continue_relations(
-    access: Access, successors: Iterable[tuple[Relation, Edge]], *, cause: Document | None = None
+def delete_relations(access: Access, edges: Iterable[Edge]) -> int:
+    change_relations(access, ending=(rows := find_relations(access, edges)))
+    return len(rows)
+
+
+def find_relations(access: Access, edges: Iterable[Edge]) -> list[Relation]:
+    """Return the live rows of these edges."""
+    digests = batches(dict.fromkeys(map(digest_of, edges)))
+    return [
+        row for batch in digests for row in live_relations(access).filter(digest__in=batch).order_by("pk")
+    ]
+
+
+def change_relations(
+    access: Access, *, ending: Sequence[Relation] = (), starting: Sequence[Relation] = ()
 ) -> list[Edge]:
-    """Bring deleted relations back as new rows, each in its old position in the graph's order."""
-    rows = []
-    for earlier, edge in successors:
-        rows.append(row := new_row(access, edge))
-        row.origin, row.created_with = earlier.lineage, cause
-    return _insert(access, rows)
+    """Delete some live rows, add new ones unless they exist, and return the edges that were added.
+
+    The caller sets `deleted_with` and `waits_for` on a row that ends because of an entity. A new row that
+    continues one of the ending rows is recorded as its renaming.
+    """
+    now = timezone.now()
+    groups = defaultdict(list)
+    for row in ending:
+        groups[row.deleted_with_id, row.waits_for_id, row.waits_as].append(row.pk)
+    for (cause, waits_for, waits_as), ids in groups.items():
+        why = {"deleted_with_id": cause, "waits_for_id": waits_for, "waits_as": waits_as}
+        for batch in batches(ids):
+            Relation.objects.filter(pk__in=batch).update(deleted_at=now, deleted_by=access.actor, **why)
+    new: dict[str, Relation] = {}
+    for row in starting:
+        new.setdefault(row.digest, row)
+    for digests in batches(list(new)):
+        for digest in live_relations(access).filter(digest__in=digests).values_list("digest", flat=True):
+            del new[digest]
+    Relation.objects.bulk_create(new.values(), batch_size=BATCH_SIZE)
+    unreplaced = {row.lineage: row for row in ending}
+    started = [_started(row, unreplaced.pop(row.lineage, None)) for row in new.values()]
+    ended = [_touched(row, Action.DELETED, row.pk, row.deleted_with_id) for row in unreplaced.values()]
+    record(access, StoreId.RELATIONS, ended + started, at=now)
+    return [edge_of(row) for row in new.values()]
+
+
+def successor_of(access: Access, earlier: Relation, edge: Edge, *, cause: int | None = None) -> Relation:
+    """Make an unsaved row that continues a relation in its old position in the graph's order."""
+    row = new_row(access, edge)
+    row.origin, row.created_with_id = earlier.lineage, cause
+    return row
 
 
 def add_past_relations(access: Access, rows: Sequence[Relation]) -> int:
@@ -68,32 +110,26 @@ def add_past_relations(access: Access, rows: Sequence[Relation]) -> int:
         if (row.digest, row.created_at) not in known and (row.deleted_at or row.digest not in live):
             new.append(row)
             live.update([] if row.deleted_at else [row.digest])
-    return len(Relation.objects.bulk_create(new))
+    Relation.objects.bulk_create(new)
+    touched = [
+        _touched(row, Action.DELETED if row.deleted_at else Action.CREATED)
+        for row in new
+        if not (row.deleted_at and row.digest in live)
+    ]
+    record(access, StoreId.RELATIONS, touched, at=timezone.now())
+    return len(new)
 
 
-def delete_relations(access: Access, edges: Iterable[Edge]) -> int:
-    found = (live_relations(access).filter(digest__in=batch) for batch in batches(map(_digest, edges)))
-    return sum(_end(access, relations) for relations in found)
+def purge_relations(access: Access, relations: QuerySet[Relation]) -> None:
+    """Destroy the deleted rows among these, and what the ledger says about them."""
+    deleted = relations.exclude(deleted_at=None)
+    forget_states(access, StoreId.RELATIONS, deleted.values("pk"))
+    deleted.delete()
 
 
-def end_relations(
-    access: Access, rows: Sequence[Relation], *, cause: Document | None = None, waits_as: str | None = None
-) -> int:
-    """Mark rows as deleted, because of the document `cause` if there is one.
-
-    With `waits_as`, which is that document's name in the relations, they come back when it is restored.
-    """
-    waiting = {} if waits_as is None else {"waits_for": cause, "waits_as": waits_as}
-    return sum(
-        _end(access, Relation.objects.filter(pk__in=ids), deleted_with=cause, **waiting)
-        for ids in batches(row.pk for row in rows)
-    )
-
-
-def purge_relations(access: Access, name: str) -> None:
-    """Destroy the deleted relations that name an entity."""
-    key = name_key(name)
-    access.query(Relation).filter(Q(source_key=key) | Q(target_key=key)).exclude(deleted_at=None).delete()
+def path_of(edge: Edge) -> str:
+    """Name a relation where a reply has a path."""
+    return f"relation:{edge.source} -[{edge.type}]-> {edge.target}"
 
 
 def new_row(access: Access, edge: Edge) -> Relation:
@@ -103,26 +139,21 @@ def new_row(access: Access, edge: Edge) -> Relation:
         **edge._asdict(),
         source_key=name_key(edge.source),
         target_key=name_key(edge.target),
-        digest=_digest(edge),
+        digest=digest_of(edge),
         created_at=timezone.now(),
         created_by_id=access.actor.pk,
     )
 
 
-def _digest(edge: Edge) -> str:
+def digest_of(edge: Edge) -> str:
     return hashlib.blake2b(json.dumps(edge).encode(), digest_size=16).hexdigest()
 
 
-def _insert(access: Access, rows: list[Relation]) -> list[Edge]:
-    new: dict[str, Relation] = {}
-    for row in rows:
-        new.setdefault(row.digest, row)
-    for digests in batches(list(new)):
-        for digest in live_relations(access).filter(digest__in=digests).values_list("digest", flat=True):
-            del new[digest]
-    Relation.objects.bulk_create(new.values(), batch_size=BATCH_SIZE)
-    return [edge_of(row) for row in new.values()]
+def _started(row: Relation, renamed: Relation | None) -> Touched:
+    action = Action.UPDATED if renamed else Action.RESTORED if row.origin else Action.CREATED
+    return _touched(row, action, renamed.pk if renamed else None, row.created_with_id)
 
 
-def _end(access: Access, relations: QuerySet[Relation], **columns: object) -> int:
-    return relations.update(deleted_at=timezone.now(), deleted_by=access.actor, **columns)
+def _touched(row: Relation, action: Action, before: int | None = None, cause: int | None = None) -> Touched:
+    trashed = action == Action.DELETED
+    return Touched(row.digest, path_of(edge_of(row)), action.value, before, row.pk, trashed, cause)

@@ -1,111 +1,195 @@
-"""Undoes what one actor did to relations, in two steps: before the documents are reverted, and after."""
+"""Relations as a store of the ledger.
+
+An undo replays the items backwards on the set of live relations. A relation that only followed its entity
+goes back with that entity's document, or not at all.
+"""
 
 from collections import defaultdict
-from collections.abc import Iterator
-from datetime import datetime
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 
 from django.db.models import Q
+from django.utils import timezone
 
 from base.batches import batches
-from base.undoing import Undone
 from documents.graph.facts import Edge
-from documents.graph.following import entity_name
-from documents.graph.relations import continue_relations, edge_of, end_relations, rows_touching
-from documents.models import Relation
-from search.models import Shelf
+from documents.graph.relations import (
+    change_relations,
+    digest_of,
+    edge_of,
+    find_relations,
+    path_of,
+    purge_relations,
+    successor_of,
+)
+from documents.models import Action, Document, Entity, Relation
+from ledger.histories import in_effect, items_since
+from ledger.models import ChangeItem, StoreId, thing_key
+from ledger.recording import record_purge
+from ledger.stores import Label, Revert, Skip, Step, Undo
 from spaces.access import Access
-from spaces.models import Actor
+
+KIND = "relation"
 
 
-class _Event(NamedTuple):
-    at: datetime
-    by: str
-    made: bool
+@dataclass
+class _Replay:
+    """The live relations while items are taken back. Each edge has a row that it continues."""
+
+    live: dict[Edge, Relation]
+    renamed: dict[Edge, Edge] = field(default_factory=dict)  # What later changes that stay have made of one.
+    claimed: dict[Edge, ChangeItem] = field(default_factory=dict)  # Those that such a change made or deleted.
+    taken_back: dict[Edge, list[ChangeItem]] = field(default_factory=lambda: defaultdict(list))
+
+    def keep(self, item: ChangeItem, before: Edge | None, after: Edge | None) -> None:
+        if item.reverts is not None:
+            return  # An undo, whose effect cancels that of the items that `in_effect` has left out.
+        if before and after:
+            self.renamed[before] = self.renamed.get(after, after)
+        elif item.cause is None and (edge := before or after):
+            self.claimed.setdefault(edge, item)
+
+    def take_back(
+        self, item: ChangeItem, row: Relation, before: Edge | None, after: Edge | None
+    ) -> Edge | None:
+        """Take one item back. If a later change is in the way, return the edge that it has claimed."""
+        now = after and self.renamed.get(after, after)
+        if before and after and now:  # Only the ends go back that this item renamed.
+            before = Edge(
+                *(was if was != became else end for was, became, end in zip(before, after, now, strict=True))
+            )
+        has_effect = now in self.live if now else before not in self.live
+        edges = [edge for edge in dict.fromkeys((now, after, before)) if edge]
+        if has_effect and (claimed := next((edge for edge in edges if edge in self.claimed), None)):
+            return claimed
+        for edge in edges:
+            self.taken_back[edge].append(item)
+        if has_effect:
+            row = self.live.pop(now) if now else row
+            if before:
+                self.live.setdefault(before, row)
+        return None
 
 
-def undo_relations(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
-    """Undo the relations that the actor made or deleted directly. The others follow their entities."""
-    made, deleted = _work_of(actor, since, undone.started_at)
-    touched = access.query(Relation).filter(made & Q(created_with=None) | deleted & Q(deleted_with=None))
-    ending, returning = [], []
-    for edge, rows in _lives(access, {row.lineage for row in touched}).items():
-        events, last = list(_events(rows)), rows[-1]
-        first = next(n for n, event in enumerate(events) if event.by == actor.name and event.at >= since)
-        existed, exists = not events[first].made, last.deleted_at is None or last.waits_for_id is not None
-        if existed == exists:
+def labels(access: Access, items: Sequence[ChangeItem]) -> dict[int, Label]:
+    rows = _rows(access, (item.after for item in items))
+    return {item.pk: _label(edge_of(rows[item.after])) for item in items if item.after in rows}
+
+
+def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
+    access = undo.access.without_folder_limit()
+    ids = {item.pk for item in chosen if not undo.leaves(_document_key(item))}
+    items = list(in_effect(items_since(undo, StoreId.RELATIONS, chosen[0].pk), ids))
+    rows = _rows(access, (ref for item in items for ref in (item.before, item.after) if ref))
+    start = {edge_of(row): row for row in find_relations(access, map(edge_of, rows.values()))}
+    replay, obstacles = _Replay(dict(start)), {}
+    for item in items:
+        if not (row := rows.get(item.after)):
             continue
-        path = f"relation:{edge.source} -[{edge.type}]-> {edge.target}"
-        if others := [event.by for event in events[first:] if event.by != actor.name]:
-            undone.skipped[path] = f"{others[-1]} changed it afterwards."
-            continue
-        undone.reverted.append(path)
-        if existed:
-            returning.append((last, edge))
-        elif last.deleted_at:
-            Relation.objects.filter(pk=last.pk).update(waits_for=None)
-        else:
-            ending.append(last)
-    end_relations(access, ending)
-    continue_relations(access, returning)
+        before = edge_of(rows[item.before]) if item.before in rows else None
+        after = None if item.trashed else edge_of(row)
+        if item.pk not in ids:
+            replay.keep(item, before, after)
+        elif edge := replay.take_back(item, row, before, after):
+            obstacles[edge] = f"{undo.actor_of(replay.claimed[edge])} changed it afterwards."
+    for edge, reason in obstacles.items():
+        undo.skipped[_key(edge)] = Skip(path_of(edge) if undo.access.sees_whole_space else "", reason)
+    changed = [(edge, None) for edge in start if edge not in replay.live]
+    returning = [(edge, row) for edge, row in replay.live.items() if edge not in start]
+    reverts = [_revert(undo, edge, row, replay.taken_back[edge]) for edge, row in (*changed, *returning)]
+    yield [revert for revert in reverts if not undo.leaves(revert.key)]
 
 
-def settle_relations(access: Access, undone: Undone, *, actor: Actor, since: datetime) -> None:
-    """Correct the two cases in which following an entity does not restore the earlier relations."""
-    access = access.without_folder_limit()
-    made, deleted = _work_of(actor, since, undone.started_at)
+def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
+    access = undo.access.without_folder_limit()
+    causes = {revert.target.edge: revert.target.cause for revert in reverts if not revert.target.row}
+    ending = find_relations(access, causes)
+    entities = access.query(Entity).values_list("document", "live", "name")
+    documents = batches({cause for cause in causes.values() if cause})
+    in_graph = {pk for ids in documents for pk, live, _ in entities.filter(document__in=ids) if live}
+    titles = _titles(access, causes.values())
+    for row in ending:
+        # It comes back with its entity, just as if that had been deleted by hand.
+        if (cause := causes[edge_of(row)]) in titles:
+            row.deleted_with_id = cause
+            if cause not in in_graph and titles[cause] in edge_of(row).ends:
+                row.waits_for_id, row.waits_as = cause, titles[cause]
+    targets = [revert.target for revert in reverts if revert.target.row]
+    known = _titles(access, (target.cause for target in targets))
+    starting = [
+        successor_of(access, one.row, one.edge, cause=one.cause if one.cause in known else None)
+        for one in targets
+    ]
+    _stop_waiting(access, [target.edge for target in targets])
+    change_relations(access, ending=ending, starting=starting)
 
-    # An entity that this undo has sent to the trash has no claim on relations that others made.
-    taken = access.query(Relation).filter(
-        deleted_by=access.actor, deleted_at__gte=undone.started_at, waits_for__shelf=Shelf.TRASH
+
+def restore(access: Access, items: Sequence[ChangeItem]) -> None:
+    rows = _rows(access, (item.after for item in items)).values()
+    _stop_waiting(access, [edge_of(row) for row in rows])
+    change_relations(access, starting=[successor_of(access, row, edge_of(row)) for row in rows])
+
+
+def purge(access: Access, items: Sequence[ChangeItem]) -> None:
+    """Destroy relations with their earlier names. The ledger keeps no name, as that is all their text."""
+    access.require_purge()
+    for row in _rows(access, (item.after for item in items)).values():
+        same = Q(digest=row.digest) | Q(pk=row.lineage) | Q(origin=row.lineage)
+        purge_relations(access, access.query(Relation).filter(same))
+    paths = {f"purged {item.pk}": f"{KIND}:" for item in items}
+    record_purge(access, StoreId.RELATIONS, paths, at=timezone.now())
+
+
+@dataclass(frozen=True)
+class _Target:
+    edge: Edge
+    row: Relation | None  # The row that the edge continues, or None if the edge is to be deleted.
+    cause: int | None
+
+
+def _revert(undo: Undo, edge: Edge, row: Relation | None, items: list[ChangeItem]) -> Revert:
+    action, diff = (Action.RESTORED, "+") if row else (Action.DELETED, "-")
+    label = _label(edge)
+    diff += f"{label.title}\n"
+    oldest = items[-1]
+    return Revert(
+        _key(edge),
+        label if undo.access.sees_whole_space else None,
+        action.value,
+        diff,
+        steps=[Step(item, action.value, diff) for item in items],
+        reverts=[item.pk for item in items],
+        target=_Target(edge, row, oldest.cause),
+        follows=_document_key(oldest),
     )
-    taken.exclude(made).update(deleted_at=None, deleted_by=None, deleted_with=None, waits_for=None)
-
-    # One that the actor deleted and made again has not come out of the trash, so nothing has followed it.
-    left_behind = access.query(Relation).filter(deleted & ~made, waits_for=None, deleted_with__isnull=False)
-    reverted = set(undone.reverted)
-    returning = []
-    for row in left_behind.select_related("deleted_with").order_by("pk"):
-        document, edge = row.deleted_with, edge_of(row)
-        went_back = document and document.path in reverted and entity_name(document) in edge.ends
-        if went_back and not _has_successor(access, row):
-            returning.append((row, edge))
-    continue_relations(access, returning)
 
 
-def _work_of(actor: Actor, since: datetime, until: datetime) -> tuple[Q, Q]:
-    return (
-        Q(created_by=actor, created_label="", created_at__gte=since, created_at__lt=until),
-        Q(deleted_by=actor, deleted_label="", deleted_at__gte=since, deleted_at__lt=until),
-    )
+def _rows(access: Access, ids: Iterable[int]) -> dict[int, Relation]:
+    return {row.pk: row for batch in batches(set(ids)) for row in access.query(Relation).filter(pk__in=batch)}
 
 
-def _lives(access: Access, lineages: set[int]) -> dict[Edge, list[Relation]]:
-    """Collect every row of these relations, oldest first, under the names that they have now."""
-    relations = access.query(Relation).select_related("created_by", "deleted_by")
-    families = defaultdict(list)
-    for batch in batches(lineages):
-        for row in relations.filter(Q(pk__in=batch) | Q(origin__in=batch)).order_by("pk"):
-            families[row.lineage].append(row)
-    lives: dict[Edge, set[Relation]] = defaultdict(set)
-    for family in families.values():
-        lives[edge_of(family[-1])].update(family)
-    for row in rows_touching(relations, [edge.source for edge in lives]):
-        lives.get(edge_of(row), set()).add(row)
-    return {edge: sorted(rows, key=lambda row: row.pk) for edge, rows in lives.items()}
+def _titles(access: Access, ids: Iterable[int | None]) -> dict[int, str]:
+    documents = access.query(Document).values_list("pk", "title")
+    return {
+        pk: title for batch in batches(set(filter(None, ids))) for pk, title in documents.filter(pk__in=batch)
+    }
 
 
-def _events(rows: list[Relation]) -> Iterator[_Event]:
-    for row in rows:
-        if row.created_with_id is None:
-            yield _Event(row.created_at, _name(row.created_by, row.created_label), made=True)
-        if row.deleted_at and row.deleted_by and row.deleted_with_id is None:
-            yield _Event(row.deleted_at, _name(row.deleted_by, row.deleted_label), made=False)
+def _stop_waiting(access: Access, edges: list[Edge]) -> None:
+    """A relation that is back must not return a second time, when its entity is restored later."""
+    waiting = set(access.query(Relation).filter(waits_for__isnull=False).values_list("pk", "digest"))
+    digests = set(map(digest_of, edges))
+    for ids in batches(pk for pk, digest in waiting if digest in digests):
+        Relation.objects.filter(pk__in=ids).update(waits_for=None)
 
 
-def _name(actor: Actor, label: str) -> str:
-    return f"{label} (imported)" if label else actor.name
+def _label(edge: Edge) -> Label:
+    return Label(path_of(edge), KIND, f"{edge.source} → {edge.type} → {edge.target}")
 
 
-def _has_successor(access: Access, row: Relation) -> bool:
-    return access.query(Relation).filter(source_key=row.source_key, digest=row.digest, pk__gt=row.pk).exists()
+def _key(edge: Edge) -> str:
+    return thing_key(StoreId.RELATIONS, digest_of(edge))
+
+
+def _document_key(item: ChangeItem) -> str | None:
+    return thing_key(StoreId.DOCUMENTS, item.cause) if item.cause else None

@@ -5,8 +5,8 @@ from datetime import datetime
 
 from django.db.models import Min, Q, QuerySet
 
+from base.diffs import unified_diff
 from base.errors import NotFound
-from documents.history.diffs import unified_diff
 from documents.history.reversals import CHECKPOINT_EVERY, Revision, current_revision, reverse
 from documents.kinds import TASK
 from documents.models import Action, Document, Version
@@ -42,10 +42,14 @@ def revisions_around(document: Document, version: Version) -> tuple[Revision | N
 
 
 def diff_of(document: Document, version: Version) -> str:
-    """Make a version's unified diff: the content, then the title, tags, type and metadata that calls gave."""
+    """Make the unified diff of what a version changed."""
     before, after = revisions_around(document, version)
     before = before or Revision(path=after.path, content="")
-    old, new = f"version {version.number - 1}", f"version {version.number}"
+    return diff_between(before, after, old=f"version {version.number - 1}", new=f"version {version.number}")
+
+
+def diff_between(before: Revision, after: Revision, *, old: str, new: str) -> str:
+    """Make a unified diff of the content, and then of the title, tags, type and metadata that calls gave."""
     return unified_diff(before.content, after.content, old_name=old, new_name=new) + unified_diff(
         _given_lines(before), _given_lines(after), old_name=f"{old} fields", new_name=f"{new} fields"
     )

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from memory_site.api import monitoring, transfer
 from memory_site.api.definitions import Handler, Route
 from memory_site.api.openapi import Schema, openapi_document
-from operations import search, undo
+from operations import search
 from operations.briefing import context, personas
 from operations.core.operation import run
 from operations.documents import history, listing, reading, task, writing
@@ -19,6 +19,7 @@ from operations.gateway import asking
 from operations.graph.reading import graph
 from operations.graph.updating import graph_update
 from operations.journal import conversations, log, log_reports, memories
+from operations.ledger import changes, trash, undo
 from spaces.access import Access
 
 DOCS_POLICY = (
@@ -67,7 +68,12 @@ ROUTES = [
     Route("POST", "/api/restore/{path}", writing.restore),
     Route("GET", "/api/history", history.history),
     Route("GET", "/api/history/{path}", history.history),
+    Route("GET", "/api/changes", changes.list_changes),
+    Route("GET", "/api/changes/{id}", changes.read_change),
     Route("POST", "/api/undo", undo.undo),
+    Route("GET", "/api/trash", trash.list_trash),
+    Route("POST", "/api/trash/restore", trash.restore_from_trash),
+    Route("POST", "/api/trash/purge", trash.purge_from_trash),
     Route("GET", "/api/index", listing.index),
     Route("GET", "/api/folders", listing.folders),
     Route("GET", "/api/tags", listing.tags),

@@ -12,7 +12,7 @@ from memory_site.web.frame.notices import announce, counted
 from memory_site.web.frame.visits import GET_AND_POST, Visit, page, redirect
 from memory_site.web.login import next_address
 from operations.documents import history
-from operations.undo import undo as undo_operation
+from operations.ledger.undo import undo as undo_operation
 
 SHOWN_PATHS = 500
 

@@ -110,9 +110,13 @@ def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any
         access.require_user()
     if operation.writes:
         access.require_write()
+        access = access.for_change(operation.name)
     if not operation.folder_aware:
         access.require_whole_space()
     arguments = parse_arguments(operation.arguments, given)
     locks = operation.writes and not operation.own_transactions
     with database_errors(), writing(access.space) if locks else nullcontext():
-        return operation.perform(access, arguments)
+        reply = operation.perform(access, arguments)
+    if operation.writes:
+        reply.recorded_as = access.change.id
+    return reply

@@ -4,6 +4,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
+from pydantic.json_schema import SkipJsonSchema
 
 T = TypeVar("T")
 
@@ -28,4 +29,7 @@ class Part(BaseModel):
 
 class Reply(Part):
     latency_ms: float = 0
+    recorded_as: SkipJsonSchema[int | None] = Field(
+        default=None, exclude=True
+    )  # The ledger's change, if any.
     warnings: list[str] = Field(default=[], exclude_if=lambda warnings: not warnings)

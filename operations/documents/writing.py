@@ -11,10 +11,10 @@ from documents import writing
 from documents.markdown import edits
 from documents.models import Action
 from documents.saving import Saved
-from journal.entries import delete_entry, purge_entry, restore_entry
+from journal.entries import get_entry, purge_entry, remove_entries, restore_entry
 from journal.models import PATH_PREFIX
 from operations.core.arguments import COMMA_SEPARATED, KEEP_EMPTY, REST_ONLY, Arguments
-from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName
+from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName, UserId
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from operations.documents.entry_paths import entry_id_at, refuse_entry_paths
@@ -130,6 +130,7 @@ def _text_edit(arguments: EditArguments) -> Callable[[str], str]:
 class DeleteArguments(Arguments):
     path: Path
     permanent: bool = Field(default=False, description="Destroy its history too; needs a purge token")
+    user_id: Annotated[UserId, REST_ONLY] = ""
 
 
 class DeleteReply(Reply):
@@ -141,7 +142,10 @@ class DeleteReply(Reply):
 def delete(access: Access, arguments: DeleteArguments) -> DeleteReply:
     """Move a document to the trash, from which it can be restored."""
     if key := entry_id_at(access, arguments.path):
-        (purge_entry if arguments.permanent else delete_entry)(access, key)
+        if arguments.permanent:
+            purge_entry(access, key, user_id=arguments.user_id)
+        else:
+            remove_entries(access, [get_entry(access, key, user_id=arguments.user_id)])
         return DeleteReply(
             path=PATH_PREFIX + key, action=Action.PURGED if arguments.permanent else Action.DELETED
         )
@@ -154,12 +158,14 @@ def delete(access: Access, arguments: DeleteArguments) -> DeleteReply:
 class RestoreArguments(Arguments):
     path: Path
     version: Count | None = Field(default=None, description="Leave out to take it out of the trash")
+    user_id: Annotated[UserId, REST_ONLY] = ""
 
 
 @operation("restore", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH, "version": 1})
 def restore(access: Access, arguments: RestoreArguments) -> WriteReply:
     """Take a document out of the trash, or bring back an earlier version as the newest."""
     if key := entry_id_at(access, arguments.path):
-        action = Action.RESTORED if restore_entry(access, key) else Action.UNCHANGED
+        restored = restore_entry(access, key, user_id=arguments.user_id)
+        action = Action.RESTORED if restored else Action.UNCHANGED
         return WriteReply(path=PATH_PREFIX + key, version=1, previous_version=1, action=action)
     return write_reply(writing.restore_document(access, path=arguments.path, version=arguments.version))

@@ -9,7 +9,7 @@ from pydantic import Field
 from base.text import estimate_tokens
 from documents.markdown.credentials import credential_warnings
 from journal import conversations
-from journal.entries import NEWEST_FIRST, live_entries, readable_entries, remove_entries, sees_every_user
+from journal.entries import NEWEST_FIRST, readable_entries, remove_entries, sees_every_user
 from journal.models import Entry, EntryKind
 from journal.text import title_of
 from operations.core.arguments import Arguments
@@ -79,11 +79,11 @@ class ClearReply(Reply):
 @operation("clear_session", writes=True, example={"id": "chat-2"})
 def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
     """Delete a conversation's turns. An undo brings them back."""
-    # The session's log entries and memories stay. Given a user, so do other users' turns.
-    entries = readable_entries(access, user_id=user) if (user := arguments.user_id) else live_entries(access)
-    turns = entries.filter(kind=EntryKind.TURN, session=arguments.id)
-    rows = list(turns.order_by("pk").values_list("pk", flat=True))
-    remove_entries(access, rows)
+    # The session's log entries and memories stay, and so do the turns that this call may not read.
+    turns = readable_entries(access, user_id=arguments.user_id).filter(
+        kind=EntryKind.TURN, session=arguments.id
+    )
+    remove_entries(access, rows := list(turns.order_by("pk").only("key")))
     return ClearReply(cleared=len(rows))
 
 

@@ -5,10 +5,11 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from base.errors import Conflict
 from base.times import parse_time, unix_time
 from documents.markdown.credentials import credential_warnings
 from journal import memories
-from journal.entries import add_entry, delete_entry, live_entries, no_such_entry
+from journal.entries import add_entry, find_entries, no_such_entry, readable_entries, remove_entries
 from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments
 from operations.core.fields import Content, Count, EntryId, Name, Time, UserId
@@ -17,6 +18,8 @@ from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Part, Reply
 from operations.documents.writing import DeleteReply
 from spaces.access import Access
+
+_SAME_CALL = ("kind", "content", "role", "session", "user_id", "capability")
 
 
 def _expiry(value: object) -> object:
@@ -27,6 +30,7 @@ def _expiry(value: object) -> object:
 
 class RememberArguments(Arguments):
     content: Content
+    id: EntryId = Field("", description="An id of your own, so that sending the call again adds nothing")
     role: Name = "user"
     session_id: Name = ""
     user_id: UserId = ""
@@ -56,12 +60,23 @@ class RememberReply(Reply, Memory):
 @operation("remember", writes=True, example={"content": "Prefers tabs to spaces."})
 def remember(access: Access, arguments: RememberArguments) -> RememberReply:
     """Keep a fact, for good or until it expires."""
-    fields = arguments.model_dump(exclude={"session_id"})
-    memory = add_entry(access, Entry(kind=EntryKind.MEMORY, session=arguments.session_id, **fields))
+    fields = arguments.model_dump(exclude={"id", "session_id"})
+    memory = Entry(kind=EntryKind.MEMORY, key=arguments.id, session=arguments.session_id, **fields)
+    memory = _stored_already(access, memory) or add_entry(access, memory)
     warnings = credential_warnings(memory.content)
     if memory.expires_at and memory.expires_at <= memory.at:
         warnings.append("`expiresAt` is in the past, so this memory will never be returned.")
     return RememberReply(**dict(_shown(memory)), warnings=warnings)
+
+
+def _stored_already(access: Access, memory: Entry) -> Entry | None:
+    """Find what an earlier sending of the same call stored. An expiry like `7d` is not compared."""
+    stored = find_entries(access, [memory.key]).get(memory.key) if memory.key else None
+    if stored and any(getattr(stored, name) != getattr(memory, name) for name in _SAME_CALL):
+        raise Conflict(
+            f"Another entry has the id {memory.key}. Leave out `id`, or give another.", path=stored.path
+        )
+    return stored
 
 
 class ListMemoriesArguments(Arguments):
@@ -86,14 +101,16 @@ def list_memories(access: Access, arguments: ListMemoriesArguments) -> MemoriesR
 
 class ForgetArguments(Arguments):
     id: EntryId
+    user_id: UserId = ""
 
 
 @operation("forget", writes=True, example={"id": "memory-001"})
 def forget(access: Access, arguments: ForgetArguments) -> DeleteReply:
     """Delete a lasting memory. Restoring its path, or an undo, brings it back."""
-    if not (memory := live_entries(access).filter(kind=EntryKind.MEMORY, key=arguments.id).first()):
+    entries = readable_entries(access, user_id=arguments.user_id)
+    if not (memory := entries.filter(kind=EntryKind.MEMORY, key=arguments.id).first()):
         raise no_such_entry(arguments.id)
-    delete_entry(access, memory.key)
+    remove_entries(access, [memory])
     return DeleteReply(path=memory.path, action="deleted")
 
 

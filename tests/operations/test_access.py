@@ -55,6 +55,7 @@ def stock(owner):
         relations=[{"from": name, "to": SECRET, "relationType": "knows"} for name in ("checkout", "orders")],
     )
     owner.call("task", activeTask=SECRET)
+    owner.call("delete", path=owner.write(f"/{SECRET}/deleted", SECRET)["path"])
     owner.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
     for session in ("chat-1", "chat-2"):
         owner.call("add_turn", id=session, role="user", content=SECRET)
@@ -63,11 +64,20 @@ def stock(owner):
     Document.objects.filter(path=PATH).update(excerpt=f"{SECRET}, for reindex to mend")
 
 
-def outcome(agent, name):
-    """All that a caller learns from an operation's example, as text."""
-    operation = OPERATIONS[name]
+def example_for(owner, name):
+    """An operation's example, with real ids in the place of the ones that the database chooses."""
+    example = dict(OPERATIONS[name].example)
+    if name == "read_change":  # The first one that `stock` will make.
+        example["id"] = owner.call("changes")["changes"][0]["id"] + 1
+    if name.endswith("_from_trash"):
+        example["ids"] = [item["id"] for item in owner.call("trash")["items"]]
+    return example
+
+
+def outcome(agent, name, example):
+    """All that a caller learns from a call, as text."""
     try:
-        reply = run(operation, agent.access, operation.example)
+        reply = run(OPERATIONS[name], agent.access, example)
     except Refusal as refusal:
         return json.dumps(refusal.as_json())
     if file := getattr(reply, "file", None):
@@ -91,32 +101,33 @@ def stored(space):
 def test_what_a_reader_is_told_never_reaches_an_outsider_or_a_folder_token(
     owner, reader, outsider, guest, name
 ):
-    while_empty = {agent: outcome(agent, name) for agent in (reader, outsider, guest)}
+    example = example_for(owner, name)
+    while_empty = {agent: outcome(agent, name, example) for agent in (reader, outsider, guest)}
     stock(owner)
     before = stored(owner.access.space)
 
-    reader.call(name, **OPERATIONS[name].example)
-    assert outcome(reader, name) != while_empty[reader]
-    assert name in COUNTING or SECRET in outcome(reader, name)
+    reader.call(name, **example)
+    assert outcome(reader, name, example) != while_empty[reader]
+    assert name in COUNTING or SECRET in outcome(reader, name, example)
     for stranger in (outsider, guest):
-        assert outcome(stranger, name) == while_empty[stranger]
+        assert outcome(stranger, name, example) == while_empty[stranger]
     assert stored(owner.access.space) == before
 
 
 @pytest.mark.parametrize("name", WRITING)
 def test_what_a_teammate_can_change_an_outsider_a_reader_and_a_folder_token_cannot(
-    owner, teammate, reader, outsider, guest, chat_service, name
+    owner, reader, outsider, guest, chat_service, name
 ):
     stock(owner)
-    before = stored(owner.access.space)
+    before, example = stored(owner.access.space), example_for(owner, name)
 
-    assert reader.refused(name, **OPERATIONS[name].example).code == "FORBIDDEN"
+    assert reader.refused(name, **example).code == "FORBIDDEN"
     for stranger in (outsider, guest):
-        assert SECRET not in outcome(stranger, name)
+        assert SECRET not in outcome(stranger, name, example)
     assert SECRET not in json.dumps(chat_service.requests)
     assert stored(owner.access.space) == before
 
-    teammate.call(name, **OPERATIONS[name].example)
+    Agent(owner.access.space, "teammate", allow_purge=True).call(name, **example)
     assert stored(owner.access.space) != before
 
 

@@ -37,7 +37,7 @@ WRITE_FIELDS = {
     "source": "where it comes from",
 }
 CONTEXT = OperationRoute("operations.briefing.context:context", "GET /api/context")
-UNDO = OperationRoute("operations.undo:undo", "POST /api/undo")
+UNDO = OperationRoute("operations.ledger.undo:undo", "POST /api/undo")
 
 
 def add_search_arguments(parser: ArgumentParser) -> None:
@@ -153,16 +153,25 @@ def run_context(arguments: Namespace) -> None:
 
 
 def add_undo_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--actor", required=True, help="whose changes, as the history names them")
-    parser.add_argument("--since", required=True, help="a time, a day, or an age like 2h")
+    parser.add_argument("--actor", help="whose changes, as the history names them")
+    parser.add_argument("--since", help="a time, a day, or an age like 2h")
+    parser.add_argument("--until", help="leave the changes after this time")
+    parser.add_argument(
+        "--change-ids",
+        metavar="IDS",
+        help="these changes, separated by commas, in place of --actor and --since",
+    )
+    parser.add_argument("--merge", action="store_true", help="also take lines out of what changed afterwards")
     parser.add_argument("--dry-run", action="store_true", help="say what would happen, and change nothing")
     add_operation_options(parser)
+    parser.set_defaults(misuse=parser.error)
 
 
 def run_undo(arguments: Namespace) -> None:
-    reply = call(
-        UNDO, arguments.space, actor=arguments.actor, since=arguments.since, dryRun=arguments.dry_run
-    )
+    if not (arguments.change_ids or (arguments.actor and arguments.since)):
+        arguments.misuse("give --actor and --since, or --change-ids")
+    options = values_of(arguments, "actor", "since", "until", "merge")
+    reply = call(UNDO, arguments.space, changeIds=arguments.change_ids, dryRun=arguments.dry_run, **options)
     revert, skip = ("Would revert", "Would skip") if arguments.dry_run else ("Reverted", "Skipped")
     lines = [f"{revert} {path}\n" for path in reply["reverted"]]
     lines += [f"{skip} {skipped['path']}: {skipped['reason']}\n" for skipped in reply["skipped"]]

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from documents.history.diffs import compare, hunks, split_lines
+from base.diffs import compare, hunks, split_lines
 
 SHOWN_CHARACTERS = 200_000
 _COMPARED_WORDS = 20_000

@@ -9,10 +9,10 @@ from typing import Any
 
 from django.http import QueryDict
 
+from base.diffs import compare
 from base.errors import InvalidArgument
 from base.metadata import clean_tags
 from documents.attributes import derive_attributes
-from documents.history.diffs import compare
 from documents.history.reversals import Revision, differs
 from documents.markdown.structure import LINE_BREAK
 from operations.documents.navigation import StoredDocument

@@ -12,7 +12,6 @@ from journal.entries import (
     add_entries,
     check_size,
     in_batches,
-    remove_entries,
     rows_of,
     snapshot_of,
     unexpired,
@@ -91,17 +90,19 @@ def _store(job: ImportJob, entries: list[Entry]) -> None:
     rows = defaultdict(list)
     for row in rows_of(job.access, [entry.key for entry in entries]):
         rows[row.key].append(row)
-    history, live, replaced = [], {}, []
+    history, live = [], {}
+    replaced: dict[str, Entry] = {}
     for entry in entries:
-        known = rows[entry.key]
-        current = next((row for row in known if not row.removed_at), None)
+        same = [row for row in rows[entry.key] if snapshot_of(row) == snapshot_of(entry)]
+        current = next((row for row in rows[entry.key] if not row.removed_at), None)
         if entry.removed_at:
-            history += [] if any(snapshot_of(row) == snapshot_of(entry) for row in known) else [entry]
-        elif current and snapshot_of(current) == snapshot_of(entry):
+            history += [] if same else [entry]
+        elif current in same:
             job.report.count("unchanged")
+        elif any(row.removed_by_id for row in same):  # It was live here, and has been deleted or replaced.
+            job.report.skip("changed in Memory since the export")
         else:
             job.report.count("updated" if current or entry.key in live else "created")
-            replaced += [current.pk] if current else []
+            replaced |= {entry.key: current} if current else {}
             live[entry.key] = entry
-    remove_entries(job.access, replaced)
-    add_entries(job.access, [*history, *live.values()])
+    add_entries(job.access, [*history, *live.values()], replacing=list(replaced.values()))

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from base.errors import Conflict, InvalidArgument, Refusal
 from base.text import one_line
-from journal.entries import add_entries, check_size, find_entries, remove_entries
+from journal.entries import add_entries, check_size, find_entries
 from journal.ids import derived_id, usable_id
 from journal.models import Entry, EntryKind
 from journal.work_log.log import log_entries
@@ -67,8 +67,7 @@ def merge_rows(access: Access, incoming: Sequence[IncomingRow]) -> list[RowOutco
         else:
             outcomes.append(RowOutcome(one.row.line, "unchanged"))
     derive_sessions(access, added)
-    remove_entries(access, [stored[entry.key].pk for entry in added if entry.key in stored])
-    add_entries(access, added)
+    add_entries(access, added, replacing=[stored[entry.key] for entry in added if entry.key in stored])
     return outcomes
 
 

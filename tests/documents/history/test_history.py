@@ -4,8 +4,8 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
+from base.diffs import split_lines, unified_diff
 from documents.history.deltas import apply_delta, make_delta
-from documents.history.diffs import split_lines, unified_diff
 from documents.models import Version
 
 LINES = ["a\n", "\n", "é", "\r\n", "a line that is long enough to copy\n", "1\n2\n3\n4\n5\n6\n7\n8\n"]

@@ -108,11 +108,12 @@ def test_an_entity_that_cannot_be_saved_does_not_hold_up_the_others(owner):
     assert (counts(reply), names_in(owner.call("graph"))) == ({"created": 1, "refused": 1}, ["a", "b"])
 
 
-def test_relations_in_the_trash_survive_a_markdown_export_but_not_as_the_importers_work(owner, outsider):
+def test_relations_in_the_trash_survive_a_markdown_export_whose_import_can_be_undone(owner, outsider):
     update(owner, *map(entity, "abc"), relations=[relation("a", "b"), relation("b", "c")])
     update(owner, deleteEntities=["a"])
     import_bytes(outsider, export_bytes(owner))
-    assert outsider.call("undo", actor="outsider", since="1h", dryRun=True)["reverted"] == []
+    undone = outsider.call("undo", actor="outsider", since="1h", dryRun=True)["reverted"]
+    assert undone == ["/entities/b", "/entities/c", "relation:b -[uses]-> c"]
     assert pairs_in(outsider.call("graph")) == [("b", "c")]
     outsider.call("restore", path="/entities/a")
     assert pairs_in(outsider.call("graph")) == [("a", "b"), ("b", "c")]

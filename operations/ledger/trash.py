@@ -1,0 +1,141 @@
+"""The trash: every thing whose newest item in the ledger left it deleted."""
+
+from datetime import datetime
+from typing import Annotated
+
+from django.db.models import Count as RowCount
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from pydantic import Field
+
+from base.errors import Conflict, InvalidArgument
+from documents.models import Relation
+from journal.entries import live_entries, of_user, unexpired
+from journal.models import LIVE, Entry, EntryKind
+from ledger.models import ChangeItem, StoreId
+from ledger.stores import Label
+from operations.core.arguments import COMMA_SEPARATED, Arguments
+from operations.core.fields import Count, UserId
+from operations.core.operation import operation
+from operations.core.paging import ListLimit, page_slice
+from operations.core.replies import Part, Reply
+from operations.ledger.changes import LedgerId
+from operations.ledger.stores import by_store, labels_of, visible_items
+from spaces.access import Access
+
+SESSION = "session"
+
+
+class TrashedThing(Part):
+    id: int = Field(description="For restoring or purging it. It is another after each deletion")
+    path: str
+    kind: str = Field(description="A document's or an entry's kind, `session` or `relation`")
+    title: str
+    deleted_at: datetime
+    deleted_by: str
+    change_id: int
+
+
+class TrashArguments(Arguments):
+    user_id: UserId = ""
+    limit: ListLimit = 50
+    offset: Count = 0
+
+
+class TrashReply(Reply):
+    items: list[TrashedThing]
+    total: int
+
+
+@operation("trash", folder_aware=True)
+def list_trash(access: Access, arguments: TrashArguments) -> TrashReply:
+    """What has been deleted, newest first: documents, entries, sessions and relations. The relations of a
+    deleted entity come back with it, and are not listed."""
+    items, turns = _trashed(access, arguments.user_id), _cleared_turns(access, arguments.user_id)
+    # A session's last turn stands for all of its turns.
+    last_turns = turns.values("session").annotate(last=Max("pk")).values("last")
+    items = items.exclude(store=StoreId.ENTRIES, after__in=turns.exclude(pk__in=last_turns).values("pk"))
+    page = list(items.select_related("change__actor").order_by("-pk")[page_slice(arguments)])
+    labels, sessions = labels_of(access, page), _sessions_of(turns, page)
+    counts = dict(
+        turns.filter(session__in=sessions.values()).values_list("session").annotate(count=RowCount("*"))
+    )
+    for pk, session in sessions.items():
+        title = f"{session} ({counts[session]:,} turn{'s' * (counts[session] != 1)})"
+        labels[pk] = Label(f"{SESSION}:{session}", SESSION, title)
+    things = [
+        TrashedThing(
+            id=item.pk,
+            **labels[item.pk]._asdict(),
+            deleted_at=item.change.at,
+            deleted_by=item.change.actor.name,
+            change_id=item.change_id,
+        )
+        for item in page
+        if item.pk in labels
+    ]
+    return TrashReply(items=things, total=items.count())
+
+
+class ChosenTrash(Arguments):
+    ids: Annotated[list[LedgerId], COMMA_SEPARATED] = Field(max_length=200, description="From /api/trash")
+    user_id: UserId = ""
+
+
+class EmptiedReply(Reply):
+    changed: int
+
+
+@operation("restore_from_trash", writes=True, folder_aware=True, example={"ids": [1]})
+def restore_from_trash(access: Access, arguments: ChosenTrash) -> EmptiedReply:
+    """Take things of any kind out of the trash: all of them, or none."""
+    for store, items in by_store(_chosen(access, arguments)):
+        store.restore(access, items)
+    return EmptiedReply(changed=len(set(arguments.ids)))
+
+
+@operation("purge_from_trash", writes=True, folder_aware=True, example={"ids": [1]})
+def purge_from_trash(access: Access, arguments: ChosenTrash) -> EmptiedReply:
+    """Destroy things that are in the trash, with their history. This needs a purge token."""
+    access.require_purge()
+    for store, items in by_store(_chosen(access, arguments)):
+        store.purge(access, items)
+    return EmptiedReply(changed=len(set(arguments.ids)))
+
+
+def _trashed(access: Access, user_id: str) -> QuerySet[ChangeItem]:
+    same_thing = {name: OuterRef(name) for name in ("space", "store", "subject")}
+    later = ChangeItem.objects.filter(**same_thing, pk__gt=OuterRef("pk"))
+    readable = Entry.objects.filter(unexpired(), of_user(access, user_id), pk=OuterRef("after"))
+    alone = Relation.objects.filter(waits_for=None, pk=OuterRef("after"))
+    listed = (
+        Q(store=StoreId.DOCUMENTS)
+        | Q(Exists(readable), store=StoreId.ENTRIES)
+        | Q(Exists(alone), store=StoreId.RELATIONS)
+    )
+    return visible_items(access).filter(~Exists(later), listed, trashed=True)
+
+
+def _cleared_turns(access: Access, user_id: str) -> QuerySet[Entry]:
+    """Select the deleted turns of sessions that have no live turn left."""
+    live = live_entries(access).filter(
+        of_user(access, user_id), kind=EntryKind.TURN, session=OuterRef("session")
+    )
+    deleted = access.query(Entry).filter(~LIVE, of_user(access, user_id), kind=EntryKind.TURN)
+    return deleted.filter(~Exists(live))
+
+
+def _sessions_of(turns: QuerySet[Entry], items: list[ChangeItem]) -> dict[int, str]:
+    """For those items that stand for a whole session, give its id."""
+    entries = {item.after: item.pk for item in items if item.store == StoreId.ENTRIES}
+    return {entries[pk]: session for pk, session in turns.filter(pk__in=entries).values_list("pk", "session")}
+
+
+def _chosen(access: Access, arguments: ChosenTrash) -> list[ChangeItem]:
+    if not arguments.ids:
+        raise InvalidArgument("Choose something first.")
+    trashed, turns = _trashed(access, arguments.user_id), _cleared_turns(access, arguments.user_id)
+    items = list(trashed.filter(pk__in=arguments.ids))
+    if len(items) < len(set(arguments.ids)):
+        raise Conflict("Some of these are no longer in the trash, so nothing was changed. List it again.")
+    whole_sessions = turns.filter(session__in=_sessions_of(turns, items).values()).values("pk")
+    return list({*items, *trashed.filter(store=StoreId.ENTRIES, after__in=whole_sessions)})
