@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.utils import timezone
 
 from base.errors import InvalidArgument
 from base.times import format_time, parse_time
@@ -39,22 +38,8 @@ def _preview(visit: Visit, actor: str, since: str) -> dict[str, Any]:
 
 
 def _undo(visit: Visit) -> HttpResponse:
-    form, started = visit.request.POST, timezone.now()
-    actor, since = form.get("actor", ""), form.get("since", "")
-    if _has_acted_since(visit, form.get("until", "")):
-        announce(visit, "You have changed more since then. This is all that would be taken back.")
-        return visit.redirect("undo", actor=actor, since=since)
-    reply = visit.run(undo_operation, actor=actor, since=since)
+    chosen = {name: visit.request.POST.get(name) for name in ("actor", "since", "changeIds")}
+    reply = visit.run(undo_operation, merge=True, **chosen)
     reply.warnings += [f"{skipped.path} stays: {skipped.reason}" for skipped in reply.skipped]
-    text = f"Took back the changes to {counted(len(reply.reverted), 'item')}."
-    announce(visit, text, undo_since=started if reply.reverted else None, reply=reply)
+    announce(visit, f"Took back the changes to {counted(len(reply.reverted), 'item')}.", reply=reply)
     return redirect(visit.request, next_address(visit.request, otherwise=visit.url("home")))
-
-
-def _has_acted_since(visit: Visit, until: str) -> bool:
-    """Tell whether the person made later changes, which the Undo of one notice must not take back."""
-    try:
-        later = parse_time(until)
-    except ValueError:
-        return False
-    return bool(visit.run(history.history, actor=visit.access.actor.name, since=later, limit=1).changes)

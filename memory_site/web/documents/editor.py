@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponse, JsonResponse
-from django.utils import timezone
 
 from base.errors import Conflict, InvalidPath, Refusal
 from base.paths import ROOT, clean_path, drop_extension, fold, name_of
@@ -68,7 +67,7 @@ def complete_tag(visit: Visit) -> HttpResponse:
 
 
 def _save(visit: Visit, draft: Draft, *, is_new: bool) -> HttpResponse:
-    started, stored = timezone.now(), None
+    stored = None
     try:
         draft.path = clean_path(draft.path)
         stored = visit.look_up(locate, path=draft.path).document
@@ -81,7 +80,7 @@ def _save(visit: Visit, draft: Draft, *, is_new: bool) -> HttpResponse:
     if saved.action == "unchanged":
         announce(visit, "Nothing had changed.")
     else:
-        announce(visit, f"Saved as version {saved.version}.", undo_since=started, reply=saved)
+        announce(visit, f"Saved as version {saved.version}.", reply=saved)
     return visit.redirect("document", saved.path)
 
 

@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.utils import timezone
 
 from base.paths import ROOT, clean_folder, join
 from memory_site.web.frame.forms import Pager, text_in
@@ -65,7 +64,7 @@ def tree(visit: Visit) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def bulk(visit: Visit) -> HttpResponse:
-    form, started = visit.request.POST, timezone.now()
+    form = visit.request.POST
     action = form.get("action", "")
     reply = visit.run(
         tidying.bulk,
@@ -74,12 +73,8 @@ def bulk(visit: Visit) -> HttpResponse:
         folder=form.get("folder"),
         tags=form.get("tags"),
     )
-    can_undo = reply.changed and action != "purge"
-    announce(
-        visit,
-        _DONE[action].format(counted(reply.changed, "document")),
-        undo_since=started if can_undo else None,
-    )
+    text = _DONE[action].format(counted(reply.changed, "document"))
+    announce(visit, text, reply=None if action == "purge" else reply)
     return redirect(visit.request, next_address(visit.request, otherwise=visit.url("documents")))
 
 

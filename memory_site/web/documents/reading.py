@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.utils import timezone
 
 from base.errors import NotFound
 from base.paths import ROOT, clean_path
@@ -51,38 +50,33 @@ def related(visit: Visit, path: str) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def move(visit: Visit, path: str) -> HttpResponse:
-    started = timezone.now()
     reply = visit.run(writing.edit, path=path, operation="move", to=visit.request.POST.get("to", ""))
-    announce(visit, f"Moved to {reply.path}.", undo_since=started, reply=reply)
+    announce(visit, f"Moved to {reply.path}.", reply=reply)
     return visit.redirect("document", reply.path)
 
 
 @page(methods=POST, writes=True)
 def duplicate(visit: Visit, path: str) -> HttpResponse:
-    started = timezone.now()
     reply = visit.run(tidying.duplicate, path=path, to=visit.request.POST.get("to", ""))
-    announce(visit, "This is the copy.", undo_since=started, reply=reply)
+    announce(visit, "This is the copy.", reply=reply)
     return visit.redirect("document", reply.path)
 
 
 @page(methods=POST, writes=True)
 def delete(visit: Visit, path: str) -> HttpResponse:
-    started = timezone.now()
     reply = visit.run(writing.delete, path=path)
-    announce(visit, f"Moved {reply.path} to the trash.", undo_since=started)
+    announce(visit, f"Moved {reply.path} to the trash.", reply=reply)
     return visit.redirect("documents")
 
 
 @page(methods=POST, writes=True)
 def restore(visit: Visit, path: str) -> HttpResponse:
-    started, version = timezone.now(), visit.request.POST.get("version")
+    version = visit.request.POST.get("version")
     reply = visit.run(writing.restore, path=path, version=version)
     if reply.action == "unchanged":
         announce(visit, "It is like that already.")
     else:
-        announce(
-            visit, f"Restored version {version}." if version else "Restored.", undo_since=started, reply=reply
-        )
+        announce(visit, f"Restored version {version}." if version else "Restored.", reply=reply)
     return visit.redirect("document", reply.path)
 
 

@@ -9,7 +9,7 @@ def undo_form(response):
     fields = {
         field.get("name"): field.get("value") for tag, field in Elements(response).found if tag == "input"
     }
-    return {name: fields[name] for name in ("actor", "since", "until")}
+    return {name: fields[name] for name in ("changeIds", "in_space")}
 
 
 @pytest.mark.parametrize(
@@ -30,8 +30,8 @@ def test_a_notice_offers_to_undo_the_change(owner, person, address, form):
     assert plan["version"] == (1 if "duplicate" in address else 3)
 
 
-def test_an_old_notice_does_not_undo_later_work_unasked(owner, person):
+def test_an_old_notice_takes_back_its_own_change_and_no_later_one(owner, person):
     first = undo_form(person.post("/new", {"path": "/a", "content": "Text"}, follow=True))
     person.post("/new", {"path": "/b", "content": "Text"})
-    assert "Would be taken back (2)" in person.post("/undo", first, follow=True).text
-    assert owner.listed() == ["/a", "/b"]
+    person.post("/undo", first)
+    assert owner.listed() == ["/b"]
