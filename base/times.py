@@ -1,7 +1,7 @@
 """Parses times as people and agents write them, and formats them for replies."""
 
 import re
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
@@ -12,8 +12,8 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _LOST_PLUS = re.compile(r"(?<=:\d\d)(\.\d+)? (?=\d\d:?\d\d$)")
 
 
-def parse_time(text: str, *, end_of_day: bool = False, ahead: bool = False) -> datetime:
-    """Read ISO 8601 (in UTC unless it has an offset) or an age like `2h`. Raises ValueError.
+def parse_time(text: str, *, end_of_day: bool = False, ahead: bool = False, zone: tzinfo = UTC) -> datetime:
+    """Read ISO 8601 (in `zone` unless it has an offset) or an age like `2h`. Raises ValueError.
 
     With `ahead`, `2h` is two hours from now.
     """
@@ -25,7 +25,7 @@ def parse_time(text: str, *, end_of_day: bool = False, ahead: bool = False) -> d
         moment = datetime.fromisoformat(_LOST_PLUS.sub(r"\1+", text.upper()))
         if end_of_day and _DAY.fullmatch(text):
             moment += timedelta(days=1, microseconds=-1)
-        return in_utc(moment)
+        return in_utc(moment if moment.tzinfo else moment.replace(tzinfo=zone))
     except (ValueError, OverflowError):
         raise ValueError("give a time like 2026-03-01T09:00:00Z, a day, or an age like 2h or 7d") from None
 

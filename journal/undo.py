@@ -102,7 +102,9 @@ def _may_read(access: Access, entry: Entry) -> bool:
 
 
 def _label(access: Access, entry: Entry) -> Label:
-    return Label(entry.path, entry.kind, title_of(entry) if _may_read(access, entry) else "")
+    if not _may_read(access, entry):
+        return Label(entry.path, entry.kind, "", is_hidden=True)
+    return Label(entry.path, entry.kind, title_of(entry), entry.session, entry.removed_at is not None)
 
 
 def _text(entry: Entry) -> str:

@@ -14,6 +14,8 @@ class Label(NamedTuple):
     path: str
     kind: str
     title: str
+    parent: str = ""  # The session of an entry, or the name that a relation starts from.
+    is_hidden: bool = False  # An entry that cannot be read just now, such as one in the trash.
 
 
 class Step(NamedTuple):

@@ -184,7 +184,7 @@ def _stop_waiting(access: Access, edges: list[Edge]) -> None:
 
 
 def _label(edge: Edge) -> Label:
-    return Label(path_of(edge), KIND, f"{edge.source} → {edge.type} → {edge.target}")
+    return Label(path_of(edge), KIND, f"{edge.source} → {edge.type} → {edge.target}", edge.source)
 
 
 def _key(edge: Edge) -> str:

@@ -6,8 +6,10 @@ from datetime import datetime
 from typing import Annotated
 
 from django.db.models import Count as RowCount
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Window
+from django.db.models.functions import RowNumber
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from base.errors import NotFound
 from documents.kinds import kind_of
@@ -35,6 +37,7 @@ class ChangedThing(Part):
     action: str
     version: Omittable[int] = Field(None, description="For a document")
     current_path: Omittable[str] = Field(None, description="Left out for what is purged")
+    label: SkipJsonSchema[ThingLabel | None] = Field(None, exclude=True)  # The pages link to it by this.
 
 
 class ShownChange(Part):
@@ -104,14 +107,13 @@ def _visible_changes(access: Access) -> QuerySet[Change]:
 
 
 def _shown(access: Access, changes: Sequence[Change], part: slice) -> list[ShownChange]:
-    """Describe changes in few queries: one for all the small ones, and one for each that is cut."""
+    """Describe changes in a fixed number of queries, each with the given part of its items."""
     items = ChangeItem.objects.filter(visible(access)).order_by("pk")
     counts = dict(
         items.filter(change__in=changes).order_by().values_list("change").annotate(count=RowCount("*"))
     )
-    whole = [pk for pk, count in counts.items() if part.start == 0 and count <= part.stop]
-    listed = [*items.filter(change__in=whole)]
-    listed += [item for pk in counts.keys() - whole for item in items.filter(change=pk)[part]]
+    placed = items.filter(change__in=changes).annotate(place=Window(RowNumber(), "change", "pk"))
+    listed = list(items.filter(pk__in=placed.filter(place__range=(part.start + 1, part.stop)).values("pk")))
     labels = labels_of(access, listed)
     things = defaultdict(list)
     for item in listed:
@@ -141,4 +143,5 @@ def _thing(access: Access, item: ChangeItem, label: ThingLabel | None) -> Change
         action=item.action,
         version=item.after if item.store == StoreId.DOCUMENTS else None,
         current_path=label.path,
+        label=label,
     )

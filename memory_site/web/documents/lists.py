@@ -74,7 +74,7 @@ def bulk(visit: Visit) -> HttpResponse:
         tags=form.get("tags"),
     )
     text = _DONE[action].format(counted(reply.changed, "document"))
-    announce(visit, text, reply=None if action == "purge" else reply)
+    announce(visit, text, reply=reply, can_undo=action != "purge")
     return redirect(visit.request, next_address(visit.request, otherwise=visit.url("documents")))
 
 

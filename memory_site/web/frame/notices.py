@@ -8,9 +8,9 @@ from operations.core.replies import Reply
 SHOWN_WARNINGS = 3
 
 
-def announce(visit: Visit, text: str, *, reply: Reply | None = None) -> None:
+def announce(visit: Visit, text: str, *, reply: Reply | None = None, can_undo: bool = True) -> None:
     """Show a notice. Given the reply of a change, it shows its warnings and offers to undo that change."""
-    undo = f"{reply.recorded_as} {visit.access.space.pk}" if reply and reply.recorded_as else ""
+    undo = f"{reply.recorded_as} {visit.access.space.pk}" if can_undo and reply and reply.recorded_as else ""
     messages.success(visit.request, text, extra_tags=undo)
     for warning in reply.warnings[:SHOWN_WARNINGS] if reply else []:
         messages.warning(visit.request, warning)
