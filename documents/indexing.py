@@ -35,6 +35,7 @@ def record_of(document: Document, structure: Structure) -> IndexRecord:
         path=document.path,
         key=document.key,
         kind=document.kind,
+        project=document.project,
         title=document.title,
         type=document.type,
         tags=document.tags,

@@ -38,6 +38,7 @@ class Document(models.Model):
     # Derived from the path, the content and `given`.
     key = KeyField()
     folder_key = KeyField()
+    project = models.TextField(default="")
     depth = models.SmallIntegerField()
     kind = models.CharField(max_length=16, choices=DocumentKind)
     type = models.TextField()

@@ -13,6 +13,7 @@ from base.batches import batches
 from base.errors import TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import folder_key, folder_of, path_key
+from base.projects import project_of
 from documents.attributes import Attributes, derive_attributes
 from documents.graph.following import SavedDocument, entity_name, follow_entities
 from documents.history.reversals import Revision, current_revision, differing_fields, differs, make_reversal
@@ -74,6 +75,7 @@ def set_revision(document: Document, revision: Revision) -> Attributes:
     document.shelf = Shelf.TRASH if revision.trashed else Shelf.DOCUMENTS
     document.key = path_key(revision.path)
     document.folder_key = folder_key(folder_of(revision.path))
+    document.project = project_of(revision.path)
     document.depth = revision.path.count("/")
     document.kind = kind_of(revision.path)
     for name in ("title", "tags", "type", "metadata", "excerpt"):

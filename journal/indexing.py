@@ -56,6 +56,7 @@ def _record(entry: Entry) -> IndexRecord:
         path=entry.path,
         key="",
         kind=entry.kind,
+        project=entry.project,
         title=title_of(entry),
         sections=[Section(body_of(entry))],
         tags=entry.tags,

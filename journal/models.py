@@ -28,6 +28,7 @@ class Entry(models.Model):
     at = models.DateTimeField()  # When it happened, which for an import is long before it was recorded.
     agent = models.TextField(default="")  # Who did it, as a label. `actor` is who vouches for that.
     session = KeyField(default="")
+    project = models.TextField(default="")  # Blank for what is general.
 
     actor = models.ForeignKey(Actor, models.RESTRICT, related_name="+", db_index=False)
     recorded_at = models.DateTimeField()

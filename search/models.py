@@ -28,6 +28,7 @@ class Item(models.Model):
     key = KeyField()
     kind = models.CharField(max_length=16)
     type = models.TextField()
+    project = models.TextField(default="")
     user_id = models.TextField()
     updated_at = models.DateTimeField()
     dated_at = models.DateTimeField(null=True)

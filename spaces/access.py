@@ -12,6 +12,7 @@ from django.db.models import Model, QuerySet
 from base.errors import Forbidden, NotFound, Unauthorized
 from base.paths import ROOT, is_inside
 from base.prepared import Prepared
+from base.projects import ALL_PROJECTS
 from spaces.actors import ENV_ACTOR, PREFIXES, claim_actor
 from spaces.grants import use_access_token
 from spaces.keys import inside
@@ -54,6 +55,8 @@ class Access:
     can_manage: bool = False  # Whether it may manage tokens, members, spaces and other people's passwords.
     user: User | None = None  # The person who is logged in. An OAuth grant has none, though a user made it.
     folder: str = ROOT  # A folder token sees the documents inside this folder, and nothing else.
+    project: str = ""  # A project token reads this project and what is general, and writes only in it.
+    default_project: str = ""  # The connection's choice, for the calls that name no project.
     change: OpenChange = field(default_factory=OpenChange, compare=False)
 
     def for_change(self, operation: str) -> "Access":
@@ -74,6 +77,22 @@ class Access:
             return rows
         key = getattr(rows.model, "FOLDER_FIELD", None)
         return rows.filter(inside(self.folder, key)) if key else rows.none()
+
+    def project_for_reading(self, argument: str | None = None) -> str:
+        """Choose the project that a call reads with, beside what is general. A blank means everything.
+
+        The argument overrules the connection's default, and a token's project overrules both.
+        """
+        if self.project:
+            if argument and argument not in (self.project, ALL_PROJECTS):
+                raise Forbidden(f"This token only reaches the project {self.project} and what is general.")
+            return self.project
+        chosen = argument or self.default_project
+        return "" if chosen == ALL_PROJECTS else chosen
+
+    def project_for_writing(self, argument: str | None = None) -> str:
+        """Choose the project that a call writes in, as for reading. Here a blank means general."""
+        return self.project_for_reading(argument)
 
     def without_folder_limit(self) -> "Access":
         """Lift the folder limit, for upkeep that follows from a permitted change and reaches outside."""
@@ -126,6 +145,7 @@ def token_access(secret: str) -> Access:
         can_write=not token.read_only,
         can_purge=token.allow_purge,
         folder=token.folder,
+        project=token.project,
     )
 
 

@@ -8,7 +8,7 @@ from base.paths import ROOT
 
 
 class Space(models.Model):
-    """One tenant or project. Everything stored belongs to exactly one."""
+    """One tenant. Everything stored belongs to exactly one."""
 
     name = models.CharField(max_length=64, unique=True)
     is_demo = models.BooleanField(default=False)
@@ -62,6 +62,7 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     read_only = models.BooleanField(default=False)
     folder = models.TextField(default=ROOT)
+    project = models.TextField(default="")
     allow_purge = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     last_used_at = models.DateTimeField(null=True)

@@ -10,6 +10,7 @@ from base.errors import InvalidQuery
 from base.limits import MAX_ID_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_QUERY_CHARACTERS, MAX_TYPE_CHARACTERS
 from base.metadata import check_metadata, clean_tags
 from base.paths import clean_folder, clean_path
+from base.projects import clean_project_choice
 from base.times import in_utc, parse_time
 from journal.entries import PLAUSIBLE_YEARS
 from journal.ids import usable_id
@@ -39,6 +40,11 @@ _TEXT_SCHEMA = WithJsonSchema({"type": "string"})  # Not `date-time`: a day or a
 
 Path = Annotated[str, AfterValidator(clean_path)]
 Folder = Annotated[str, AfterValidator(clean_folder)]
+ProjectName = Annotated[
+    str,
+    AfterValidator(clean_project_choice),
+    Field(description="A project's name, or * for all"),
+]
 Query = Annotated[str, AfterValidator(_query)]
 Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_LABEL_CHARACTERS)]
 TypeName = Annotated[str, StringConstraints(strip_whitespace=True, max_length=MAX_TYPE_CHARACTERS)]

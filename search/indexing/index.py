@@ -22,7 +22,7 @@ from search.models import Change, Facet, Item, Passage, Shelf, Vector
 from search.terms import index_terms
 from spaces.models import Space
 
-_COPIED = ("ref", "key", "type", "user_id", "updated_at", "expires_at", "path", "title")
+_COPIED = ("ref", "key", "type", "project", "user_id", "updated_at", "expires_at", "path", "title")
 
 _ITEMS = Prepared(
     Item.objects.filter(shelf=Slot("shelf"), ref__in=Slot("refs")).values_list(

@@ -28,6 +28,7 @@ class IndexRecord:
     title: str
     updated_at: datetime
     sections: Sequence[Section] | None  # With None, tag and metadata filters see it, but no search does.
+    project: str = ""
     type: str = ""
     tags: Sequence[str] = ()
     metadata: Mapping[str, Any] = field(default_factory=dict)

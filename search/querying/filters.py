@@ -1,4 +1,4 @@
-"""The filters that narrow a search: folder, tags, type, kind, metadata, time and user."""
+"""The filters that narrow a search: project, folder, tags, type, kind, metadata, time and user."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +12,13 @@ from search import facets
 from search.models import Shelf
 from spaces.access import Access
 from spaces.keys import inside
+from spaces.projects import in_project_or_general
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filters:
     folder: str = ROOT
+    project: str = ""  # If set, the search finds this project and what is general.
     tags: Sequence[str] = ()
     type: str | None = None
     kinds: Sequence[str] = ()  # If it is empty, every kind but turns is searched.
@@ -28,7 +30,7 @@ class Filters:
 
     def narrow(self, access: Access) -> bool:
         """Say whether any filter, or a folder token's limit, leaves some items out."""
-        given = (self.tags, self.type, self.kinds, self.metadata, self.since, self.until)
+        given = (self.tags, self.type, self.kinds, self.metadata, self.since, self.until, self.project)
         return any(given) or self.folder != ROOT or not access.sees_whole_space
 
     def condition(self, access: Access) -> Q:
@@ -47,4 +49,4 @@ class Filters:
                 for shelf in (Shelf.DOCUMENTS, Shelf.ENTRIES)
             )
             condition &= documents | entries
-        return condition & inside(self.folder)
+        return condition & inside(self.folder) & in_project_or_general(self.project)
