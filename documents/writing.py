@@ -1,6 +1,6 @@
 """Writes, edits, moves, deletes, restores and purges one document. Callers hold `writing(access.space)`."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -9,10 +9,11 @@ from django.utils import timezone
 
 from base.errors import Conflict, InvalidArgument
 from base.limits import MAX_PATH_CHARACTERS
-from base.paths import drop_extension
+from base.metadata import clean_tags
+from base.paths import drop_extension, fold
 from base.text import numbered_names
 from documents.graph.following import forget_entity
-from documents.history.reversals import Revision, current_revision
+from documents.history.reversals import Revision, current_revision, differs
 from documents.history.versions import revision_at
 from documents.lookup import find_document, get_document
 from documents.markdown.edits import append
@@ -73,6 +74,26 @@ def edit_document(
     content = edit(document.content)
     require_text(content, path=path)
     return save_change(access, plan_write(document, path=path, content=content))
+
+
+def set_fields(
+    access: Access,
+    *,
+    path: str,
+    given: Mapping[str, Any] | None = None,
+    add_tags: Sequence[str] = (),
+    remove_tags: Sequence[str] = (),
+    expected_version: int | None = None,
+) -> Saved:
+    """Change a document's title, tags, type or metadata, and leave its text as it is."""
+    document = _get_for_change(access, path, expected_version)
+    fields = dict(given or {})
+    unwanted = set(map(fold, remove_tags))
+    tags = [*fields.get("tags", document.tags), *add_tags]
+    fields["tags"] = clean_tags([tag for tag in tags if fold(tag) not in unwanted])
+    # A field that has the wanted value already is not set, so it goes on following the text.
+    changed = {name: value for name, value in fields.items() if differs(getattr(document, name), value)}
+    return save_change(access, plan_write(document, path=path, content=document.content, given=changed))
 
 
 def move_document(access: Access, *, path: str, to: str, expected_version: int | None = None) -> Saved:

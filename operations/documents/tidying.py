@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from base.errors import Conflict, InvalidArgument
-from base.metadata import clean_tags
-from base.paths import clean_path, fold, join, name_of
+from base.paths import clean_path, join, name_of
 from documents import writing
 from documents.lookup import get_document
 from documents.models import Action
@@ -67,13 +66,8 @@ def _change(access: Access, path: str, arguments: BulkArguments) -> Action:
 def _retag(access: Access, path: str, tags: list[str], *, adding: bool) -> Action:
     if not tags:
         raise InvalidArgument("Name at least one tag.")
-    document = get_document(access, path)
-    named = set(map(fold, tags))
-    kept = [tag for tag in document.tags if adding or fold(tag) not in named]
-    wanted = clean_tags([*kept, *tags]) if adding else kept
-    if wanted == document.tags:
-        return Action.UNCHANGED  # Without a write, tags from the front matter go on following it.
-    return writing.write_document(access, path=path, content=document.content, given={"tags": wanted}).action
+    added, removed = (tags, []) if adding else ([], tags)
+    return writing.set_fields(access, path=path, add_tags=added, remove_tags=removed).action
 
 
 class DuplicateArguments(Arguments):

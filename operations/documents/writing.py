@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -64,12 +64,11 @@ class WriteArguments(Arguments):
 def write(access: Access, arguments: WriteArguments) -> WriteReply:
     """Create a document, replace its content or append to it. Earlier versions are kept."""
     refuse_entry_paths(access, arguments.path)
-    fields = {name: getattr(arguments, name) for name in ("title", "tags", "type", "metadata")}
     saved = writing.write_document(
         access,
         path=arguments.path,
         content=arguments.content,
-        given={name: value for name, value in fields.items() if value not in (None, "")},
+        given=_given_fields(arguments),
         derive=arguments.derive,
         source=arguments.source or "",
         appending=arguments.merge_strategy == "append",
@@ -84,11 +83,17 @@ def write(access: Access, arguments: WriteArguments) -> WriteReply:
 
 class EditArguments(Arguments):
     path: Path
-    operation: Literal["append", "prepend", "replace_text", "replace_section", "move"]
+    operation: Literal["append", "prepend", "replace_text", "replace_section", "move", "set"]
     content: Annotated[str | None, KEEP_EMPTY] = Field(default=None, description="The new text")
     find: str | None = Field(default=None, description="replace_text: text that occurs exactly once")
     section: str | None = Field(default=None, description="replace_section: the heading")
     to: Path | None = Field(default=None, description="move: the new path")
+    title: Label | None = None
+    tags: Tags | None = None
+    add_tags: Tags = []
+    remove_tags: Tags = []
+    metadata: Metadata | None = None
+    type: TypeName | None = None
     expected_version: ExpectedVersion = None
 
     def needed(self, name: str) -> str:
@@ -105,16 +110,38 @@ class EditArguments(Arguments):
     example={"path": EXAMPLE_PATH, "operation": "append", "content": "Back it up nightly."},
 )
 def edit(access: Access, arguments: EditArguments) -> WriteReply:
-    """Change part of an existing document, or move it. Safer than rewriting it while other agents write."""
+    """Change part of a document, move it, or `set` its title, tags, metadata or type. Safer than rewriting
+    it while other agents write."""
     refuse_entry_paths(access, arguments.path, arguments.to)
     path, expected = arguments.path, arguments.expected_version
-    if arguments.operation == "move":
+    sets_fields = _given_fields(arguments) or arguments.add_tags or arguments.remove_tags
+    if bool(sets_fields) != (arguments.operation == "set") or (sets_fields and arguments.content):
+        raise InvalidArgument(
+            "The operation set needs `title`, `tags`, `addTags`, `removeTags`, `metadata` or `type`. "
+            "It takes no `content`, and no other operation takes those.",
+            path=path,
+        )
+    if arguments.operation == "set":
+        saved = writing.set_fields(
+            access,
+            path=path,
+            given=_given_fields(arguments),
+            add_tags=arguments.add_tags,
+            remove_tags=arguments.remove_tags,
+            expected_version=expected,
+        )
+    elif arguments.operation == "move":
         saved = writing.move_document(access, path=path, to=arguments.needed("to"), expected_version=expected)
     else:
         saved = writing.edit_document(
             access, path=path, edit=_text_edit(arguments), expected_version=expected
         )
     return write_reply(saved)
+
+
+def _given_fields(arguments: WriteArguments | EditArguments) -> dict[str, Any]:
+    fields = {name: getattr(arguments, name) for name in ("title", "tags", "type", "metadata")}
+    return {name: value for name, value in fields.items() if value not in (None, "")}
 
 
 def _text_edit(arguments: EditArguments) -> Callable[[str], str]:
