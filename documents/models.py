@@ -22,6 +22,7 @@ class Document(models.Model):
     """A document at its newest version. Changes to it go through `saving.save_changes`."""
 
     FOLDER_FIELD = "key"
+    PROJECT_FIELDS = ("project",)
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     shelf = models.SmallIntegerField(choices=Shelf)
@@ -72,6 +73,7 @@ class Version(models.Model):
     """One change to a document. It stores a reverse diff to the version before, not the full text."""
 
     FOLDER_FIELD = "document__key"
+    PROJECT_FIELDS = ("document__project",)
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     # A purge leaves one version without a document, which says who did it.
@@ -99,6 +101,8 @@ class Version(models.Model):
 class Name(models.Model):
     """A path, former path, title or alias by which a link can name a live document. It is derived."""
 
+    PROJECT_FIELDS = ("document__project",)
+
     class Role(models.IntegerChoices):
         PATH = 1
         FORMER_PATH = 2
@@ -120,6 +124,7 @@ class Link(models.Model):
     """A link in a live document, with the document that it leads to now, if any. It is derived."""
 
     FOLDER_FIELD = "source__key"
+    PROJECT_FIELDS = ("source__project", "destination__project")
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     source = models.ForeignKey(Document, models.CASCADE, related_name="links")
@@ -136,6 +141,8 @@ class Link(models.Model):
 class Entity(models.Model):
     """The graph node that is derived from a document under /entities, whether live or in the trash."""
 
+    PROJECT_FIELDS: tuple[str, ...] = ()  # The graph is general.
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     document = models.OneToOneField(Document, models.CASCADE, related_name="entity")
     live = models.BooleanField()
@@ -151,6 +158,8 @@ class Entity(models.Model):
 
 class Relation(models.Model):
     """A relation from its creation to its deletion. A restore, or renaming either end, starts a new row."""
+
+    PROJECT_FIELDS: tuple[str, ...] = ()  # The graph is general.
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     source = models.TextField()

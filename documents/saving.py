@@ -102,6 +102,8 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
     structures: list[tuple[Document, Structure]] = []
     for change in changes:
         access.require_write(change.revision.path)
+        if change.document:
+            access.require_write(change.document.path)
         document = change.document or Document(space=access.space, version=0, created_at=now)
         before = current_revision(document) if change.document else None
         if before and not differing_fields(before, change.revision):

@@ -97,11 +97,11 @@ def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
                 continue
             if path_key(revert.target.path) == timeline.document.key:
                 staying.append(revert)
-            elif undo.access.sees(revert.target.path):
+            elif undo.access.may_write_at(revert.target.path):
                 moving.append((revert, timeline))
             else:
                 undo.skipped[revert.key] = Skip(
-                    timeline.current.path, f"It came from outside {undo.access.folder}."
+                    timeline.current.path, f"It came from outside {undo.access.writable_folder}."
                 )
     movable = _settle_paths(undo, staying, moving)
     yield from batches(staying, _SAVED_AT_ONCE)

@@ -6,9 +6,14 @@ from journal.models import Entry, EntryKind
 from spaces.access import Access
 
 
-def add_turn(access: Access, *, session: str, role: str, content: str, user_id: str = "") -> Entry:
+def add_turn(
+    access: Access, *, session: str, role: str, content: str, user_id: str = "", project: str = ""
+) -> Entry:
     return add_entry(
-        access, Entry(kind=EntryKind.TURN, session=session, role=role, content=content, user_id=user_id)
+        access,
+        Entry(
+            kind=EntryKind.TURN, session=session, role=role, content=content, user_id=user_id, project=project
+        ),
     )
 
 
@@ -25,7 +30,9 @@ def list_turns(
     turns = readable_entries(access, user_id=user_id).filter(kind=EntryKind.TURN, session=session)
     if not every_user:  # A person's preview of a briefing holds no more than an agent's briefing.
         turns = turns.filter(user_id__in={"", user_id})
-    latest = turns.order_by(*NEWEST_FIRST).only("key", "kind", "at", "agent", "role", "content", "user_id")
+    latest = turns.order_by(*NEWEST_FIRST).only(
+        "key", "kind", "at", "agent", "role", "content", "user_id", "project"
+    )
     kept, spent = [], 0
     for turn in latest[:budget][:most]:  # Every turn costs a token at least.
         spent += estimate_tokens(turn.content)

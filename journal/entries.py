@@ -8,7 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from base.batches import batches
-from base.errors import NotFound, TooLarge
+from base.errors import Conflict, NotFound, TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import fold
 from journal.ids import new_id
@@ -105,8 +105,8 @@ def add_entries(access: Access, entries: Sequence[Entry], *, replacing: Sequence
 
     An entry with `removed_at` is history from an export, and is not indexed.
     """
-    access.require_write()
-    access.require_whole_space()
+    access.require_no_folder_limit()
+    _require_own(access, [*entries, *replacing])
     now = timezone.now()
     _hide(access, replacing, now)
     for entry in entries:
@@ -124,14 +124,14 @@ def add_entries(access: Access, entries: Sequence[Entry], *, replacing: Sequence
 
 def remove_entries(access: Access, entries: Sequence[Entry]) -> None:
     """Move live entries to the trash. Their rows stay, so that they can be brought back."""
-    access.require_write()
+    _require_own(access, entries)
     _hide(access, entries, now := timezone.now())
     record(access, StoreId.ENTRIES, [_touched(entry, "deleted", entry) for entry in entries], at=now)
 
 
 def revive_entries(access: Access, removed: Sequence[Entry], *, replacing: Sequence[Entry] = ()) -> None:
     """Make removed rows live again. They keep their ids, and so their order among entries of one time."""
-    access.require_write()
+    _require_own(access, [*removed, *replacing])
     _hide(access, replacing, now := timezone.now())
     for batch in batches(entry.pk for entry in removed):
         Entry.objects.filter(pk__in=batch).update(removed_at=None, removed_by=None)
@@ -169,10 +169,43 @@ def purge_entry(access: Access, key: str, *, user_id: str = "") -> None:
 
 def destroy_entries(access: Access, entries: Sequence[Entry]) -> None:
     """Delete entries for good. Give every row of each."""
+    if access.project:  # The ledger forgets an id altogether, so none of its rows may lie elsewhere.
+        for keys in batches(entry.key for entry in entries):
+            for row in rows_of(access.without_folder_limit(), keys):
+                access.require_write_in(row.project)
     forget_entries(access.space, [entry.pk for entry in entries])
     for batch in batches(entry.pk for entry in entries):
         access.query(Entry).filter(pk__in=batch).delete()
     record_purge(access, StoreId.ENTRIES, {entry.key: entry.path for entry in entries}, at=timezone.now())
+
+
+def ids_held_elsewhere(access: Access, keys: Iterable[str]) -> set[str]:
+    """Find the ids that a project token cannot use, as their entries, live or deleted, lie outside it.
+
+    An id names one entry in the whole space, whichever project that is in.
+    """
+    if not access.project:
+        return set()
+    rows = [row for batch in batches(keys) for row in rows_of(access.without_folder_limit(), batch)]
+    rows.sort(key=lambda row: (not row.removed_at, row.removed_at or row.recorded_at))
+    projects = {row.key: row.project for row in rows}
+    return {key for key, project in projects.items() if not access.may_write_in(project)}
+
+
+def id_is_taken(key: str) -> Conflict:
+    return Conflict(
+        f"Another entry has the id {key}. Leave out `id`, or give another.", path=PATH_PREFIX + key
+    )
+
+
+def _require_own(access: Access, entries: Sequence[Entry]) -> None:
+    """Refuse a change to entries by one who may not write, or by the token of another project."""
+    access.require_write()
+    if access.project:
+        for entry in entries:
+            access.require_write_in(entry.project)
+        if taken := ids_held_elsewhere(access, (entry.key for entry in entries)):
+            raise id_is_taken(min(taken))
 
 
 def _own_rows(access: Access, key: str, user_id: str) -> list[Entry]:

@@ -22,6 +22,8 @@ class Entry(models.Model):
     row with the same key. The ledger says in which order the rows of one key were live.
     """
 
+    PROJECT_FIELDS = ("project",)
+
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     key = KeyField()  # The id that callers know.
     kind = models.CharField(max_length=8, choices=EntryKind)
@@ -95,6 +97,8 @@ class Entry(models.Model):
 
 class Consequence(models.Model):
     """A link from a cause to its effect, derived from a live entry. The entry at an end may not exist."""
+
+    PROJECT_FIELDS = ("stated_by__project",)
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     stated_by = models.ForeignKey(Entry, models.CASCADE, related_name="+")

@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote, unquote
 
 from base.errors import InvalidArgument, NotFound
+from base.paths import ROOT
 from mcp_bridge.clipping import MAX_REPLY_CHARACTERS, ROOM, Json, clip, clip_text, leading
 from mcp_bridge.definitions import Answer, Toolset
 from mcp_bridge.paging import OffsetPaging
@@ -21,7 +22,7 @@ def list_resources(toolset: Toolset, access: Access, cursor: str | None) -> Json
     if cursor and not _POSITION.fullmatch(cursor):
         raise InvalidArgument("This is not a cursor of this list. Leave it out to start again.")
     # The fixed resources cover the whole space, so a folder token is not shown them.
-    fixed = toolset.resources if access.sees_whole_space and not cursor else []
+    fixed = toolset.resources if access.folder == ROOT and not cursor else []
     listed = [
         {"uri": one.uri, "name": one.name, "description": one.description, "mimeType": one.mime_type}
         for one in fixed

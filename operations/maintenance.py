@@ -26,7 +26,7 @@ class SpaceHealth(Reply):
     pending_embeddings: int
 
 
-@operation("health", folder_aware=True)
+@operation("health", folder_aware=True, project_aware=True)
 def space_health(access: Access, arguments: Arguments) -> SpaceHealth:
     """How many documents there are, and how many passages still wait for their vector."""
     return SpaceHealth(

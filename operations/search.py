@@ -9,10 +9,10 @@ from base.paths import ROOT
 from documents.lookup import get_document
 from journal.entries import sees_every_user
 from operations.core.arguments import REST_ONLY, Arguments
-from operations.core.fields import Count, Folder, Label, Metadata, Path, Query, Tags, Time, Until
+from operations.core.fields import Count, Folder, Label, Metadata, Path, ProjectName, Query, Tags, Time, Until
 from operations.core.operation import operation
 from operations.core.paging import SearchLimit
-from operations.core.replies import Part, Reply
+from operations.core.replies import OwnProject, Part, Reply
 from search.querying.filters import Filters
 from search.querying.hits import Mode, UsedMode
 from spaces.access import Access
@@ -24,6 +24,7 @@ class SearchArguments(Arguments):
     query: Query = Field(
         description='A question, words or an identifier. Also "a phrase", prefix* and -without.'
     )
+    project: ProjectName = ""
     folder: Folder = ROOT
     tags: Tags = Field([], description="Only what has all of these.")
     type: Label | None = None
@@ -47,6 +48,7 @@ class Result(Part):
     snippet: str
     tags: list[str]
     type: Annotated[str | None, BeforeValidator(lambda type: type or None)]
+    project: OwnProject = ""
     updated_at: datetime
     score: float
 
@@ -57,13 +59,14 @@ class SearchReply(Reply):
     mode: UsedMode
 
 
-@operation("search", folder_aware=True, example={"query": "launch plan"})
+@operation("search", folder_aware=True, project_aware=True, example={"query": "launch plan"})
 def search(access: Access, arguments: SearchArguments) -> SearchReply:
     """Search notes, entities, the work log and lasting memories by words and by meaning, best first.
     Do this before starting a task and before writing something new."""
     from search.querying.finding import find_items
 
     filters = Filters(
+        project=access.project_for_reading(arguments.project),
         folder=arguments.folder,
         tags=arguments.tags,
         type=arguments.type,
@@ -99,12 +102,13 @@ class PassagesReply(Reply):
     passages: list[Quotation]
 
 
-@operation("passages", folder_aware=True, example={"query": "launch plan"})
+@operation("passages", folder_aware=True, project_aware=True, example={"query": "launch plan"})
 def passages(access: Access, arguments: PassagesArguments) -> PassagesReply:
     """The passages that answer a question best, whole. Several may come from one document."""
     from search.querying.finding import find_passages
 
-    found = find_passages(access, arguments.query, Filters(type=arguments.type), limit=arguments.limit)
+    filters = Filters(project=access.project_for_reading(), type=arguments.type)
+    found = find_passages(access, arguments.query, filters, limit=arguments.limit)
     return PassagesReply(
         passages=[Quotation.model_validate(hit) for hit in found.hits], warnings=found.warnings
     )
@@ -119,10 +123,11 @@ class RelatedReply(Reply):
     results: list[Result]
 
 
-@operation("related", folder_aware=True, example={"path": "/projects/shop/decisions"})
+@operation("related", folder_aware=True, project_aware=True, example={"path": "/projects/shop/decisions"})
 def related(access: Access, arguments: RelatedArguments) -> RelatedReply:
     """What else is about the same thing as a document, the nearest first."""
     from search.querying.related import related_items
 
-    hits = related_items(access, get_document(access, arguments.path).pk, limit=arguments.limit)
+    document = get_document(access, arguments.path)
+    hits = related_items(access, document.pk, project=document.project, limit=arguments.limit)
     return RelatedReply(results=[Result.model_validate(hit) for hit in hits])

@@ -21,6 +21,7 @@ class Item(models.Model):
     """The index's copy of one document or entry, with the fields that results show and filters test."""
 
     FOLDER_FIELD = "key"
+    PROJECT_FIELDS = ("project",)
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     shelf = models.SmallIntegerField(choices=Shelf)
@@ -50,6 +51,7 @@ class Facet(models.Model):
     """One tag or metadata value of an item, as a row that every engine can index."""
 
     FOLDER_FIELD = "item__key"
+    PROJECT_FIELDS = ("item__project",)
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="facets")
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
@@ -70,6 +72,7 @@ class Passage(models.Model):
     """A piece of an item's text. Its words never change: an edit makes a new row, with a higher id."""
 
     FOLDER_FIELD = "item__key"
+    PROJECT_FIELDS = ("item__project",)
 
     item = models.ForeignKey(Item, models.CASCADE, related_name="passages", db_index=False)
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
@@ -91,6 +94,7 @@ class Vector(models.Model):
     """One model's embedding of a passage. A row without data is a worker's claim to make that embedding."""
 
     FOLDER_FIELD = "passage__item__key"
+    PROJECT_FIELDS = ("passage__item__project",)
 
     passage = models.ForeignKey(Passage, models.CASCADE, related_name="vectors", db_index=False)
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)

@@ -12,11 +12,12 @@ from django.db.models import Model, QuerySet
 from base.errors import Forbidden, NotFound, Unauthorized
 from base.paths import ROOT, is_inside
 from base.prepared import Prepared
-from base.projects import ALL_PROJECTS
+from base.projects import ALL_PROJECTS, project_folder, project_of
 from spaces.actors import ENV_ACTOR, PREFIXES, claim_actor
 from spaces.grants import use_access_token
 from spaces.keys import inside
 from spaces.models import Actor, Member, Space
+from spaces.projects import in_project_or_general
 from spaces.tenancy import DEFAULT_SPACE, get_space
 from spaces.tokens import digest_of, use_token
 
@@ -68,15 +69,24 @@ class Access:
         return self.narrow(model._default_manager.filter(space=self.space))
 
     def narrow(self, rows: QuerySet[M]) -> QuerySet[M]:
-        """Limit rows that are known to be of this space to a folder token's folder.
+        """Limit rows that are known to be of this space to a token's folder or project.
 
-        A model names the field that holds its document's key as `FOLDER_FIELD`. The rows of a model without
-        one lie in no folder, so a folder token sees none of them.
+        A model names the field that holds its document's key as `FOLDER_FIELD`, and those that hold its
+        project as `PROJECT_FIELDS`, which is empty if its rows are always general. Where a model says
+        nothing, such a token sees none of its rows.
         """
-        if self.sees_whole_space:
-            return rows
-        key = getattr(rows.model, "FOLDER_FIELD", None)
-        return rows.filter(inside(self.folder, key)) if key else rows.none()
+        if self.folder != ROOT:
+            key = getattr(rows.model, "FOLDER_FIELD", None)
+            rows = rows.filter(inside(self.folder, key)) if key else rows.none()
+        if self.project:
+            if (fields := getattr(rows.model, "PROJECT_FIELDS", None)) is None:
+                return rows.none()
+            rows = rows.filter(*(in_project_or_general(self.project, name) for name in fields))
+        return rows
+
+    def narrowed_to(self, argument: str | None = None) -> "Access":
+        """Return an access whose queries give only what `project_for_reading` chooses. Only read with it."""
+        return replace(self, project=self.project_for_reading(argument))
 
     def project_for_reading(self, argument: str | None = None) -> str:
         """Choose the project that a call reads with, beside what is general. A blank means everything.
@@ -95,21 +105,39 @@ class Access:
         return self.project_for_reading(argument)
 
     def without_folder_limit(self) -> "Access":
-        """Lift the folder limit, for upkeep that follows from a permitted change and reaches outside."""
-        return replace(self, folder=ROOT)
+        """Lift the limit to a folder or project, for upkeep that follows from a permitted change."""
+        return replace(self, folder=ROOT, project="")
 
     @property
     def sees_whole_space(self) -> bool:
-        return self.folder == ROOT
+        return self.folder == ROOT and not self.project
+
+    @property
+    def writable_folder(self) -> str:
+        return project_folder(self.project) if self.project else self.folder
 
     def sees(self, path: str) -> bool:
-        return self.sees_whole_space or is_inside(path, self.folder)
+        in_folder = self.folder == ROOT or is_inside(path, self.folder)
+        return in_folder and (not self.project or project_of(path) in (self.project, ""))
+
+    def may_write_at(self, path: str) -> bool:
+        """Say whether a path lies within this access's limits for writing."""
+        return self.sees(path) and self.may_write_in(project_of(path))
+
+    def may_write_in(self, project: str) -> bool:
+        return self.project in ("", project)
 
     def require_write(self, path: str | None = None) -> None:
         if not self.can_write:
             raise Forbidden("This access is read-only. Ask the owner for one that may write.")
-        if path is not None and not self.sees(path):
-            raise Forbidden(f"This token may only write inside {self.folder}.", path=path)
+        if path is not None and not self.may_write_at(path):
+            raise Forbidden(f"This token may only write inside {self.writable_folder}.", path=path)
+
+    def require_write_in(self, project: str) -> None:
+        """Check a write to something that has no path, such as an entry. A blank project means general."""
+        self.require_write()
+        if not self.may_write_in(project):
+            raise Forbidden(f"This token may only change what belongs to the project {self.project}.")
 
     def require_purge(self) -> None:
         if not self.can_purge:
@@ -127,9 +155,15 @@ class Access:
             raise Forbidden("Only a person who is logged in can do this.")
         return self.user
 
-    def require_whole_space(self) -> None:
-        if not self.sees_whole_space:
+    def require_no_folder_limit(self) -> None:
+        if self.folder != ROOT:
             raise Forbidden(f"This token only reaches the documents inside {self.folder}.")
+
+    def require_no_project_limit(self) -> None:
+        if self.project:
+            raise Forbidden(
+                f"This token is limited to the project {self.project}, and this reaches beyond it."
+            )
 
 
 def token_access(secret: str) -> Access:

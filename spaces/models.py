@@ -78,6 +78,8 @@ class Token(models.Model):
     @property
     def rights(self) -> str:
         rights = "read" if self.read_only else "read, write, purge" if self.allow_purge else "read, write"
+        if self.project:
+            return f"{rights} in the project {self.project}"
         return rights if self.folder == ROOT else f"{rights} in {self.folder}"
 
 

@@ -10,8 +10,9 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from base.errors import Conflict, InvalidArgument, NotFound
-from base.paths import clean_folder
+from base.paths import ROOT, clean_folder
 from base.prepared import Prepared, Slot
+from base.projects import clean_project
 from spaces.actors import claim_actor, find_actor
 from spaces.locking import writing
 from spaces.models import Actor, Grant, Space, Token
@@ -21,11 +22,19 @@ LAST_USE_PRECISION = timedelta(minutes=1)
 
 
 def create_token(
-    space: Space, *, name: str, read_only: bool = False, folder: str = "", allow_purge: bool = False
+    space: Space,
+    *,
+    name: str,
+    read_only: bool = False,
+    folder: str = "",
+    project: str = "",
+    allow_purge: bool = False,
 ) -> str:
     """Create a token and return its secret, which is not stored. A revoked token's name can be used again."""
     if read_only and allow_purge:
         raise InvalidArgument("A read-only token cannot purge. Choose one of the two.")
+    if project and clean_folder(folder) != ROOT:
+        raise InvalidArgument("A token is limited to a folder or to a project. Choose one of the two.")
     secret = PREFIX + secrets.token_hex(16)
     with writing(space):
         actor = claim_actor(space, kind=Actor.Kind.TOKEN, name=name)
@@ -36,6 +45,7 @@ def create_token(
             digest=digest_of(secret),
             read_only=read_only,
             folder=clean_folder(folder),
+            project=project and clean_project(project),
             allow_purge=allow_purge,
         )
     return secret

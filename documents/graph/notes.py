@@ -46,7 +46,8 @@ def find_notes(access: Access, names: Iterable[str]) -> dict[str, Node]:
 
 def resolve_name(access: Access, text: str) -> str | None:
     """Find the node for text that is no entity's name, by reading it as a path or as a note's title."""
-    document_id = Resolver(access.space, [ending_of(text)]).resolve(LinkTarget(text, relative=False), ROOT)
+    resolver = Resolver(access.space, [ending_of(text)], sees=access.sees)
+    document_id = resolver.resolve(LinkTarget(text, relative=False), ROOT)
     found = (
         access.query(Document)
         .filter(pk=document_id or 0)

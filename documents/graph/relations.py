@@ -71,6 +71,7 @@ def change_relations(
     The caller sets `deleted_with` and `waits_for` on a row that ends because of an entity. A new row that
     continues one of the ending rows is recorded as its renaming.
     """
+    access.require_write_in("")
     now = timezone.now()
     groups = defaultdict(list)
     for row in ending:
@@ -122,6 +123,7 @@ def add_past_relations(access: Access, rows: Sequence[Relation]) -> int:
 
 def purge_relations(access: Access, relations: QuerySet[Relation]) -> None:
     """Destroy the deleted rows among these, and what the ledger says about them."""
+    access.require_write_in("")
     deleted = relations.exclude(deleted_at=None)
     forget_states(access, StoreId.RELATIONS, deleted.values("pk"))
     deleted.delete()

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from base.batches import batches
@@ -32,14 +32,21 @@ def ending_of(text: str) -> str:
 
 
 class Resolver:
-    """Resolves links with the given endings. It loads every name that has one of them up front."""
+    """Resolves links with the given endings. It loads every name that has one of them up front.
 
-    def __init__(self, space: Space, endings: Iterable[str]) -> None:
+    With `sees`, only the documents whose path passes that test are candidates.
+    """
+
+    def __init__(
+        self, space: Space, endings: Iterable[str], *, sees: Callable[[str], bool] | None = None
+    ) -> None:
         self._by_ending: dict[str, list[Candidate]] = defaultdict(list)
         self._by_path: dict[str, int] = {}
         for batch in batches(set(endings)):
             for row in _NAMES.rows(space=space.pk, endings=batch):
                 candidate = Candidate(*row)
+                if sees and not sees(candidate.document_key):
+                    continue
                 self._by_ending[name_of(candidate.key)].append(candidate)
                 if candidate.role != Name.Role.TITLE:
                     self._by_path[candidate.key] = candidate.document_id

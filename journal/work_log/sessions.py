@@ -14,7 +14,10 @@ LONGEST_PAUSE = timedelta(hours=1)
 
 
 def derive_sessions(access: Access, entries: Sequence[Entry]) -> None:
-    """Put each entry that has no session into that of its agent's nearest entry, or else into a new one."""
+    """Put each entry that has no session into that of its agent's nearest entry, or else into a new one.
+
+    A derived session never reaches from one project into another.
+    """
     loose = sorted((entry for entry in entries if not entry.session), key=lambda entry: entry.at)
     if not loose:
         return
@@ -23,11 +26,11 @@ def derive_sessions(access: Access, entries: Sequence[Entry]) -> None:
         session_is_derived=True,
         at__range=(loose[0].at - LONGEST_PAUSE, loose[-1].at + LONGEST_PAUSE),
     )
-    timelines: dict[str, list[tuple[datetime, str]]] = defaultdict(list)
-    for agent, at, session in nearby.order_by("at").values_list("agent", "at", "session"):
-        timelines[agent].append((at, session))
+    timelines: dict[tuple[str, str], list[tuple[datetime, str]]] = defaultdict(list)
+    for agent, project, at, session in nearby.order_by("at").values_list("agent", "project", "at", "session"):
+        timelines[agent, project].append((at, session))
     for entry in loose:
-        timeline = timelines[entry.agent]
+        timeline = timelines[entry.agent, entry.project]
         place = bisect_left(timeline, (entry.at, ""))
         neighbours = timeline[max(place - 1, 0) : place + 1]
         joined = next((session for at, session in neighbours if abs(at - entry.at) <= LONGEST_PAUSE), None)
@@ -36,5 +39,5 @@ def derive_sessions(access: Access, entries: Sequence[Entry]) -> None:
 
 
 def _name(first: Entry) -> str:
-    agent = re.sub(r"[^\w.]+", "-", first.agent).strip("-.")[:60]
-    return f"{agent or 'session'}-{first.at:%Y%m%d-%H%M%S}"
+    agent, project = (re.sub(r"[^\w.]+", "-", text).strip("-.")[:60] for text in (first.agent, first.project))
+    return "-".join(filter(None, [agent or "session", project, f"{first.at:%Y%m%d-%H%M%S}"]))

@@ -18,6 +18,7 @@ class TokenName(Arguments):
 class CreateTokenArguments(TokenName):
     read_only: bool = False
     folder: str = ""
+    project: str = ""
     allow_purge: bool = False
 
 

@@ -48,7 +48,7 @@ class ContextReply(Reply):
     sources: list[str]
 
 
-@operation("context", folder_aware=True, example={"query": "Why did the build fail?"})
+@operation("context", folder_aware=True, project_aware=True, example={"query": "Why did the build fail?"})
 def context(access: Access, arguments: ContextArguments) -> ContextReply:
     """Call this first in a session. It briefs you with your persona, the current task, pinned notes,
     recent work and what bears on the query."""

@@ -57,7 +57,7 @@ class PersonasReply(Reply):
     personas: list[PersonaSummary]
 
 
-@operation("list_personas", folder_aware=True)
+@operation("list_personas", folder_aware=True, project_aware=True)
 def list_personas(access: Access, arguments: Arguments) -> PersonasReply:
     """The personas. To add or change one, write the document /personas/<id>."""
     rows = _personas(access).values("path", "title", "updated_at")
@@ -73,7 +73,7 @@ class PersonaReply(Reply, PersonaSummary):
     system_prompt: str
 
 
-@operation("read_persona", folder_aware=True, example={"id": "reviewer"})
+@operation("read_persona", folder_aware=True, project_aware=True, example={"id": "reviewer"})
 def read_persona(access: Access, arguments: PersonaArguments) -> PersonaReply:
     """A persona's document, and the system prompt that it makes."""
     persona = get_persona(access, arguments.id)

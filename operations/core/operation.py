@@ -29,6 +29,7 @@ class Operation(Generic[A, R]):
     perform: Callable[[Access, A], R]
     writes: bool
     folder_aware: bool
+    project_aware: bool
     own_transactions: bool
     only_for: Literal["manager", "user"] | None
     example: Mapping[str, Any]
@@ -53,13 +54,15 @@ def operation(
     *,
     writes: bool = False,
     folder_aware: bool = False,
+    project_aware: bool = False,
     own_transactions: bool = False,
     only_for: Literal["manager", "user"] | None = None,
     example: Mapping[str, Any] | None = None,
 ) -> Callable[[Callable[[Access, A], R]], Operation[A, R]]:
     """Register a function `(access, arguments) -> reply`. Its docstring is what agents and OpenAPI show.
 
-    A folder token is refused unless the function is `folder_aware`, so forgetting about one leaks nothing.
+    A folder token is refused unless the function is `folder_aware`, and a project token unless it is
+    `project_aware`, so forgetting about one leaks nothing.
     `own_transactions` is for long work that must not hold the write lock throughout.
     `only_for` refuses all but a manager (`Access.can_manage`) or a logged-in user. Such an operation changes
     who has access and not what a space holds, so it is not marked `writes` and takes its own locks.
@@ -76,6 +79,7 @@ def operation(
             perform=perform,
             writes=writes,
             folder_aware=folder_aware,
+            project_aware=project_aware,
             own_transactions=own_transactions,
             only_for=only_for,
             example=example or {},
@@ -112,7 +116,9 @@ def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any
         access.require_write()
         access = access.for_change(operation.name)
     if not operation.folder_aware:
-        access.require_whole_space()
+        access.require_no_folder_limit()
+    if not operation.project_aware:
+        access.require_no_project_limit()
     arguments = parse_arguments(operation.arguments, given)
     locks = operation.writes and not operation.own_transactions
     with database_errors(), writing(access.space) if locks else nullcontext():

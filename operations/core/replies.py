@@ -10,6 +10,8 @@ T = TypeVar("T")
 
 # A field that the JSON leaves out when it has no value.
 Omittable = Annotated[T | None, Field(exclude_if=lambda value: value is None)]
+# The project that a thing belongs to. The JSON leaves it out for what is general.
+OwnProject = Annotated[str, Field(exclude_if=lambda project: not project)]
 
 
 class Part(BaseModel):

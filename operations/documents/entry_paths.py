@@ -65,6 +65,7 @@ def _markdown(entry: Entry) -> str:
 def _metadata(entry: Entry) -> dict[str, Any]:
     metadata = {
         "session": entry.session,
+        "project": entry.project,
         "agent": entry.agent,
         "model": entry.model,
         "inputTokens": entry.input_tokens,

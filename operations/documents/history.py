@@ -48,7 +48,7 @@ class HistoryReply(Reply):
     diff: Omittable[str] = None
 
 
-@operation("history", folder_aware=True, example={"limit": 5})
+@operation("history", folder_aware=True, project_aware=True, example={"limit": 5})
 def history(access: Access, arguments: HistoryArguments) -> HistoryReply:
     """Who changed what and when, newest first: in the whole space or in one document."""
     document = get_document(access, arguments.path, trashed=True) if arguments.path else None

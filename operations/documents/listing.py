@@ -80,7 +80,7 @@ class ListReply(Reply):
     offset: int
 
 
-@operation("list", folder_aware=True, example={"folder": "/projects", "recursive": True})
+@operation("list", folder_aware=True, project_aware=True, example={"folder": "/projects", "recursive": True})
 def list_documents(access: Access, arguments: ListArguments) -> ListReply:
     """List a folder's documents and subfolders, filtered and sorted, without their content."""
     folder = arguments.folder or access.folder
@@ -163,7 +163,7 @@ class IndexReply(Reply):
     next_offset: Omittable[int] = None
 
 
-@operation("index", folder_aware=True, example={"includeSnippets": True})
+@operation("index", folder_aware=True, project_aware=True, example={"includeSnippets": True})
 def index(access: Access, arguments: IndexArguments) -> IndexReply:
     """An overview of what is stored: documents, folders and tags. A good first call."""
     folder = arguments.folder or access.folder
@@ -204,7 +204,7 @@ class FoldersReply(Reply):
     folders: list[FolderNode]
 
 
-@operation("folders", folder_aware=True)
+@operation("folders", folder_aware=True, project_aware=True)
 def folders(access: Access, arguments: FoldersArguments) -> FoldersReply:
     """The tree of folders, with the number of documents in each."""
     tree = folder_tree(access, folder=arguments.folder, levels=arguments.depth)
@@ -215,7 +215,7 @@ class TagsReply(Reply):
     tags: list[TagCount]
 
 
-@operation("tags", folder_aware=True)
+@operation("tags", folder_aware=True, project_aware=True)
 def tags(access: Access, arguments: Arguments) -> TagsReply:
     """Every tag with the number of documents that have it, the most used first."""
     counts = count_tags(access, Shelf.DOCUMENTS)

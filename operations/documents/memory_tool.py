@@ -48,7 +48,9 @@ def operation_for(command: object) -> Operation[Command, CommandReply]:
     return view_files if command == "view" else change_files
 
 
-@operation("view_files", folder_aware=True, example={"command": "view", "path": memory_tool.TOP})
+@operation(
+    "view_files", folder_aware=True, project_aware=True, example={"command": "view", "path": memory_tool.TOP}
+)
 def view_files(access: Access, command: Command) -> CommandReply:
     """Show a file with numbered lines, or a folder two levels deep."""
     path = command.needed("path")

@@ -49,7 +49,7 @@ class ReadReply(Reply):
     next_offset: Omittable[int] = None
 
 
-@operation("read", folder_aware=True, example={"path": EXAMPLE_PATH})
+@operation("read", folder_aware=True, project_aware=True, example={"path": EXAMPLE_PATH})
 def read(access: Access, arguments: ReadArguments) -> ReadReply:
     """Read a document, one of its sections or an earlier version, with its links. Also reads entry:<id>."""
     if key := entry_id_at(access, arguments.path):

@@ -30,7 +30,12 @@ class TaskReply(Reply):
     updated_by: Omittable[str] = None
 
 
-@operation("task", writes=True, example={"activeTask": "Ship the login page", "status": "IN_PROGRESS"})
+@operation(
+    "task",
+    writes=True,
+    project_aware=True,
+    example={"activeTask": "Ship the login page", "status": "IN_PROGRESS"},
+)
 def task(access: Access, arguments: TaskArguments) -> TaskReply:
     """Record the current task for the next session. What is left out stays; give nothing to read it."""
     changes = arguments.model_dump(by_alias=True, exclude_none=True)
@@ -38,7 +43,7 @@ def task(access: Access, arguments: TaskArguments) -> TaskReply:
     return _reply(access).model_copy(update={"warnings": warnings})
 
 
-@operation("read_task")
+@operation("read_task", project_aware=True)
 def read_task(access: Access, arguments: Arguments) -> TaskReply:
     """The current task."""
     return _reply(access)

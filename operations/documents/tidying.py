@@ -33,6 +33,7 @@ class BulkReply(Reply):
     "bulk",
     writes=True,
     folder_aware=True,
+    project_aware=True,
     example={"paths": [EXAMPLE_PATH], "action": "tag", "tags": ["reviewed"]},
 )
 def bulk(access: Access, arguments: BulkArguments) -> BulkReply:
@@ -75,7 +76,13 @@ class DuplicateArguments(Arguments):
     to: Path
 
 
-@operation("duplicate", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH, "to": "/drafts/copy"})
+@operation(
+    "duplicate",
+    writes=True,
+    folder_aware=True,
+    project_aware=True,
+    example={"path": EXAMPLE_PATH, "to": "/drafts/copy"},
+)
 def duplicate(access: Access, arguments: DuplicateArguments) -> WriteReply:
     """Copy a document to a free path. The copy starts a history of its own."""
     refuse_entry_paths(access, arguments.to)

@@ -60,7 +60,13 @@ class WriteArguments(Arguments):
     )
 
 
-@operation("write", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH, "content": "Use SQLite."})
+@operation(
+    "write",
+    writes=True,
+    folder_aware=True,
+    project_aware=True,
+    example={"path": EXAMPLE_PATH, "content": "Use SQLite."},
+)
 def write(access: Access, arguments: WriteArguments) -> WriteReply:
     """Create a document, replace its content or append to it. Earlier versions are kept."""
     refuse_entry_paths(access, arguments.path)
@@ -107,6 +113,7 @@ class EditArguments(Arguments):
     "edit",
     writes=True,
     folder_aware=True,
+    project_aware=True,
     example={"path": EXAMPLE_PATH, "operation": "append", "content": "Back it up nightly."},
 )
 def edit(access: Access, arguments: EditArguments) -> WriteReply:
@@ -165,7 +172,7 @@ class DeleteReply(Reply):
     action: str
 
 
-@operation("delete", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH})
+@operation("delete", writes=True, folder_aware=True, project_aware=True, example={"path": EXAMPLE_PATH})
 def delete(access: Access, arguments: DeleteArguments) -> DeleteReply:
     """Move a document to the trash, from which it can be restored."""
     if key := entry_id_at(access, arguments.path):
@@ -188,7 +195,13 @@ class RestoreArguments(Arguments):
     user_id: Annotated[UserId, REST_ONLY] = ""
 
 
-@operation("restore", writes=True, folder_aware=True, example={"path": EXAMPLE_PATH, "version": 1})
+@operation(
+    "restore",
+    writes=True,
+    folder_aware=True,
+    project_aware=True,
+    example={"path": EXAMPLE_PATH, "version": 1},
+)
 def restore(access: Access, arguments: RestoreArguments) -> WriteReply:
     """Take a document out of the trash, or bring back an earlier version as the newest."""
     if key := entry_id_at(access, arguments.path):

@@ -21,7 +21,7 @@ from journal.memories import list_memories, memories_to_recall
 from journal.models import Entry
 from operations.briefing.personas import DEFAULT_PERSONA, choose_persona, find_persona, prose_of
 from operations.core.arguments import Arguments
-from operations.core.fields import Content, Name, UserId
+from operations.core.fields import Content, Name, ProjectName, UserId
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.gateway.chat_service import complete, require_chat_service
@@ -48,6 +48,7 @@ class Caller(Arguments):
 class AskArguments(Arguments):
     agent: str | None = Field(None, description="A persona's id")
     input: Content
+    project: ProjectName = ""
     context: Caller = Field(default_factory=Caller)
 
 
@@ -64,7 +65,9 @@ class AskReply(Reply):
     session_id: str
 
 
-@operation("ask", writes=True, own_transactions=True, example={"input": "What do I drink?"})
+@operation(
+    "ask", writes=True, project_aware=True, own_transactions=True, example={"input": "What do I drink?"}
+)
 def ask(access: Access, arguments: AskArguments) -> AskReply:
     """Ask the chat service, with a persona, lasting memories, the session's turns and search hits.
     Both turns are recorded, or neither."""
@@ -74,15 +77,16 @@ def ask(access: Access, arguments: AskArguments) -> AskReply:
     require_chat_service()
     whose = {"session": arguments.context.session_id or new_id(), "user_id": arguments.context.user_id}
     check_size(Entry(content=arguments.input))  # Before the call is paid for.
-    memories = list(memories_to_recall(access, **whose)[:MEMORIES])
-    turns = list_turns(access, session=whose["session"], user_id=whose["user_id"], budget=TURN_TOKENS)
+    reading, project = access.narrowed_to(arguments.project), access.project_for_writing(arguments.project)
+    memories = list(memories_to_recall(reading, **whose)[:MEMORIES])
+    turns = list_turns(reading, session=whose["session"], user_id=whose["user_id"], budget=TURN_TOKENS)
     known = [*([persona.path] if persona else []), *(memory.path for memory in memories)]
-    hits = _hits(access, arguments.input, user_id=whose["user_id"], known=known)
+    hits = _hits(reading, arguments.input, user_id=whose["user_id"], known=known)
 
     answer = complete(_messages(persona, memories, turns, hits, arguments.input))
     with writing(access.space):
-        add_turn(access, role="user", content=arguments.input, **whose)
-        add_turn(access, role="assistant", content=answer.content, **whose)
+        add_turn(access, role="user", content=arguments.input, project=project, **whose)
+        add_turn(access, role="assistant", content=answer.content, project=project, **whose)
     asked, answered = answer.prompt_tokens, answer.completion_tokens
     total = None if asked is None or answered is None else asked + answered
     return AskReply(

@@ -41,7 +41,7 @@ class GraphReply(EntitiesAndRelations, Reply):
     next_offset: Omittable[int] = None
 
 
-@operation("graph", example={"query": "checkout", "depth": 1})
+@operation("graph", project_aware=True, example={"query": "checkout", "depth": 1})
 def graph(access: Access, arguments: GraphArguments) -> GraphReply:
     """Read the knowledge graph, whole or around some nodes. Links between notes are edges too."""
     page = page_slice(arguments)
@@ -71,7 +71,7 @@ class ReadEntitiesReply(EntitiesAndRelations, Reply):
     total: int
 
 
-@operation("read_entities", example={"query": "orders"})
+@operation("read_entities", project_aware=True, example={"query": "orders"})
 def read_entities(access: Access, arguments: ReadEntitiesArguments) -> ReadEntitiesReply:
     """The named entities, those that match a query, or all, with the relations that touch them."""
     names = _select(access, arguments)
@@ -105,7 +105,7 @@ def _select(access: Access, arguments: ReadEntitiesArguments) -> list[str]:
 class WholeGraphReply(EntitiesAndRelations, Reply): ...
 
 
-@operation("whole_graph")
+@operation("whole_graph", project_aware=True)
 def read_whole_graph(access: Access, arguments: Arguments) -> WholeGraphReply:
     """Every entity and relation, oldest first."""
     graph = whole_graph(access)
@@ -116,7 +116,7 @@ class RelationCountReply(Reply):
     count: int
 
 
-@operation("count_relations")
+@operation("count_relations", project_aware=True)
 def count_relations(access: Access, arguments: Arguments) -> RelationCountReply:
     """How many relations there are."""
     return RelationCountReply(count=live_relations(access).count())

@@ -13,15 +13,16 @@ from journal.entries import NEWEST_FIRST, readable_entries, remove_entries, sees
 from journal.models import Entry, EntryKind
 from journal.text import title_of
 from operations.core.arguments import Arguments
-from operations.core.fields import Content, Count, Session, UserId
+from operations.core.fields import Content, Count, ProjectName, Session, UserId
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
-from operations.core.replies import Omittable, Part, Reply
+from operations.core.replies import Omittable, OwnProject, Part, Reply
 from spaces.access import Access
 
 
 class SessionArguments(Arguments):
     id: Session = Field(description="The session: any name of your choosing")
+    project: ProjectName = ""
     user_id: UserId = ""
 
 
@@ -42,6 +43,7 @@ class Turn(Part):
     timestamp: datetime
     estimated_tokens: int
     user_id: Omittable[str] = None
+    project: OwnProject = ""
 
 
 class SessionReply(Reply):
@@ -52,7 +54,12 @@ class AddTurnReply(Reply, Turn):
     turns: list[Turn] = Field(description="The session as it is now, within the budget")
 
 
-@operation("add_turn", writes=True, example={"id": "chat-1", "role": "user", "content": "I like tea."})
+@operation(
+    "add_turn",
+    writes=True,
+    project_aware=True,
+    example={"id": "chat-1", "role": "user", "content": "I like tea."},
+)
 def add_turn(access: Access, arguments: AddTurnArguments) -> AddTurnReply:
     """Add a turn to a conversation, and get the conversation back. A budget of 0 leaves that out."""
     turn = conversations.add_turn(
@@ -61,12 +68,13 @@ def add_turn(access: Access, arguments: AddTurnArguments) -> AddTurnReply:
         role=arguments.role,
         content=arguments.content,
         user_id=arguments.user_id,
+        project=access.project_for_writing(arguments.project),
     )
     turns = _turns(access, arguments)
     return AddTurnReply(**dict(_shown(turn)), turns=turns, warnings=credential_warnings(turn.content))
 
 
-@operation("read_session", example={"id": "chat-1"})
+@operation("read_session", project_aware=True, example={"id": "chat-1"})
 def read_session(access: Access, arguments: ReadSessionArguments) -> SessionReply:
     """A conversation's turns, oldest first."""
     return SessionReply(turns=_turns(access, arguments))
@@ -76,20 +84,22 @@ class ClearReply(Reply):
     cleared: int
 
 
-@operation("clear_session", writes=True, example={"id": "chat-2"})
+@operation("clear_session", writes=True, project_aware=True, example={"id": "chat-2"})
 def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
-    """Delete a conversation's turns. An undo brings them back."""
+    """Delete a conversation's turns. With a project, only its own turns go. An undo brings them back."""
     # The session's log entries and memories stay, and so do the turns that this call may not read.
     turns = readable_entries(access, user_id=arguments.user_id).filter(
         kind=EntryKind.TURN, session=arguments.id
     )
-    remove_entries(access, rows := list(turns.order_by("pk").only("key")))
+    if project := access.project_for_writing(arguments.project):
+        turns = turns.filter(project=project)
+    remove_entries(access, rows := list(turns.order_by("pk").only("key", "project")))
     return ClearReply(cleared=len(rows))
 
 
 def _turns(access: Access, arguments: ReadSessionArguments) -> list[Turn]:
     turns = conversations.list_turns(
-        access,
+        access.narrowed_to(arguments.project),
         session=arguments.id,
         user_id=arguments.user_id,
         every_user=sees_every_user(access),
@@ -107,11 +117,13 @@ def _shown(turn: Entry) -> Turn:
         timestamp=turn.at,
         estimated_tokens=estimate_tokens(turn.content),
         user_id=turn.user_id or None,
+        project=turn.project,
     )
 
 
 class ListSessionsArguments(Arguments):
     kind: Literal["turn", "log"] = Field("turn", description="Conversations, or sessions of the work log")
+    project: ProjectName = ""
     user_id: UserId = ""
     limit: ListLimit = 50
     offset: Count = 0
@@ -120,6 +132,7 @@ class ListSessionsArguments(Arguments):
 class SessionSummary(Part):
     id: str
     title: str = Field(description="That of its first entry")
+    project: OwnProject = ""
     agent: str
     entries: int
     started_at: datetime
@@ -131,9 +144,10 @@ class SessionsReply(Reply):
     total: int
 
 
-@operation("list_sessions", example={"kind": "log"})
+@operation("list_sessions", project_aware=True, example={"kind": "log"})
 def list_sessions(access: Access, arguments: ListSessionsArguments) -> SessionsReply:
     """Sessions, the one that was last added to first."""
+    access = access.narrowed_to(arguments.project)
     entries = readable_entries(access, user_id=arguments.user_id).filter(kind=arguments.kind)
     groups = entries.values_list("session").annotate(
         count=aggregates.Count("*"), first=aggregates.Min("at"), last=aggregates.Max("at")
@@ -148,6 +162,7 @@ def list_sessions(access: Access, arguments: ListSessionsArguments) -> SessionsR
                 SessionSummary(
                     id=session,
                     title=title_of(first),
+                    project=first.project,
                     agent=first.agent,
                     entries=count,
                     started_at=first.at,

@@ -1,5 +1,6 @@
 """The operations that add to, list, read and search the work log."""
 
+from dataclasses import fields
 from datetime import datetime
 from typing import Annotated
 
@@ -14,10 +15,22 @@ from journal.text import body_of
 from journal.work_log.chains import follow
 from journal.work_log.log import LogFilter, entries_found, filter_log, log_entries, record_work
 from operations.core.arguments import COMMA_SEPARATED, REST_ONLY, Arguments
-from operations.core.fields import Count, EntryId, Label, Name, Query, Session, Tags, Time, Until, When
+from operations.core.fields import (
+    Count,
+    EntryId,
+    Label,
+    Name,
+    ProjectName,
+    Query,
+    Session,
+    Tags,
+    Time,
+    Until,
+    When,
+)
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, SearchLimit, page_slice
-from operations.core.replies import Omittable, Part, Reply
+from operations.core.replies import Omittable, OwnProject, Part, Reply
 from search.querying.filters import Filters
 from spaces.access import Access
 
@@ -39,6 +52,7 @@ class LogArguments(Arguments):
     tags: Tags = []
     files: Items = []
     cause_ids: Ids = Field([], description="Ids of the entries that led to this")
+    project: ProjectName = ""
     session: Name = ""
     model: Name = ""
     input_tokens: Count | None = None
@@ -70,19 +84,26 @@ class LogReply(Reply):
     id: str
     path: str
     session: str
+    project: OwnProject = ""
 
 
-@operation("log", writes=True, example={"name": "Fix the build", "solution": "Pin the compiler."})
+@operation(
+    "log", writes=True, project_aware=True, example={"name": "Fix the build", "solution": "Pin the compiler."}
+)
 def log(access: Access, arguments: LogArguments) -> LogReply:
     """Add to the work log after each finished task or failed attempt, so the next agent can carry on."""
-    entry = record_work(access, Entry(**{_STORED_AS.get(name, name): value for name, value in arguments}))
+    entry = Entry(**{_STORED_AS.get(name, name): value for name, value in arguments})
+    entry.project = access.project_for_writing(arguments.project)
+    record_work(access, entry)
     warnings = credential_warnings(f"{entry.name}\n{body_of(entry)}")
     known = find_entries(access, entry.cause_ids)
     if unknown := [key for key in entry.cause_ids if key not in known]:
         warnings.append(
             f"No entry has the id {', '.join(unknown[:5])}. The link is kept in case one arrives."
         )
-    return LogReply(id=entry.key, path=entry.path, session=entry.session, warnings=warnings)
+    return LogReply(
+        id=entry.key, path=entry.path, session=entry.session, project=entry.project, warnings=warnings
+    )
 
 
 class LogEntry(Part):
@@ -104,6 +125,7 @@ class LogEntry(Part):
     model: str
     created_by_agent: str
     session: str
+    project: OwnProject = ""
     input_tokens: int | None = Field(description="Null: not recorded")
     output_tokens: int | None
     cost: float | None
@@ -116,6 +138,7 @@ def shown_entry(entry: Entry) -> LogEntry:
 
 
 class FilterArguments(Arguments):
+    project: ProjectName = ""
     task: Label | None = Field(None, description="An entry's name; if none has just that name, a part of one")
     session: Session | None = None
     agent: Label | None = None
@@ -124,7 +147,7 @@ class FilterArguments(Arguments):
     until: Until | None = None
 
     def wanted(self) -> LogFilter:
-        return LogFilter(**{name: getattr(self, name) for name in FilterArguments.model_fields})
+        return LogFilter(**{field.name: getattr(self, field.name) for field in fields(LogFilter)})
 
 
 class ListLogArguments(FilterArguments):
@@ -138,10 +161,10 @@ class ListLogReply(Reply):
     total: int
 
 
-@operation("list_log", example={"limit": 5})
+@operation("list_log", project_aware=True, example={"limit": 5})
 def list_log(access: Access, arguments: ListLogArguments) -> ListLogReply:
     """The work log, newest first."""
-    entries = filter_log(access, arguments.wanted())
+    entries = filter_log(access.narrowed_to(arguments.project), arguments.wanted())
     ordered = entries.defer("diff").order_by(*(OLDEST_FIRST if arguments.oldest_first else NEWEST_FIRST))
     page = ordered[page_slice(arguments)]
     return ListLogReply(entries=[shown_entry(entry) for entry in page], total=entries.count())
@@ -149,6 +172,7 @@ def list_log(access: Access, arguments: ListLogArguments) -> ListLogReply:
 
 class ReadLogArguments(Arguments):
     id: EntryId
+    project: ProjectName = Field("", description="Narrows the chains of causes and effects")
 
 
 class Link(Part):
@@ -164,11 +188,12 @@ class ReadLogReply(Reply):
     effects: list[Link]
 
 
-@operation("read_log", example={"id": "build-001"})
+@operation("read_log", project_aware=True, example={"id": "build-001"})
 def read_log(access: Access, arguments: ReadLogArguments) -> ReadLogReply:
     """One entry of the work log, with its diff and the chains of its causes and effects, nearest first."""
     if not (entry := log_entries(access).filter(key=arguments.id).first()):
         raise no_such_entry(arguments.id)
+    access = access.narrowed_to(arguments.project)
     causes, effects = (
         [Link(distance=step.distance, entry=shown_entry(step.entry)) for step in chain]
         for chain in (follow(access, entry, "cause"), follow(access, entry, "effect"))
@@ -184,11 +209,12 @@ def read_log(access: Access, arguments: ReadLogArguments) -> ReadLogReply:
 
 class SearchLogArguments(Arguments):
     query: Query
+    project: ProjectName = ""
     limit: SearchLimit = 10
     offset: Count = 0
 
 
-@operation("search_log", example={"query": "why did the build fail"})
+@operation("search_log", project_aware=True, example={"query": "why did the build fail"})
 def search_log(access: Access, arguments: SearchLogArguments) -> ListLogReply:
     """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
     from search.querying.finding import find_items
@@ -196,7 +222,7 @@ def search_log(access: Access, arguments: SearchLogArguments) -> ListLogReply:
     found = find_items(
         access,
         arguments.query,
-        Filters(kinds=[EntryKind.LOG]),
+        Filters(project=access.project_for_reading(arguments.project), kinds=[EntryKind.LOG]),
         limit=arguments.limit,
         offset=arguments.offset,
     )

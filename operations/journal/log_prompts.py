@@ -25,10 +25,10 @@ class PromptReply(Reply):
 _EMPTY_LOG = PromptReply(text="The work log is empty, so there is no earlier work to go over. Say so.")
 
 
-@operation("catch_up")
+@operation("catch_up", project_aware=True)
 def catch_up(access: Access, arguments: Arguments) -> PromptReply:
     """Go over the previous session: what was done, and what is still open."""
-    newest_first = log_entries(access).order_by(*NEWEST_FIRST)
+    newest_first = log_entries(access.narrowed_to()).order_by(*NEWEST_FIRST)
     if not (latest := newest_first.first()):
         return _EMPTY_LOG.model_copy()
     sessions = [latest.session]
@@ -44,9 +44,10 @@ def catch_up(access: Access, arguments: Arguments) -> PromptReply:
     return PromptReply(text="\n\n".join(parts))
 
 
-@operation("analyze_mistakes")
+@operation("analyze_mistakes", project_aware=True)
 def analyze_mistakes(access: Access, arguments: Arguments) -> PromptReply:
     """Go over the last failure in the work log, and the chain of its causes."""
+    access = access.narrowed_to()
     if failure := last_failure(access):
         request = "Analyse the failure below. Find its root cause, and say how to keep it from coming back."
         sections = {

@@ -16,7 +16,7 @@ from journal.models import Entry
 from journal.text import headline_of
 from journal.work_log.log import LogFilter, filter_log, is_failure
 from operations.core.arguments import Arguments
-from operations.core.fields import Name
+from operations.core.fields import Name, ProjectName
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.documents.listing import TagCount
@@ -69,10 +69,10 @@ class StatsReply(Reply, Usage):
     )
 
 
-@operation("log_stats", example={"since": "30d"})
+@operation("log_stats", project_aware=True, example={"since": "30d"})
 def log_stats(access: Access, arguments: FilterArguments) -> StatsReply:
     """Entries, tags, agents, tokens, cost and each agent's calls to Memory, in total and day by day."""
-    return _statistics(access, arguments.wanted())
+    return _statistics(access.narrowed_to(arguments.project), arguments.wanted())
 
 
 @dataclass
@@ -120,8 +120,8 @@ def _statistics(access: Access, wanted: LogFilter) -> StatsReply:
 
 
 def _call_totals(access: Access, wanted: LogFilter) -> list[CallTotal]:
-    """List the counts of calls. They are kept by agent and day, so none matches a task, session or tag."""
-    if wanted.task or wanted.session or wanted.tags:
+    """List the counts of calls. Kept by agent and day, they match no project, task, session or tag."""
+    if access.project or wanted.task or wanted.session or wanted.tags:
         return []
     first = wanted.since.date() if wanted.since else date.min
     last = wanted.until.date() if wanted.until else date.max
@@ -133,6 +133,7 @@ def _call_totals(access: Access, wanted: LogFilter) -> list[CallTotal]:
 
 
 class SummaryArguments(Arguments):
+    project: ProjectName = ""
     day: Name = Field("today", description="Like 2026-03-01, or today or yesterday")
     time_zone: Name = Field("UTC", description="Where the day is, like Asia/Tokyo")
 
@@ -147,9 +148,10 @@ class SummaryReply(Reply, Usage):
     entries: list[LogEntry]
 
 
-@operation("log_summary", example={"day": "today"})
+@operation("log_summary", project_aware=True, example={"day": "today"})
 def log_summary(access: Access, arguments: SummaryArguments) -> SummaryReply:
     """One day's work, as text and as figures."""
+    access = access.narrowed_to(arguments.project)
     zone = _zone(arguments.time_zone)
     day = _day(arguments.day, zone)
     since, until = (datetime.combine(day, edge, zone).astimezone(UTC) for edge in (time.min, time.max))

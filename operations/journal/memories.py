@@ -5,21 +5,27 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
-from base.errors import Conflict
 from base.times import parse_time, unix_time
 from documents.markdown.credentials import credential_warnings
 from journal import memories
-from journal.entries import add_entry, find_entries, no_such_entry, readable_entries, remove_entries
+from journal.entries import (
+    add_entry,
+    find_entries,
+    id_is_taken,
+    no_such_entry,
+    readable_entries,
+    remove_entries,
+)
 from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments
-from operations.core.fields import Content, Count, EntryId, Name, Time, UserId
+from operations.core.fields import Content, Count, EntryId, Name, ProjectName, Time, UserId
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
-from operations.core.replies import Part, Reply
+from operations.core.replies import OwnProject, Part, Reply
 from operations.documents.writing import DeleteReply
 from spaces.access import Access
 
-_SAME_CALL = ("kind", "content", "role", "session", "user_id", "capability")
+_SAME_CALL = ("kind", "content", "role", "session", "user_id", "capability", "project")
 
 
 def _expiry(value: object) -> object:
@@ -32,6 +38,7 @@ class RememberArguments(Arguments):
     content: Content
     id: EntryId = Field("", description="An id of your own, so that sending the call again adds nothing")
     role: Name = "user"
+    project: ProjectName = ""
     session_id: Name = ""
     user_id: UserId = ""
     capability: Name = Field("", description="A label of your own, such as the skill that this is for")
@@ -48,6 +55,7 @@ class Memory(Part):
     session_id: str | None
     user_id: str | None
     capability: str | None
+    project: OwnProject = ""
     agent: str
     created_at: datetime
     expires_at: datetime | None
@@ -57,10 +65,11 @@ class RememberReply(Reply, Memory):
     pass
 
 
-@operation("remember", writes=True, example={"content": "Prefers tabs to spaces."})
+@operation("remember", writes=True, project_aware=True, example={"content": "Prefers tabs to spaces."})
 def remember(access: Access, arguments: RememberArguments) -> RememberReply:
     """Keep a fact, for good or until it expires."""
     fields = arguments.model_dump(exclude={"id", "session_id"})
+    fields["project"] = access.project_for_writing(arguments.project)
     memory = Entry(kind=EntryKind.MEMORY, key=arguments.id, session=arguments.session_id, **fields)
     memory = _stored_already(access, memory) or add_entry(access, memory)
     warnings = credential_warnings(memory.content)
@@ -73,13 +82,12 @@ def _stored_already(access: Access, memory: Entry) -> Entry | None:
     """Find what an earlier sending of the same call stored. An expiry like `7d` is not compared."""
     stored = find_entries(access, [memory.key]).get(memory.key) if memory.key else None
     if stored and any(getattr(stored, name) != getattr(memory, name) for name in _SAME_CALL):
-        raise Conflict(
-            f"Another entry has the id {memory.key}. Leave out `id`, or give another.", path=stored.path
-        )
+        raise id_is_taken(memory.key)
     return stored
 
 
 class ListMemoriesArguments(Arguments):
+    project: ProjectName = ""
     session_id: Name = ""
     user_id: UserId = ""
     limit: ListLimit = 50
@@ -91,9 +99,10 @@ class MemoriesReply(Reply):
     total: int
 
 
-@operation("list_memories", example={"limit": 5})
+@operation("list_memories", project_aware=True, example={"limit": 5})
 def list_memories(access: Access, arguments: ListMemoriesArguments) -> MemoriesReply:
     """Lasting memories, newest first. One that has expired is never among them."""
+    access = access.narrowed_to(arguments.project)
     found = memories.list_memories(access, session=arguments.session_id, user_id=arguments.user_id)
     page = found[page_slice(arguments)]
     return MemoriesReply(memories=[_shown(memory) for memory in page], total=found.count())
@@ -104,7 +113,7 @@ class ForgetArguments(Arguments):
     user_id: UserId = ""
 
 
-@operation("forget", writes=True, example={"id": "memory-001"})
+@operation("forget", writes=True, project_aware=True, example={"id": "memory-001"})
 def forget(access: Access, arguments: ForgetArguments) -> DeleteReply:
     """Delete a lasting memory. Restoring its path, or an undo, brings it back."""
     entries = readable_entries(access, user_id=arguments.user_id)
@@ -133,6 +142,7 @@ def _shown(memory: Entry) -> Memory:
         session_id=memory.session or None,
         user_id=memory.user_id or None,
         capability=memory.capability or None,
+        project=memory.project,
         agent=memory.agent,
         created_at=memory.at,
         expires_at=memory.expires_at,

@@ -16,7 +16,7 @@ from documents.kinds import kind_of
 from ledger.models import Change, ChangeItem, StoreId
 from ledger.stores import Label as ThingLabel
 from operations.core.arguments import Arguments
-from operations.core.fields import Count, Label, Limit, Time, Until, at_most
+from operations.core.fields import Count, Label, Limit, ProjectName, Time, Until, at_most
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
@@ -50,6 +50,7 @@ class ShownChange(Part):
 
 
 class ChangesArguments(Arguments):
+    project: ProjectName = ""
     actor: Label | None = None
     since: Time | None = None
     until: Until | None = None
@@ -65,9 +66,10 @@ class ChangesReply(Reply):
     next_cursor: Omittable[str] = None
 
 
-@operation("changes", folder_aware=True, example={"limit": 20})
+@operation("changes", folder_aware=True, project_aware=True, example={"limit": 20})
 def list_changes(access: Access, arguments: ChangesArguments) -> ChangesReply:
     """Every call that changed something, newest first, with the things that it touched."""
+    access = access.narrowed_to(arguments.project)
     changes = _visible_changes(access)
     if arguments.actor is not None:
         changes = changes.filter(actor=find_actor(access.space, arguments.actor))
@@ -91,7 +93,7 @@ class ChangeReply(Reply, ShownChange):
     pass
 
 
-@operation("read_change", folder_aware=True, example={"id": 2})
+@operation("read_change", folder_aware=True, project_aware=True, example={"id": 2})
 def read_change(access: Access, arguments: ChangeArguments) -> ChangeReply:
     """One change, with a page of its items."""
     if not (change := _visible_changes(access).filter(pk=arguments.id).first()):
@@ -136,7 +138,7 @@ def _thing(access: Access, item: ChangeItem, label: ThingLabel | None) -> Change
         kind = _PURGED_KINDS.get(StoreId(item.store)) or kind_of(item.path)
         return ChangedThing(path=item.path, kind=kind, title="", action=item.action)
     return ChangedThing(
-        # A folder token does not learn where a document lay before it was moved into the folder.
+        # A limited token does not learn where a document lay before it was moved into view.
         path=item.path if access.sees(item.path) else label.path,
         kind=label.kind,
         title=label.title,

@@ -6,11 +6,15 @@ from itertools import groupby
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from base.paths import ROOT
+from base.projects import project_folder
 from documents import undo as documents
 from documents.graph import undo as relations
 from documents.models import Document
 from journal import undo as entries
+from journal.models import Entry
 from ledger.models import ChangeItem, StoreId
+from ledger.recording import PURGED
 from ledger.stores import Label, Store
 from spaces.access import Access
 
@@ -22,11 +26,27 @@ STORES: dict[int, Store] = {
 
 
 def visible(access: Access) -> Q:
-    """Match the items that a caller sees. A folder token sees those of the documents now in its folder."""
+    """Match the items that a caller sees. A limited token sees those of the things now within its limit."""
     if access.sees_whole_space:
         return Q()
-    subjects = access.query(Document).values(subject=Cast("pk", TextField()))
-    return Q(store=StoreId.DOCUMENTS, subject__in=subjects)
+    condition = _of_documents(access.query(Document))
+    if access.folder == ROOT:  # Neither the graph nor the journal lies in a folder.
+        condition |= Q(store=StoreId.RELATIONS)
+        condition |= Q(store=StoreId.ENTRIES, after__in=access.query(Entry).values("pk"))
+        # A purged document has left only its path.
+        condition |= Q(action=PURGED, path__startswith=f"{project_folder(access.project)}/")
+    return condition
+
+
+def within_project(access: Access) -> Q:
+    """Match the items that a project token may take back: those of its project's documents and entries."""
+    rows = access.query(Entry).filter(project=access.project).values("pk")
+    of_entries = Q(store=StoreId.ENTRIES, after__in=rows) & (Q(before=None) | Q(before__in=rows))
+    return _of_documents(access.query(Document).filter(project=access.project)) | of_entries
+
+
+def _of_documents(documents: QuerySet[Document]) -> Q:
+    return Q(store=StoreId.DOCUMENTS, subject__in=documents.values(subject=Cast("pk", TextField())))
 
 
 def visible_items(access: Access) -> QuerySet[ChangeItem]:

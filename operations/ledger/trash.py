@@ -14,7 +14,7 @@ from journal.models import LIVE, Entry, EntryKind
 from ledger.models import ChangeItem, StoreId
 from ledger.stores import Label
 from operations.core.arguments import COMMA_SEPARATED, Arguments
-from operations.core.fields import Count, UserId
+from operations.core.fields import Count, ProjectName, UserId
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Part, Reply
@@ -36,6 +36,7 @@ class TrashedThing(Part):
 
 
 class TrashArguments(Arguments):
+    project: ProjectName = ""
     user_id: UserId = ""
     limit: ListLimit = 50
     offset: Count = 0
@@ -46,10 +47,11 @@ class TrashReply(Reply):
     total: int
 
 
-@operation("trash", folder_aware=True)
+@operation("trash", folder_aware=True, project_aware=True)
 def list_trash(access: Access, arguments: TrashArguments) -> TrashReply:
     """What has been deleted, newest first: documents, entries, sessions and relations. The relations of a
     deleted entity come back with it, and are not listed."""
+    access = access.narrowed_to(arguments.project)
     items, turns = _trashed(access, arguments.user_id), _cleared_turns(access, arguments.user_id)
     # A session's last turn stands for all of its turns.
     last_turns = turns.values("session").annotate(last=Max("pk")).values("last")
@@ -85,7 +87,7 @@ class EmptiedReply(Reply):
     changed: int
 
 
-@operation("restore_from_trash", writes=True, folder_aware=True, example={"ids": [1]})
+@operation("restore_from_trash", writes=True, folder_aware=True, project_aware=True, example={"ids": [1]})
 def restore_from_trash(access: Access, arguments: ChosenTrash) -> EmptiedReply:
     """Take things of any kind out of the trash: all of them, or none."""
     for store, items in by_store(_chosen(access, arguments)):
@@ -93,7 +95,7 @@ def restore_from_trash(access: Access, arguments: ChosenTrash) -> EmptiedReply:
     return EmptiedReply(changed=len(set(arguments.ids)))
 
 
-@operation("purge_from_trash", writes=True, folder_aware=True, example={"ids": [1]})
+@operation("purge_from_trash", writes=True, folder_aware=True, project_aware=True, example={"ids": [1]})
 def purge_from_trash(access: Access, arguments: ChosenTrash) -> EmptiedReply:
     """Destroy things that are in the trash, with their history. This needs a purge token."""
     access.require_purge()

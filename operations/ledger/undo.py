@@ -7,6 +7,7 @@ from typing import Annotated
 from django.db.models import Q
 from pydantic import Field
 
+from base.batches import batches
 from base.errors import InvalidArgument, NotFound
 from base.limits import KIB, MIB
 from base.text import share_out, shorten
@@ -19,7 +20,7 @@ from operations.core.fields import Label, Time, Until
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Part, Reply
 from operations.ledger.changes import LedgerId
-from operations.ledger.stores import STORES, visible
+from operations.ledger.stores import STORES, visible, within_project
 from spaces.access import Access
 from spaces.actors import get_actor
 from spaces.locking import writing
@@ -77,14 +78,21 @@ class UndoReply(Reply):
 
 
 @operation(
-    "undo", writes=True, folder_aware=True, own_transactions=True, example={"actor": "cursor", "since": "2h"}
+    "undo",
+    writes=True,
+    folder_aware=True,
+    project_aware=True,
+    own_transactions=True,
+    example={"actor": "cursor", "since": "2h"},
 )
 def undo(access: Access, arguments: UndoArguments) -> UndoReply:
     """Take back changes, or all that an actor changed since a time. What was changed again afterwards is
     skipped, unless `merge` can keep both."""
     as_of = newest_item(access) if arguments.as_of is None else arguments.as_of
-    chosen = _chosen_items(access, arguments, as_of)
-    work = Undo(access, chosen, as_of, merge=arguments.merge, excluded=set(arguments.exclude))
+    chosen, warnings = _permitted(access, _chosen_items(access, arguments, as_of))
+    work = Undo(
+        access, chosen, as_of, merge=arguments.merge, excluded=set(arguments.exclude), warnings=warnings
+    )
     # A small undo is all or nothing. A large one lets other writers take their turns.
     is_small = len(chosen) <= ITEMS_IN_ONE_TRANSACTION and not arguments.dry_run
     with writing(access.space) if is_small else nullcontext():
@@ -119,6 +127,16 @@ def _chosen_items(access: Access, arguments: UndoArguments, as_of: int) -> list[
     if unknown := set(arguments.change_ids).difference(item.change_id for item in items):
         raise NotFound(f"There is no change {min(unknown)}. /api/changes lists them, with their ids.")
     return items
+
+
+def _permitted(access: Access, items: list[ChangeItem]) -> tuple[list[ChangeItem], list[str]]:
+    """Leave out, with a warning, what a project token may see but not change."""
+    if not access.project:
+        return items, []
+    own = ChangeItem.objects.filter(within_project(access)).order_by("pk")
+    permitted = [item for ids in batches(item.pk for item in items) for item in own.filter(pk__in=ids)]
+    warning = f"This token takes back only what happened inside the project {access.project}. The rest stays."
+    return permitted, [warning] if len(permitted) < len(items) else []
 
 
 def _reply(work: Undo) -> UndoReply:

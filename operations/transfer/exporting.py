@@ -34,12 +34,12 @@ class ExportReply(Reply):
     file: SkipJsonSchema[Any] = Field(exclude=True)  # Binary, at its start. Closing it removes it.
 
 
-@operation("export", folder_aware=True)
+@operation("export", folder_aware=True, project_aware=True)
 def export(access: Access, arguments: ExportArguments) -> ExportReply:
     """Export the space. `markdown` is a zip archive of the notes, with a manifest of everything else."""
     chosen = FORMATS[arguments.format]
     if not chosen.folder_aware:
-        access.require_whole_space()
+        access.require_no_folder_limit()
     write = resolve_name(f"{__package__}.{chosen.writer}")
     try:
         with ExitStack() as on_failure:

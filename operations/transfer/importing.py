@@ -34,6 +34,7 @@ class ImportFormat(NamedTuple):
     sign: str  # What it is recognised by, for the same message.
     recognises: Callable[[str], bool]  # Gets `File.start()`, which may end anywhere.
     load: Callable[[ImportJob, SourceFile], None]  # Counts in `job.report`, or refuses the whole file.
+    project_aware: bool = False  # Otherwise a project token is refused.
 
 
 _FORMATS: list[ImportFormat] = [
@@ -48,6 +49,7 @@ _FORMATS: list[ImportFormat] = [
         "A work log starts with the columns `name`, and `problem` or `solution`.",
         is_work_log,
         import_work_log,
+        project_aware=True,
     ),
 ]
 
@@ -71,6 +73,7 @@ class ImportReply(Reply):
     "import",
     writes=True,
     folder_aware=True,
+    project_aware=True,
     own_transactions=True,
     example={"source": upload_source(BytesIO(b"Ship on Friday."), "launch.md"), "folder": "/projects"},
 )
@@ -78,8 +81,8 @@ def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
     """Import Markdown, an export, a work log or a graph file. Doing it twice changes nothing."""
     source = arguments.source
     is_export = MANIFEST in source.files and not source.single
-    # An export names its documents from the top. Other notes go to the top of what the caller sees.
-    folder = arguments.folder or (ROOT if is_export else access.folder)
+    # An export names its documents from the top. Other notes go to the top of where the caller may write.
+    folder = arguments.folder or (ROOT if is_export else access.writable_folder)
     if not is_export:
         access.require_write(join(folder, "…"))
     job = ImportJob(access, source, folder, report := deepcopy(source.report))
@@ -136,5 +139,7 @@ def _format_of(start: str) -> ImportFormat | None:
 
 
 def _load(job: ImportJob, found: ImportFormat, file: SourceFile) -> None:
-    job.access.require_whole_space()  # Neither the graph nor the journal lies in a folder.
+    job.access.require_no_folder_limit()  # Neither the graph nor the journal lies in a folder.
+    if not found.project_aware:
+        job.access.require_no_project_limit()
     found.load(job, file)

@@ -12,6 +12,8 @@ from spaces.access import Access
 
 T = TypeVar("T")
 
+OUTSIDE = "outside this token's folder"  # Why something is skipped.
+
 # The most that one transaction stores. Other writers wait for it, so it is small.
 BATCH_ITEMS = 100
 BATCH_BYTES = 128 * KIB

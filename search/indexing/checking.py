@@ -15,7 +15,7 @@ from search.indexing.records import IndexRecord
 from search.models import Facet, Item, Passage, Shelf
 from spaces.models import Space
 
-_COMPARED = ("path", "key", "kind", "type", "title", "user_id", "updated_at", "expires_at")
+_COMPARED = ("path", "key", "kind", "type", "project", "title", "user_id", "updated_at", "expires_at")
 
 
 def misindexed(space: Space, records: Sequence[IndexRecord]) -> Iterator[str]:

@@ -12,9 +12,13 @@ from search.stop_words import content_terms
 from spaces.access import Access
 
 _OPENING = Passage.objects.filter(item__shelf=int(Shelf.DOCUMENTS), position__lt=16)
-_OWN = Prepared(_OPENING.filter(item__ref=Slot("ref")).order_by("position").values_list("pk", "text"))
+_OWN = Prepared(
+    _OPENING.filter(item__ref=Slot("ref")).order_by("position").values_list("pk", "text", "item__project")
+)
 _OWNERS = Prepared(
-    _OPENING.filter(pk__in=Slot("passages")).values_list("pk", "item", "item__ref", "item__path")
+    _OPENING.filter(pk__in=Slot("passages")).values_list(
+        "pk", "item", "item__ref", "item__path", "item__project"
+    )
 )
 _TEXTS = Prepared(
     _OPENING.filter(item__in=Slot("items")).order_by("item", "position").values_list("item", "text")
@@ -33,13 +37,22 @@ def duplicate_warnings(access: Access, ref: int) -> list[str]:
 
 
 def _near_duplicates(access: Access, ref: int) -> list[str]:
-    """Find the paths of documents that open with mostly the same words in mostly the same order."""
-    own = {pk: content_terms(text) for pk, text in _OWN.rows(ref=ref)}
+    """Find the paths of documents that open with mostly the same words in mostly the same order.
+
+    Two projects may well say the same thing, so a project's document is not compared with another project's.
+    """
+    opening = _OWN.rows(ref=ref)
+    own = {pk: content_terms(text) for pk, text, _ in opening}
     if not (suspects := _passages_like(access, own)):
         return []
     owners = {pk: rest for pk, *rest in _OWNERS.rows(passages=suspects)}
     likeliest = (owners[pk] for pk in suspects if pk in owners)
-    visible = {item: path for item, other, path in likeliest if other != ref and access.sees(path)}
+    own_project = opening[0][2]
+    visible = {
+        item: path
+        for item, other, path, project in likeliest
+        if other != ref and access.sees(path) and (not own_project or project in (own_project, ""))
+    }
     others: dict[str, list[str]] = defaultdict(list)
     for item, text in _TEXTS.rows(items=list(visible)[:_CANDIDATES]):
         others[visible[item]] += content_terms(text)

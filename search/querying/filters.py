@@ -12,7 +12,6 @@ from search import facets
 from search.models import Shelf
 from spaces.access import Access
 from spaces.keys import inside
-from spaces.projects import in_project_or_general
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,12 +28,12 @@ class Filters:
     every_user: bool = False
 
     def narrow(self, access: Access) -> bool:
-        """Say whether any filter, or a folder token's limit, leaves some items out."""
-        given = (self.tags, self.type, self.kinds, self.metadata, self.since, self.until, self.project)
-        return any(given) or self.folder != ROOT or not access.sees_whole_space
+        """Say whether `condition`, or a folder token's limit, leaves some items out."""
+        given = (self.tags, self.type, self.kinds, self.metadata, self.since, self.until)
+        return any(given) or self.folder != ROOT or access.folder != ROOT
 
     def condition(self, access: Access) -> Q:
-        """Build the condition on items. `SearchScope` tests expiry, users and turns for every search."""
+        """Build the condition on items. `SearchScope` tests projects, expiry, users and turns in memory."""
         tests = {
             "type": self.type,
             "kind__in": self.kinds,
@@ -49,4 +48,4 @@ class Filters:
                 for shelf in (Shelf.DOCUMENTS, Shelf.ENTRIES)
             )
             condition &= documents | entries
-        return condition & inside(self.folder) & in_project_or_general(self.project)
+        return condition & inside(self.folder)

@@ -19,6 +19,7 @@ class Hit:
     title: str
     tags: list[str]
     type: str
+    project: str
     updated_at: datetime
     heading: str
     text: str  # The whole passage.

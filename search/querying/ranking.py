@@ -21,6 +21,8 @@ DATE = 0.6
 LITERAL = 8.0
 # A long item has more passages that may match by luck.
 LENGTH_HANDICAP = 0.015
+# In a search with a project, its own items score this share more than general ones, and so win a near tie.
+OWN_PROJECT = 0.1
 
 _DAY = 86_400
 _ENOUGH_TO_JUDGE = 100  # Among fewer passages, it means little that a word is missing.
@@ -44,6 +46,8 @@ def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
         if len(query.terms) <= 1 and not answers.any():  # "What happened yesterday?"
             answers = timely > 0.6
     scores *= (scope.layout.passage_counts**-LENGTH_HANDICAP)[scope.item_of]
+    if scope.project:
+        scores[scope.own_items()[scope.item_of]] *= 1 + OWN_PROJECT
     if query.identifiers and by_words:
         literal = literal_scores(scope, query, matches, scores)
         scores += LITERAL * literal

@@ -21,10 +21,13 @@ _NEAR = 0.35
 _KEY_TERMS = 16
 
 
-def related_items(access: Access, ref: int, *, limit: int) -> list[Hit]:
-    """Find related items by meaning, or by the document's most used words until it has vectors."""
+def related_items(access: Access, ref: int, *, project: str, limit: int) -> list[Hit]:
+    """Find related items by meaning, or by the document's most used words until it has vectors.
+
+    `project` is the document's own. Nothing of another project is related to it.
+    """
     source = loader()
-    scope = SearchScope(access, Filters(), source.at_hand() if source else None)
+    scope = SearchScope(access, Filters(project=project), source.at_hand() if source else None)
     opening = Passage.objects.filter(
         item__shelf=Shelf.DOCUMENTS, item__ref=ref, position__lt=_OPENING_PASSAGES
     ).order_by("position")

@@ -1,7 +1,8 @@
-"""Picks the passages that one search may see, by access, filters, user and expiry."""
+"""Picks the passages that one search may see, by access, project, filters, user and expiry."""
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -26,6 +27,7 @@ class SearchScope:
 
     def __init__(self, access: Access, filters: Filters, embedder: Embedder | None) -> None:
         self.embedder = embedder
+        self.project = filters.project or access.project
         model = VectorModel(embedder.key, embedder.size) if embedder else None
         self.snapshot = whole = snapshot.current(access.space.pk, model)
         self.matrix = whole.matrix if embedder else None
@@ -58,6 +60,10 @@ class SearchScope:
         """Get one column of the snapshot's items, for the items in scope."""
         return self.snapshot.items[column][self.layout.item_rows]
 
+    def own_items(self) -> Flags:
+        """Flag the items in scope that belong to the search's project, and so are not general."""
+        return self.snapshot.in_project(self.project)[self.layout.item_rows]
+
     def items_with(self, passages: Ints) -> Flags:
         """Flag the items that have any of these passages."""
         flags = np.zeros(self.item_count, bool)
@@ -73,7 +79,11 @@ def _passing(access: Access, filters: Filters, whole: snapshot.Snapshot) -> Flag
     if not filters.every_user:
         asker = whole.users.get(filters.user_id, snapshot.NOBODY)
         passing &= (items["user"] == snapshot.NOBODY) | (items["user"] == asker)
+    for project in filter(None, {access.project, filters.project}):
+        passing &= whole.in_project(project) | whole.in_project("")
     if filters.narrow(access):
+        # Without the project, so that the searches of all projects share one remembered selection.
+        access, filters = replace(access, project=""), replace(filters, project="")
         passing &= whole.remembered(repr((access.folder, filters)), lambda: _chosen(access, filters, items))
     return passing
 

@@ -33,9 +33,16 @@ class Snapshot:
         self.space_id = space_id
         self.position = changes.latest(space_id)
         self.users = {"": NOBODY}
+        self._projects: dict[str, int] = {}
         self._kinds: dict[str, int] = {}
         self.items = Columns(
-            turn=bool, kind=np.int8, user=np.int32, expires=float, updated=float, dated=float
+            turn=bool,
+            kind=np.int8,
+            user=np.int32,
+            project=np.int32,
+            expires=float,
+            updated=float,
+            dated=float,
         )
         # `item` is a row of the items, and `before` the row of the passage above, or -1.
         self.passages = Columns(item=np.int32, length=np.float32, before=np.int32, live=bool)
@@ -69,6 +76,11 @@ class Snapshot:
         frozen.items, frozen.passages = self.items.frozen(), self.passages.frozen()
         frozen.matrix = copy(self.matrix)
         return frozen
+
+    def in_project(self, project: str) -> Flags:
+        """Flag the items that belong to a project, or with a blank name, those that are general."""
+        flags: Flags = self.items["project"] == self._projects.get(project, -1)
+        return flags
 
     def layout_of(self, passing: Flags) -> Layout:
         for layout in list(self._layouts):
@@ -104,17 +116,18 @@ class Snapshot:
         self._load_passages(table[np.isin(table[:, 1], self.items["id"])])
 
     def _load_items(self, selections: Iterable[Q]) -> None:
-        fields = ("pk", "kind", "user_id", "expires_at", "updated_at", "dated_at")
+        fields = ("pk", "kind", "user_id", "project", "expires_at", "updated_at", "dated_at")
         rows = [
             row for selection in selections for row in Item.objects.filter(selection).values_list(*fields)
         ]
         if rows:
-            ids, kinds, users, expires, updated, dated = zip(*rows, strict=True)
+            ids, kinds, users, projects, expires, updated, dated = zip(*rows, strict=True)
             self.items.put(
                 np.array(ids),
                 turn=[kind == TURN for kind in kinds],
                 kind=[self._kinds.setdefault(kind, len(self._kinds)) for kind in kinds],
                 user=[self.users.setdefault(user, len(self.users)) for user in users],
+                project=[self._projects.setdefault(project, len(self._projects)) for project in projects],
                 expires=_seconds(expires),
                 updated=_seconds(updated),
                 dated=_seconds(dated),

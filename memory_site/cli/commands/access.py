@@ -15,6 +15,9 @@ def add_token_arguments(parser: ArgumentParser) -> None:
     create.add_argument("name", help="the name that its changes are recorded under")
     create.add_argument("--read-only", action="store_true", help="allow no changes")
     create.add_argument("--folder", default="", help="show it this folder's documents and nothing else")
+    create.add_argument(
+        "--project", default="", help="let it write only in this project, and read that and what is general"
+    )
     create.add_argument("--allow-purge", action="store_true", help="allow it to destroy documents for good")
     revoke = actions.add_parser("revoke", help="end a token")
     revoke.add_argument("name")
@@ -24,7 +27,7 @@ def add_token_arguments(parser: ArgumentParser) -> None:
 
 def run_token(arguments: Namespace) -> None:
     if arguments.action == "create":
-        given = values_of(arguments, "name", "read_only", "folder", "allow_purge")
+        given = values_of(arguments, "name", "read_only", "folder", "project", "allow_purge")
         print(manage_here("tokens:create_token", arguments.space, **given).secret)
     elif arguments.action == "revoke":
         manage_here("tokens:revoke_token", arguments.space, name=arguments.name)

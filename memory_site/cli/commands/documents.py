@@ -18,6 +18,7 @@ from operations.transfer.sources.files import unreadable_as_refusal
 SEARCH = OperationRoute("operations.search:search", "GET /api/search")
 CATCH_UP_SECONDS = 1
 SEARCH_FILTERS = {
+    "project": "only this project and what is general; * for all",
     "folder": "only inside this folder",
     "tags": "only what has all of these, separated by commas",
     "type": "only documents of this type",

@@ -54,6 +54,7 @@ def _create(visit: Visit) -> dict[str, Any]:
         read_only=rights == "read",
         allow_purge=rights == "purge",
         folder=form.get("folder"),
+        project=form.get("project"),
     ).secret
     return {"name": name, "secret": secret, "configuration": client_configuration(visit, secret)}
 

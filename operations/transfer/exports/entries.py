@@ -5,12 +5,14 @@ from collections.abc import Iterator
 from typing import Annotated, Any
 
 from django.utils import timezone
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from base.limits import MAX_LOG_COST, MAX_LOG_LINKS, MAX_LOG_TOKENS
+from base.projects import clean_project
 from journal.entries import (
     add_entries,
     check_size,
+    ids_held_elsewhere,
     in_batches,
     rows_of,
     snapshot_of,
@@ -20,7 +22,7 @@ from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.fields import EntryId, Name, Tags, Time, When
 from operations.transfer.exports.manifest import ManifestLine
-from operations.transfer.job import ImportJob, small_batches
+from operations.transfer.job import OUTSIDE, ImportJob, small_batches
 from spaces.access import Access
 from spaces.locking import writing
 
@@ -35,6 +37,7 @@ class ExportedEntry(Arguments):
     removed: bool = False
     agent: Name = ""
     session: Name = ""
+    project: Annotated[str, AfterValidator(lambda name: name and clean_project(name))] = ""
     session_is_derived: bool = False
     role: Name = ""
     content: str = ""
@@ -92,7 +95,11 @@ def _store(job: ImportJob, entries: list[Entry]) -> None:
         rows[row.key].append(row)
     history, live = [], {}
     replaced: dict[str, Entry] = {}
+    taken = ids_held_elsewhere(job.access, (entry.key for entry in entries))
     for entry in entries:
+        if entry.key in taken or not job.access.may_write_in(entry.project):
+            job.report.skip(OUTSIDE)
+            continue
         same = [row for row in rows[entry.key] if snapshot_of(row) == snapshot_of(entry)]
         current = next((row for row in rows[entry.key] if not row.removed_at), None)
         if entry.removed_at:

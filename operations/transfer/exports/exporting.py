@@ -53,8 +53,9 @@ def _write_notes(access: Access, archive: ZipFile) -> Iterator[tuple[str, dict[s
 
 
 def _other_parts(access: Access) -> Iterator[tuple[str, dict[str, Any]]]:
-    if access.sees_whole_space:
-        yield from ((name, record) for name, part in PARTS.items() for record in part.dump(access))
+    for name, part in PARTS.items():
+        if part.is_open_to(access):
+            yield from ((name, record) for record in part.dump(access))
 
 
 def _histories(access: Access) -> Iterator[tuple[Document, list[Version]]]:

@@ -121,7 +121,7 @@ def _read_document(job: ImportJob, line: ManifestLine) -> ExportedDocument:
             include={"version", "created_at", "updated_at", "updated_by", "source", "last_write_source"}
         ),
         former_paths=list(
-            filter(job.access.sees, (imported_path(job, former) for former in record.former_paths))
+            filter(job.access.may_write_at, (imported_path(job, former) for former in record.former_paths))
         ),
     )
     given = record.given.model_dump(exclude_unset=True)
@@ -147,8 +147,8 @@ def _read_versions(job: ImportJob, exported: ExportedDocument, lines: Iterator[M
 
 def _read_version(job: ImportJob, history: History, line: ManifestLine) -> Version:
     def placed(path: str) -> str:
-        """Keep a path inside a folder token's folder, so that an undo cannot carry the document out of it."""
-        return path if job.access.sees(path := imported_path(job, path)) else history.revision.path
+        """Keep a path inside a limited token's folder, so that an undo cannot carry the document out of it."""
+        return path if job.access.may_write_at(path := imported_path(job, path)) else history.revision.path
 
     record = parse_arguments(_VersionRecord, line.record)
     if record.number != history.document.version - len(history.versions):

@@ -16,13 +16,11 @@ from documents.writing import plan_delete
 from operations.transfer.exports.histories import read_histories
 from operations.transfer.exports.manifest import DOCUMENTS, ManifestLine, read_manifest
 from operations.transfer.exports.parts import PARTS
-from operations.transfer.job import ImportJob, small_batches
+from operations.transfer.job import OUTSIDE, ImportJob, small_batches
 from operations.transfer.notes.importing import WRITE_SOURCE, import_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
 from operations.transfer.sources.files import SourceFile
 from spaces.locking import writing
-
-OUTSIDE = "outside this token's folder"
 
 # Storing a version costs about as much as indexing this much text.
 _VERSION_SIZE = 200
@@ -63,7 +61,7 @@ def import_export(job: ImportJob, manifest: SourceFile) -> None:
                         _take_in(job, batch, notes)
             elif name not in PARTS:
                 job.report.skip("of a kind that this Memory does not know", sum(1 for _ in lines))
-            elif not job.access.sees_whole_space:
+            elif not PARTS[name].is_open_to(job.access):
                 job.report.skip(OUTSIDE, sum(1 for _ in lines))
             else:
                 PARTS[name].load(job, lines)
@@ -80,7 +78,7 @@ def _arrivals(job: ImportJob, lines: Iterator[ManifestLine], notes: _Notes) -> I
         notes.seen.add(key)
         if file := claim_file(notes.unclaimed, name) if name and not revision.trashed else None:
             notes.taken.add(key)
-        if job.access.sees(revision.path):
+        if job.access.may_write_at(revision.path):
             yield _IncomingDocument(
                 history, file, edited=file is not None and not _holds(file, revision.content)
             )

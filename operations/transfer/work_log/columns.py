@@ -10,6 +10,7 @@ from typing import Any
 from base.errors import InvalidArgument
 from base.limits import MAX_ID_CHARACTERS, MAX_LOG_LINKS
 from base.metadata import clean_tags
+from base.projects import clean_project
 from base.text import one_line
 from journal.ids import usable_id
 from journal.models import Entry, EntryKind
@@ -18,6 +19,8 @@ from operations.transfer.work_log.values import read_cost, read_time, read_token
 Cells = Mapping[str, str]
 
 CREATED, UPDATED = "created-at", "updated-at"
+# Not `project`, since a file may have such a column with a meaning of its own, which is kept as it is.
+PROJECT = "memory-project"
 # Each column's field, in the order of llm-lean-log's header.
 STANDARD = {
     "id": "key",
@@ -42,8 +45,9 @@ OPTIONAL = {
     "input-tokens": "input_tokens",
     "output-tokens": "output_tokens",
     "cost": "cost",
+    PROJECT: "project",
 }
-FIGURES = OPTIONAL.keys() - {"session"}
+FIGURES = OPTIONAL.keys() - {"session", PROJECT}
 _FIELDS = STANDARD | OPTIONAL
 _OTHER_NAMES = {
     "log-created-modal": "created-by-agent",
@@ -138,6 +142,7 @@ _READERS: dict[str, Callable[[str], object]] = {
     "effectIds": _ids,
     "created-by-agent": _short,
     "session": _short,
+    PROJECT: clean_project,
     "input-tokens": read_tokens,
     "output-tokens": read_tokens,
     "cost": read_cost,

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from journal.entries import OLDEST_FIRST, in_batches
 from journal.models import Entry
 from journal.work_log.log import log_entries
-from operations.transfer.work_log.columns import OPTIONAL, STANDARD, cells_of
+from operations.transfer.work_log.columns import OPTIONAL, PROJECT, STANDARD, cells_of
 from spaces.access import Access
 from spaces.models import Actor
 
@@ -47,6 +47,7 @@ def as_plain_text(text: str) -> str:
 def _further_columns(entries: QuerySet[Entry]) -> list[str]:
     recorded = {column: entries.exclude(**{field: None}) for column, field in OPTIONAL.items()}
     recorded["session"] = entries.filter(session_is_derived=False)
+    recorded[PROJECT] = entries.exclude(project="")
     columns = [column for column, some in recorded.items() if some.exists()]
     kept = {column for extra in entries.values_list("extra", flat=True) for column in extra}
     return columns + sorted(kept - {*STANDARD, *columns})

@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from base.errors import Conflict, InvalidArgument, Refusal
 from base.text import one_line
-from journal.entries import add_entries, check_size, find_entries
+from journal.entries import add_entries, check_size, find_entries, ids_held_elsewhere
 from journal.ids import derived_id, usable_id
 from journal.models import Entry, EntryKind
 from journal.work_log.log import log_entries
@@ -54,10 +54,18 @@ def changed_rows(
 
 def merge_rows(access: Access, incoming: Sequence[IncomingRow]) -> list[RowOutcome]:
     stored = find_entries(access, [one.key for one in incoming])
+    taken = ids_held_elsewhere(access, (one.key for one in incoming))
     outcomes, added = [], []
     for one in incoming:
         try:
             entry, warning = _merged(one, stored.get(one.key))
+            if entry:
+                entry.project = entry.project or access.project
+                access.require_write_in(entry.project)
+                if one.key in taken:
+                    raise Conflict(
+                        "Its id is that of an entry outside this token's project. Give it another."
+                    )
         except Refusal as refusal:
             outcomes.append(RowOutcome(one.row.line, "refused", refusal.message))
             continue
