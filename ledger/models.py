@@ -12,6 +12,7 @@ class StoreId(models.IntegerChoices):
     DOCUMENTS = 1
     RELATIONS = 2
     ENTRIES = 3
+    IDENTITIES = 4
 
 
 class Change(models.Model):

@@ -3,6 +3,7 @@
 import asyncio
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
@@ -14,7 +15,9 @@ from mcp_types import JSONRPCNotification, JSONRPCRequest
 
 from base.database_errors import database_errors
 from mcp_bridge.definitions import Toolset
+from mcp_bridge.roots import IdentifyRoot, RootWatcher
 from mcp_bridge.server import Context, build_server
+from projects.naming import name_project, with_default_project
 from spaces.access import Access, local_access
 from spaces.actors import MAX_NAME_CHARACTERS, PREFIXES
 from spaces.models import Actor, Space
@@ -22,8 +25,11 @@ from spaces.models import Actor, Space
 LAST_ANSWER_SECONDS = 60
 
 
-def serve_stdio(toolset: Toolset, space: Space, *, actor: str | None, read_only: bool) -> None:
-    """Serve until standard input closes."""
+def serve_stdio(
+    toolset: Toolset, space: Space, *, actor: str | None, read_only: bool, project: str | IdentifyRoot = ""
+) -> None:
+    """Serve until standard input closes. `project` is the default's name, or a way to find it."""
+    roots = None if isinstance(project, str) else RootWatcher(project)
 
     @cache
     def access_as(name: str) -> Access:
@@ -33,11 +39,20 @@ def serve_stdio(toolset: Toolset, space: Space, *, actor: str | None, read_only:
     if actor is not None:
         access_as(actor)  # A name that cannot be had stops the start, instead of failing every call.
 
+    def identify(context: Context) -> Access:
+        access = access_as(actor or _client_actor(context))
+        # The name is looked up for each call, so that a running agent follows a merge.
+        with database_errors():
+            if isinstance(project, str):
+                return with_default_project(access, project)
+            identity = roots and roots.identity
+            return replace(access, default_project=name_project(access, identity)) if identity else access
+
     async def serve(worker: ThreadPoolExecutor) -> None:
         run_blocking = partial(asyncio.get_running_loop().run_in_executor, worker)
-        server = build_server(
-            toolset, run_blocking, lambda context: access_as(actor or _client_actor(context))
-        )
+        server = build_server(toolset, run_blocking, identify)
+        if roots:
+            server.middleware.append(roots)
         await _answer_every_request(server)
 
     # Otherwise Ctrl-C would wait for the thread that reads the input. An open transaction is rolled back.
@@ -72,7 +87,8 @@ async def _answer_every_request(server: Server[Any]) -> None:
         async with from_server, outgoing:
             async for item in from_server:
                 await outgoing.send(item)
-                unanswered.discard(getattr(item.message, "id", None))
+                if not isinstance(item.message, JSONRPCRequest):  # The server numbers its own requests.
+                    unanswered.discard(getattr(item.message, "id", None))
 
     async with stdio_server() as (incoming, outgoing), anyio.create_task_group() as tasks:
         tasks.start_soon(pass_requests)

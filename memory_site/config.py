@@ -45,6 +45,7 @@ class Config:
     database_url: str
     server_url: str
     token: str
+    project: str
 
 
 def read_config() -> Config:
@@ -74,6 +75,7 @@ def read_config() -> Config:
         database_url=_read("MEMORY_DATABASE_URL", _url("postgresql", "postgres"), ""),
         server_url=_read("MEMORY_SERVER_URL", _web_address, ""),
         token=_text("MEMORY_TOKEN"),
+        project=_text("MEMORY_PROJECT"),
     )
 
 

@@ -33,6 +33,7 @@ INSTALLED_APPS = [
     "search",
     "documents",
     "journal",
+    "projects",
     "ledger",
     "memory_site",
 ]

@@ -12,6 +12,7 @@ from tests.support.agent import Agent
 from tests.support.chat_service import KEY, MODEL, ChatService
 from tests.support.engines import belongs_to_this_run
 from tests.support.installation import Installation
+from tests.support.repositories import Repositories
 from tests.support.server import Server
 
 pytest_plugins = ["tests.support.pages", "tests.support.work_logs"]
@@ -127,3 +128,9 @@ def chat_service(configure):
     with closing(ChatService()) as service:
         configure(llm_url=service.url, llm_key=KEY, llm_model=MODEL)
         yield service
+
+
+@pytest.fixture
+def repositories(tmp_path, monkeypatch):
+    """Makes real git repositories, and moves the home folder away from this machine's."""
+    return Repositories(monkeypatch, tmp_path)

@@ -20,6 +20,8 @@ from operations.graph.reading import graph
 from operations.graph.updating import graph_update
 from operations.journal import conversations, log, log_reports, memories
 from operations.ledger import changes, trash, undo
+from operations.projects import listing as projects
+from operations.projects import merging, naming
 from spaces.access import Access
 
 DOCS_POLICY = (
@@ -79,6 +81,9 @@ ROUTES = [
     Route("GET", "/api/tags", listing.tags),
     Route("GET", "/api/graph", graph),
     Route("POST", "/api/graph", graph_update),
+    Route("GET", "/api/projects", projects.list_projects),
+    Route("POST", "/api/projects", naming.name),
+    Route("POST", "/api/projects/merge", merging.merge),
     Route("GET", "/api/task", task.read_task),
     Route("PATCH", "/api/task", task.task),
     Route("GET", "/api/context", context.context, aliases={"q": "query"}),

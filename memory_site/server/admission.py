@@ -1,14 +1,17 @@
 """Authenticates a request's token and applies its rate limit, for both REST and MCP."""
 
 from collections.abc import Mapping
+from urllib.parse import unquote_to_bytes
 
 from django.conf import settings
 
 from base.database_errors import database_errors
-from base.errors import RateLimited, Unauthorized
+from base.errors import InvalidArgument, RateLimited, Unauthorized
+from base.projects import clean_project_choice
 from memory_site.server.exchange import current_exchange
 from memory_site.server.oauth_resources import challenge
 from memory_site.server.origins import own_origin
+from projects.naming import with_default_project
 from spaces.access import Access, grant_access, token_access
 from spaces.grants import TOKEN_PREFIX
 from spaces.quotas import spend
@@ -21,7 +24,7 @@ def admit(headers: Mapping[str, str], path: str) -> Access:
     access = authenticate(headers, path)
     with database_errors():
         _count_request(access)
-    return access
+        return with_default_project(access, _named_project(headers))
 
 
 def authenticate(headers: Mapping[str, str], path: str) -> Access:
@@ -47,6 +50,17 @@ def presented_secret(headers: Mapping[str, str]) -> str:
             "Make one with `memory token create NAME`."
         )
     return secret.strip()
+
+
+def _named_project(headers: Mapping[str, str]) -> str:
+    """Read the connection's default project. A name beyond ASCII is UTF-8, percent-encoded or not."""
+    try:
+        sent = headers.get("x-memory-project", "").encode("latin-1")
+        return clean_project_choice(unquote_to_bytes(sent).decode())
+    except UnicodeError:
+        raise InvalidArgument("X-Memory-Project is not UTF-8. Percent-encode it: é is %C3%A9.") from None
+    except InvalidArgument as refusal:
+        raise InvalidArgument(f"X-Memory-Project is not valid. {refusal.message}") from None
 
 
 def _count_request(access: Access) -> None:

@@ -16,12 +16,14 @@ from journal.models import Entry
 from ledger.models import ChangeItem, StoreId
 from ledger.recording import PURGED
 from ledger.stores import Label, Store
+from projects import undo as identities
 from spaces.access import Access
 
 STORES: dict[int, Store] = {
     StoreId.DOCUMENTS: documents,
     StoreId.RELATIONS: relations,
     StoreId.ENTRIES: entries,
+    StoreId.IDENTITIES: identities,
 }
 
 

@@ -55,6 +55,11 @@ def stock(owner):
         relations=[{"from": name, "to": SECRET, "relationType": "knows"} for name in ("checkout", "orders")],
     )
     owner.call("task", activeTask=SECRET)
+    owner.call(
+        "merge_projects",
+        old=owner.call("name_project", remote="github.com/acme/storefront")["name"],
+        new=SECRET,
+    )
     owner.call("delete", path=owner.write(f"/{SECRET}/deleted", SECRET)["path"])
     owner.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
     for session in ("chat-1", "chat-2"):

@@ -8,6 +8,7 @@ from base.errors import InvalidArgument, TooLarge, Unavailable
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import clean_path
 from memory_site.cli.caller import OperationRoute, call, show
+from memory_site.cli.folder_project import chosen_project
 from memory_site.cli.options import add_operation_options, values_of
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
@@ -18,7 +19,7 @@ from operations.transfer.sources.files import unreadable_as_refusal
 SEARCH = OperationRoute("operations.search:search", "GET /api/search")
 CATCH_UP_SECONDS = 1
 SEARCH_FILTERS = {
-    "project": "only this project and what is general; * for all",
+    "project": "only this project and what is general; auto: the working folder's; * for all",
     "folder": "only inside this folder",
     "tags": "only what has all of these, separated by commas",
     "type": "only documents of this type",
@@ -52,6 +53,7 @@ def add_search_arguments(parser: ArgumentParser) -> None:
 
 def run_search(arguments: Namespace) -> None:
     options = values_of(arguments, *SEARCH_FILTERS, "limit", "offset")
+    options["project"] = chosen_project(arguments.project, arguments.space)
     if arguments.mode != "keyword" and not remote_server(arguments.space):
         _catch_up()
     reply = call(SEARCH, arguments.space, query=" ".join(arguments.query), **options)

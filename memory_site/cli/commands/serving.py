@@ -5,7 +5,11 @@ import socket
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
+from pathlib import Path
 
+from base.checkouts import FolderIdentity
+from base.projects import clean_project_choice
+from memory_site.cli.folder_project import AUTO, identity_of, working_folder
 from memory_site.cli.options import add_space_option
 from memory_site.server.listening import listen, url_host
 from memory_site.startup import open_store
@@ -68,10 +72,17 @@ def add_mcp_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--toolset", default="default", help="offer another set of tools, such as graph")
     parser.add_argument("--actor", help="record changes under this name (default: local:<the client's name>)")
     parser.add_argument("--read-only", action="store_true", help="offer only the tools that read")
+    parser.add_argument(
+        "--project",
+        default="",
+        metavar="NAME",
+        help="the project of calls that name none; auto: that of the client's roots or the working folder",
+    )
     add_space_option(parser)
 
 
 def run_mcp(arguments: Namespace) -> None:
+    project = _identify_root if arguments.project == AUTO else clean_project_choice(arguments.project)
     # Imports make many objects and little garbage, and looking for it takes a tenth of the start.
     gc.disable()
     open_store()
@@ -90,4 +101,9 @@ def run_mcp(arguments: Namespace) -> None:
         take_in_graph_file(arguments.space)
     start_worker(after=1)  # Loading the model would hold up the first reply.
     with upkeep(pruning=False):
-        serve_stdio(toolset, get_space(arguments.space), actor=arguments.actor, read_only=arguments.read_only)
+        space = get_space(arguments.space)
+        serve_stdio(toolset, space, actor=arguments.actor, read_only=arguments.read_only, project=project)
+
+
+def _identify_root(root: Path | None) -> FolderIdentity | None:
+    return identity_of(root or working_folder())

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from base.errors import InvalidArgument
 from memory_site.cli.connecting.clients import Client, ClientConnection, Http, Stdio
 from memory_site.cli.connecting.hook import own_program
+from memory_site.cli.folder_project import AUTO
 from memory_site.cli.remote import RemoteServer, remote_server
 from memory_site.config import read_config
 from memory_site.startup import configure_django, open_store
@@ -107,6 +108,7 @@ def _stdio(options: ConnectOptions, space: "Space") -> Stdio:
     words = ["mcp", f"--actor={options.name or PREFIXES[Actor.Kind.LOCAL] + options.client.name}"]
     if options.name:  # Refused now if it cannot be had, and not at each of the client's starts.
         claim_actor(space, kind=Actor.Kind.LOCAL, name=options.name)
+    words += ["--project", AUTO]
     words += ["--space", space.name] if options.space != "default" else []
     words += ["--toolset", options.toolset] if options.toolset != "default" else []
     words += ["--read-only"] if options.read_only else []

@@ -8,6 +8,7 @@ import shlex
 import subprocess
 import sys
 import sysconfig
+import time
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -16,7 +17,9 @@ from typing import Any
 
 from base.errors import Refusal
 from memory_site.cli.connecting.clients import CLAUDE_CODE, ENTRY_NAME, ClientConnection, Http
+from memory_site.cli.connecting.events import read_event
 from memory_site.cli.connecting.files import SettingsFile, read_settings
+from memory_site.cli.folder_project import AUTO, working_folder
 
 SERVER_SECONDS = 3
 LOCAL_SECONDS = 8  # Django and the embedding model are loaded first.
@@ -52,36 +55,49 @@ def text_with_hook(file: SettingsFile, entry_name: str) -> str:
 
 
 def briefing(entry_name: str, *, query: str, flags: list[str]) -> str:
-    """Return what `memory context` prints for this entry's space, or nothing if that fails or takes long."""
+    """Return the briefing for the session's project, or nothing if that fails or takes long."""
     with suppress(Refusal, OSError, TypeError, ValueError, subprocess.SubprocessError):
         file = read_settings(CLAUDE_CODE.path, CLAUDE_CODE.syntax)
         if connection := CLAUDE_CODE.connection(file.get(CLAUDE_CODE.section, entry_name)):
-            return _ask(connection, [*flags, "--", query or _project_name()])
+            return _briefing_in(_session_folder(read_event()), connection, query=query, flags=flags)
     return ""
 
 
-def _ask(connection: ClientConnection, words: list[str]) -> str:
-    """Run `memory context` in a process of its own, which can be ended whatever it is waiting for."""
+def _briefing_in(folder: Path, connection: ClientConnection, *, query: str, flags: list[str]) -> str:
     if isinstance(connection, Http):
         settings = {"MEMORY_SERVER_URL": connection.server_url, "MEMORY_TOKEN": connection.token}
-        seconds = SERVER_SECONDS
+        seconds, project = SERVER_SECONDS, AUTO
     else:
         settings, seconds = connection.env | {"MEMORY_SERVER_URL": ""}, LOCAL_SECONDS
-        words = [f"--space={_value_of('--space', connection.args) or 'default'}", *words]
-    return subprocess.run(
-        [own_program(), "context", *words],
-        env=os.environ | settings,
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        timeout=seconds,
-        check=True,
-    ).stdout
+        flags = [f"--space={_value_of('--space', connection.args) or 'default'}", *flags]
+        project = _value_of("--project", connection.args) or AUTO
+    deadline = time.monotonic() + seconds
+
+    def ask(*words: str) -> str:
+        """Run `memory context` in a process of its own, which can be ended whatever it is waiting for."""
+        return subprocess.run(
+            [own_program(), "context", *words],
+            cwd=folder,
+            env=os.environ | settings,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            timeout=deadline - time.monotonic(),
+            check=True,
+        ).stdout
+
+    try:
+        return ask(f"--project={project}", *flags, "--", query)
+    except subprocess.CalledProcessError:
+        # A server of release 0.1.0 knows no projects, and a folder token may not ask for one.
+        return ask(*flags, "--", query or ("" if folder == Path.home() else folder.name))
 
 
-def _project_name() -> str:
-    folder = Path(os.environ.get("CLAUDE_PROJECT_DIR") or Path.cwd())
-    return "" if folder == Path.home() else folder.name
+def _session_folder(event: dict[str, Any]) -> Path:
+    named = (event.get("cwd"), os.environ.get("CLAUDE_PROJECT_DIR"))
+    return next(
+        (Path(one) for one in named if isinstance(one, str) and one and Path(one).is_dir()), working_folder()
+    )
 
 
 def _hooks_in(groups: list[Any]) -> Iterator[dict[str, Any]]:

@@ -32,7 +32,7 @@ _ALL = Q(pk__isnull=False)
 # The rows that a database gains from merely being served. They are nothing that a restore could destroy.
 _NOT_DATA = {
     **dict.fromkeys([*LEFT_OUT, "auth.permission", "contenttypes.contenttype"], _ALL),
-    **dict.fromkeys(["journal.callcount", "spaces.actor"], _ALL),
+    **dict.fromkeys(["journal.callcount", "projects.identity", "spaces.actor"], _ALL),
     "auth.user": Q(is_superuser=True, password__startswith=UNUSABLE_PASSWORD_PREFIX),
     "spaces.space": Q(name=DEFAULT_SPACE),
 }

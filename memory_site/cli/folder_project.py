@@ -1,0 +1,41 @@
+"""Finds the name of the project that a folder on this machine belongs to. A remote call loads no Django."""
+
+import os
+from pathlib import Path
+
+from base.checkouts import FolderIdentity, identify
+from base.projects import ALL_PROJECTS
+from memory_site.cli.caller import OperationRoute, call
+from memory_site.cli.remote import Json
+from memory_site.config import read_config
+
+AUTO = "auto"
+NAME = OperationRoute("operations.projects.naming:name", "POST /api/projects")
+
+
+def identity_of(folder: Path) -> FolderIdentity | None:
+    """Identify a folder's project, unless MEMORY_PROJECT names one. The name `*` stands for none."""
+    chosen = read_config().project
+    identity = FolderIdentity(name=chosen) if chosen else identify(folder)
+    return None if identity and identity.name == ALL_PROJECTS else identity
+
+
+def ask_name(identity: FolderIdentity, space: str) -> Json:
+    name, remote, folder, cloned_at = identity
+    return call(NAME, space, name=name, remote=remote, folder=folder, clonedAt=cloned_at)
+
+
+def chosen_project(flag: str | None, space: str) -> str | None:
+    """Return the project that a `--project` flag stands for. `auto` is that of the working folder, if any."""
+    if flag != AUTO:
+        return flag
+    identity = identity_of(working_folder())
+    return ask_name(identity, space)["name"] if identity else None
+
+
+def working_folder() -> Path:
+    """Return the working folder. One that has been deleted is in no project, like the root."""
+    try:
+        return Path.cwd()
+    except OSError:
+        return Path(os.sep)

@@ -1,0 +1,1 @@
+"""The store of identities, which says what project a remote or a folder is."""
