@@ -9,7 +9,7 @@ from base.batches import batches
 from base.errors import NotFound
 from base.paths import name_of, path_key
 from base.prepared import Prepared, Slot
-from documents.models import Document, Name
+from documents.models import IS_TASK, Document, Name
 from search.models import Shelf
 from spaces.access import Access
 
@@ -20,6 +20,11 @@ _AT_KEY = Prepared(Document.objects.filter(space=Slot("space"), key=Slot("key"))
 
 def live_documents(access: Access) -> QuerySet[Document]:
     return access.query(Document).filter(shelf=Shelf.DOCUMENTS)
+
+
+def live_tasks(access: Access) -> QuerySet[Document]:
+    """Select the general task and those of the projects, which lists and folder counts leave out."""
+    return live_documents(access).filter(IS_TASK)
 
 
 def find_document(access: Access, path: str) -> Document | None:

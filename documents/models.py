@@ -7,6 +7,8 @@ from search.models import Shelf
 from spaces.keys import KeyField
 from spaces.models import Actor, Space
 
+IS_TASK = models.Q(kind=DocumentKind.TASK.value)
+
 
 class Action(models.TextChoices):
     CREATED = "created"
@@ -59,6 +61,7 @@ class Document(models.Model):
             models.Index(fields=["space", "shelf", "type"], name="document_by_type"),
             models.Index(fields=["space", "shelf", "updated_at"], name="document_by_update"),
             models.Index(fields=["space", "shelf", "created_at"], name="document_by_creation"),
+            models.Index(fields=["space", "shelf", "key"], condition=IS_TASK, name="document_tasks"),
         ]
 
     def __str__(self) -> str:

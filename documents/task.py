@@ -1,4 +1,7 @@
-"""Reads and updates the current task, which is one document whose front matter holds the state."""
+"""Reads and updates a current task, which is a document whose front matter holds the state.
+
+Each project has one, and a blank project stands for the general one.
+"""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,9 +12,11 @@ import yaml
 
 from base.errors import Conflict, TooLarge
 from base.limits import KIB, MAX_METADATA_BYTES
-from documents.kinds import TASK
+from base.text import one_line
+from documents.kinds import task_path
 from documents.lookup import find_document, find_live_document
 from documents.markdown.front_matter import read_front_matter
+from documents.models import Document
 from documents.saving import Saved, save_change
 from documents.writing import plan_write
 from spaces.access import Access
@@ -29,6 +34,7 @@ class Task:
     reason: str | None = None
     next_steps: list[str] = field(default_factory=list)
     last_commit: str | None = None
+    notes: str = ""  # What a person has written below the state.
     updated_at: datetime | None = None
     updated_by: str | None = None
 
@@ -37,13 +43,20 @@ class Task:
         return dict(zip(FIELDS, values, strict=True))
 
 
-def current_task(access: Access) -> Task | None:
+def current_task(access: Access, project: str = "") -> Task | None:
     """Read the current task. Return None if none has been set, or if this access cannot see it."""
-    document = find_live_document(access, TASK)
-    if document is None:
-        return None
-    values = read_front_matter(document.content).values
-    return replace(task_from(values), updated_at=document.updated_at, updated_by=document.updated_by)
+    document = find_live_document(access, task_path(project))
+    return task_in(document) if document else None
+
+
+def task_in(document: Document) -> Task:
+    front = read_front_matter(document.content)
+    return replace(
+        task_from(front.values),
+        notes=document.content[front.end :].strip().removeprefix(_FIRST_BODY.strip()).strip(),
+        updated_at=document.updated_at,
+        updated_by=document.updated_by,
+    )
 
 
 def task_from(values: Mapping[str, Any]) -> Task:
@@ -59,20 +72,38 @@ def task_from(values: Mapping[str, Any]) -> Task:
     )
 
 
-def update_task(access: Access, changes: Mapping[str, Any]) -> Saved:
+def advance_task(access: Access, changes: Mapping[str, Any], project: str = "") -> Saved:
+    """Update a task, and clear what the changes make stale unless they give it anew."""
+    before = current_task(access, project) or Task()
+    is_another = changes.get("activeTask", before.active_task) != before.active_task
+    if is_another and before.status == "COMPLETED":
+        changes = Task().fields() | dict(changes)
+    elif changes.get("status", before.status) != before.status:
+        changes = {"reason": None, **changes}
+    saved = update_task(access, changes, project)
+    if is_another and before.active_task and before.next_steps and "nextSteps" not in changes:
+        saved.warnings.append(
+            f'The next steps of "{one_line(before.active_task, 80)}" were carried over to this task. '
+            "If they do not belong to it, give `nextSteps`, which may be empty."
+        )
+    return saved
+
+
+def update_task(access: Access, changes: Mapping[str, Any], project: str = "") -> Saved:
     """Merge `FIELDS` into the state, where an empty value clears one. The text below the state stays."""
-    document = find_document(access, TASK)
+    path = task_path(project)
+    document = find_document(access, path)
     content = document.content if document and not document.trashed else _FIRST_BODY
     front = read_front_matter(content)
     if front.problem:
-        raise Conflict(f"Mend or delete {TASK} first. {front.problem}", path=TASK)
+        raise Conflict(f"Mend or delete {path} first. {front.problem}", path=path)
     merged = dict.fromkeys(FIELDS) | {"status": "PLANNING"} | front.values | dict(changes)
     values = {key: value for key, value in merged.items() if value or key not in FIELDS}
     if values != front.values:
         content = f"---\n{_dump(values)}---\n{content[front.end :]}"
     if read_front_matter(content).problem:
         raise TooLarge(f"The task may take {MAX_METADATA_BYTES // KIB} KiB. Put long text in a note.")
-    return save_change(access, plan_write(document, path=TASK, content=content))
+    return save_change(access, plan_write(document, path=path, content=content))
 
 
 def _text(value: Any) -> str | None:

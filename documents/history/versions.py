@@ -7,9 +7,10 @@ from django.db.models import Min, Q, QuerySet
 
 from base.diffs import unified_diff
 from base.errors import NotFound
+from base.projects import PROJECTS_FOLDER
 from documents.history.reversals import CHECKPOINT_EVERY, Revision, current_revision, reverse
 from documents.kinds import TASK
-from documents.models import Action, Document, Version
+from documents.models import IS_TASK, Action, Document, Version
 from spaces.access import Access
 from spaces.actors import find_actor
 
@@ -78,14 +79,15 @@ def list_changes(
 
 
 def _task_updates(access: Access) -> Q:
-    """Match the updates of the current task, which are so frequent that they would drown the feed.
+    """Match the updates of the current tasks, which are so frequent that they would drown the feed.
 
     A note that becomes the task keeps its earlier changes and its move in the feed, and so does a document
     that has been moved away from the task's path, because it is a note now.
     """
-    task = access.query(Document).filter(key=TASK)
-    at_its_path = Q(path__iexact=TASK) | Q(path__iexact=f"{TASK}.md")
-    return at_its_path & Q(action__in=[Action.CREATED, Action.UPDATED], document__in=task)
+    tasks = access.query(Document).filter(IS_TASK)
+    has_its_name = Q(path__iendswith=TASK) | Q(path__iendswith=f"{TASK}.md")
+    in_its_place = Q(path__istartswith=TASK) | Q(path__istartswith=f"{PROJECTS_FOLDER}/")
+    return has_its_name & in_its_place & Q(action__in=[Action.CREATED, Action.UPDATED], document__in=tasks)
 
 
 def _given_lines(revision: Revision) -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from base.paths import ROOT, folder_key
-from documents.kinds import TASK
+from documents.lookup import live_tasks
 from documents.models import Document
 from search.facets import having
 from search.models import Shelf
@@ -27,7 +27,8 @@ def filter_documents(
     labelled = having(access, shelf, tags=tags, metadata=metadata or {})
     documents = access.query(Document).filter(inside(folder), labelled, shelf=shelf)
     if shelf == Shelf.DOCUMENTS:
-        documents = documents.exclude(key=TASK)
+        # With a condition on `kind`, which their indexes lack, lists would have to read every row.
+        documents = documents.exclude(pk__in=live_tasks(access).values("pk"))
     if not recursive:
         documents = documents.filter(depth=folder_key(folder).count("/"))
     return documents.filter(type=type) if type else documents

@@ -7,7 +7,7 @@ from django.db.models import Count, Min
 
 from base.batches import batches
 from base.paths import ROOT, folder_key, join
-from documents.kinds import TASK
+from documents.lookup import live_tasks
 from documents.models import Document
 from search.models import Shelf
 from spaces.access import Access
@@ -36,6 +36,8 @@ def folder_tree(
 ) -> FolderTree:
     """Build a folder's tree of subfolders with their document counts, down to `levels` below it."""
     documents = access.query(Document).filter(inside(folder, "folder_key"), shelf=shelf)
+    if shelf == Shelf.DOCUMENTS:
+        documents = documents.exclude(pk__in=live_tasks(access).values("pk"))
     counts = documents.values_list("folder_key").annotate(count=Count("*"), oldest=Min("pk")).order_by()
     skipped = folder_key(folder).count("/")
     top = FolderTree(oldest_document=0, path=folder)
@@ -46,8 +48,6 @@ def folder_tree(
             node = node.by_key.setdefault(segment, FolderTree(oldest))
             node.document_count += count
             node.oldest_document = min(node.oldest_document, oldest)
-    if folder == ROOT and shelf == Shelf.DOCUMENTS:  # Lists leave the task out.
-        top.document_count -= documents.filter(key=TASK).count()
     _spell(top, skipped, _paths_of({child.oldest_document for child in top.descendants()}))
     return top
 

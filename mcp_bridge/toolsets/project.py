@@ -6,6 +6,7 @@ from typing import Any, TypeVar, Unpack
 
 from pydantic import Field
 
+from base.projects import ALL_PROJECTS
 from mcp_bridge import graph_arguments as shapes
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Tool, ToolOptions, Toolset, tool
@@ -48,7 +49,7 @@ class Deletions(shapes.Deletions, InProject): ...
 class Names(shapes.Names, InProject): ...
 
 
-class Context(task.TaskArguments, InProject): ...
+class Context(task.TaskFields, InProject): ...
 
 
 class Page(InProject):
@@ -169,15 +170,15 @@ def delete_relations(folder: McpFolder, arguments: Relations) -> Json:
 @project_tool("update_context", writes=True, idempotent=True)
 def update_context(folder: McpFolder, arguments: Context) -> Json:
     """Record the current task for the next session, best before each commit. What is left out stays."""
-    given = arguments.model_dump(include=set(task.TaskArguments.model_fields))
-    return _success("The context is saved.", run(task.task, folder.access, given))
+    given = arguments.model_dump(include=set(task.TaskFields.model_fields))
+    return _success("The context is saved.", run(task.merge_task, folder.access, given))
 
 
 @project_tool("read_graph", pages=LimitPaging("graph"))
 def read_graph(folder: McpFolder, arguments: Reading) -> Json:
     """Read the project's graph and current task. Do this at the start of a session."""
     graph, total, more = _read(folder, arguments, summary=arguments.summary_mode)
-    context = run(task.read_task, folder.access).model_dump(
+    context = run(task.read_task, folder.access, {"project": ALL_PROJECTS}).model_dump(
         mode="json", exclude={"latency_ms", "updated_by"}, exclude_none=True
     )
     # After a clone, the file knows when the task last changed, and the space only when it was taken in.

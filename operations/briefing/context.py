@@ -2,40 +2,38 @@
 
 from typing import Annotated
 
-from django.db.models.functions import Left
 from django.utils import timezone
 from pydantic import Field
 
-from base.limits import MAX_BRIEFING_TOKENS, MAX_METADATA_BYTES
-from base.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line
-from documents.kinds import TASK
-from documents.listing.filtering import filter_documents
-from documents.task import current_task
-from journal.conversations import list_turns
-from journal.entries import NEWEST_FIRST
-from journal.memories import memories_to_recall
-from journal.text import byline_of, headline_of
-from journal.work_log.log import log_entries
+from base.limits import MAX_BRIEFING_TOKENS
+from base.projects import ALL_PROJECTS, project_folder
+from base.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line, shorten
+from operations.briefing import standing
 from operations.briefing.findings import find_pieces
-from operations.briefing.layout import BriefingSection, Piece, block, item, lay_out
-from operations.briefing.personas import choose_persona, prose_of
+from operations.briefing.layout import BriefingSection, lay_out
+from operations.briefing.repeats import is_told
 from operations.core.arguments import REST_ONLY, Arguments
-from operations.core.fields import Limit, Name, Query, UserId, at_most
+from operations.core.fields import Limit, Name, ProjectName, Query, UserId, at_most
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from spaces.access import Access
 
-PINNED_TAG = "pinned"
-_MOST = 50  # Of pinned documents, memories and turns.
-_RECENT_ENTRIES = 10
+# With a query, the search finds the entries that bear on it, so fewer are told just for being new.
+_RECENT_ENTRIES, _RECENT_ENTRIES_WITH_A_QUERY = 10, 3
+_MEMORIES_WITH_A_QUERY = 10
+_PROJECT = "Project: {name}. Write its notes under {folder}/.\n"
+_PROJECT_ARGUMENT = "Pass project={name} to memory_search, memory_task and memory_log.\n"
 # A model does not know the date, and so could not tell what is stale.
-_OPENING = "Today is {:%A %Y-%m-%d} (UTC). What ends in … is cut short: read its path for the rest.\n\n"
-_BUDGET_FOR_AN_OPENING = 300
-_NOTHING = "There is nothing to tell yet. Try another query, or see what is stored with memory_index."
+_TODAY = "Today is {:%A %Y-%m-%d} (UTC). What ends in … is cut short: read its path for the rest.\n"
+_BUDGET_FOR_THE_WHOLE_OPENING = 300
+_NOTHING_YET = "There is nothing to tell yet: no preferences, task, pinned notes, memories or logged work."
+_NOTHING_FOUND = "Nothing matches the query either."
+_HOW_TO_LOOK = "To look through the notes, use memory_index or `memory search`."
 
 
 class ContextArguments(Arguments):
     query: Query | None = Field(None, description="What you are about to work on")
+    project: ProjectName = ""
     persona: str | None = Field(None, description="A name under /personas")
     session: Name = Field("", description="Include this conversation's turns")
     budget: Annotated[Limit, at_most(MAX_BRIEFING_TOKENS)] = Field(2000, description="Tokens at most")
@@ -50,67 +48,48 @@ class ContextReply(Reply):
 
 @operation("context", folder_aware=True, project_aware=True, example={"query": "Why did the build fail?"})
 def context(access: Access, arguments: ContextArguments) -> ContextReply:
-    """Call this first in a session. It briefs you with your persona, the current task, pinned notes,
-    recent work and what bears on the query."""
+    """Call this first in a session. It briefs you with the user's preferences, the current task, pinned
+    notes, recent work and what bears on the query."""
     room = arguments.budget * CHARACTERS_PER_TOKEN
-    session, user_id = arguments.session, arguments.user_id
-    memories = memories_to_recall(access, session=session, user_id=user_id)[:_MOST]
-    turns = list_turns(access, session=session, user_id=user_id, most=_MOST) if session else []
-    pinned = _pinned(access, room)
-    found, warnings = find_pieces(access, arguments.query, user_id=user_id, room=room)
+    access = access.narrowed_to(arguments.project)
+    project = access.project
+    query, session, user_id = arguments.query, arguments.session, arguments.user_id
+    tasks = standing.task(access)
+    if not project and (arguments.project or access.default_project) == ALL_PROJECTS:
+        tasks += standing.open_tasks_of_projects(access)
+    preferences = standing.preferences(access, room)
+    pinned = standing.pinned(access, room)
+    found, warnings = find_pieces(access, query, user_id=user_id, room=room)
+    memories = standing.memories(access, session=session, user_id=user_id)
+    work = standing.recent_work(access, _RECENT_ENTRIES_WITH_A_QUERY if query else _RECENT_ENTRIES)
+    turns = standing.turns(access, session=session, user_id=user_id)
     sections = [
-        BriefingSection("Persona", _persona(access, arguments.persona), weight=3),
-        BriefingSection("Current task", _current_task(access), weight=2),
+        BriefingSection("Persona", standing.persona(access, arguments.persona), weight=3),
+        BriefingSection("Preferences", preferences, weight=6, least=120),
+        BriefingSection("Current task", tasks, weight=2, least=400, may_repeat=True),
         BriefingSection("Pinned", pinned, weight=3, least=400),
-        BriefingSection("Bearing on the query", found, weight=6, least=600),
+        BriefingSection("Bearing on the query", found, weight=6, least=600, quotes=True),
         BriefingSection(
-            "Lasting memories", [item(one.path, one.content) for one in memories], weight=2, least=300
+            "Lasting memories", memories[: _MEMORIES_WITH_A_QUERY if query else None], weight=2, least=300
         ),
-        BriefingSection("Recent work, newest first", _recent_work(access), weight=2),
-        BriefingSection(
-            "The conversation so far",
-            [item(turn.path, turn.content, label=f"{turn.role}: ") for turn in reversed(turns)],
-            weight=4,
-            backwards=True,
-            may_repeat=True,
-        ),
+        BriefingSection("Recent work, newest first", work, weight=2),
+        BriefingSection("The conversation so far", turns, weight=4, backwards=True, may_repeat=True),
     ]
-    opening = _OPENING.format(timezone.now()) if arguments.budget >= _BUDGET_FOR_AN_OPENING else ""
-    body, sources = lay_out(sections, room - len(opening))
-    text = body and opening + body
-    if left_out := [one.path for one in pinned if one.path not in sources and one.text not in text]:
-        warnings.append(f"Pinned, but not within this budget: {one_line(', '.join(left_out), 300)}")
+    opening = _opening(project, arguments.budget)
+    body, sources = lay_out(sections, max(room - len(opening), 0))
+    text = (opening + body).strip() if body or project else ""
+    for label, wanted in (("Preferences", preferences), ("Pinned", pinned)):
+        if left_out := [one.path for one in wanted if one.path not in sources and not is_told(one, text)]:
+            warnings.append(f"{label}, but not within this budget: {one_line(', '.join(left_out), 300)}")
     if not any(section.pieces for section in sections):
-        warnings.append(_NOTHING)
+        warnings.append(" ".join(filter(None, [_NOTHING_YET, query and _NOTHING_FOUND, _HOW_TO_LOOK])))
     return ContextReply(text=text, estimated_tokens=estimate_tokens(text), sources=sources, warnings=warnings)
 
 
-def _persona(access: Access, name: str | None) -> list[Piece]:
-    persona = choose_persona(access, name)
-    return [block(persona.path, persona.title, prose_of(persona.content))] if persona else []
-
-
-def _current_task(access: Access) -> list[Piece]:
-    if not (task := current_task(access)):
-        return []
-    facts = [
-        ("Task", task.active_task),
-        ("Status", task.status),
-        ("Reason", task.reason),
-        *(("Next", step) for step in task.next_steps),
-        ("Last commit", task.last_commit),
-    ]
-    text = "\n".join(f"{label}: {fact}" for label, fact in facts if fact)
-    return [block(TASK, f"Set by {task.updated_by} on {task.updated_at:%Y-%m-%d}", text)]
-
-
-def _pinned(access: Access, room: int) -> list[Piece]:
-    pinned = filter_documents(access, tags=[PINNED_TAG]).order_by("key")
-    # No more is fetched than could be shown, below the longest front matter.
-    starts = pinned.values_list("path", "title", Left("content", room + MAX_METADATA_BYTES))[:_MOST]
-    return [block(path, title, prose_of(start)) for path, title, start in starts]
-
-
-def _recent_work(access: Access) -> list[Piece]:
-    entries = log_entries(access).defer("diff").order_by(*NEWEST_FIRST)[:_RECENT_ENTRIES]
-    return [item(entry.path, f"{one_line(byline_of(entry), 80)}. {headline_of(entry)}") for entry in entries]
+def _opening(project: str, budget: int) -> str:
+    """Write the lines above the sections. A small budget gets only the one that names the project."""
+    lines = [_PROJECT.format(name=project, folder=project_folder(project))] if project else []
+    if budget >= _BUDGET_FOR_THE_WHOLE_OPENING:
+        lines += [_PROJECT_ARGUMENT.format(name=project)] if project else []
+        lines.append(_TODAY.format(timezone.now()))
+    return shorten("".join(lines) + "\n", budget * CHARACTERS_PER_TOKEN) if lines else ""

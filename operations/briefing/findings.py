@@ -2,8 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
+from base.paths import ROOT
 from base.text import one_line
 from documents.graph.relations import edges_in, live_relations, touching
 from documents.kinds import DocumentKind
@@ -11,7 +13,8 @@ from journal.models import Entry, EntryKind
 from journal.text import brief_report_of, report_of
 from journal.work_log.chains import Direction, follow
 from journal.work_log.log import entries_found
-from operations.briefing.layout import Piece, block
+from operations.briefing.personas import prose_of
+from operations.briefing.pieces import Piece, block, gist_of
 from search.querying.filters import Filters
 from search.querying.hits import Hit
 from spaces.access import Access
@@ -23,6 +26,10 @@ _WHOLE_ENTRY_CHARACTERS = 1200
 _NEIGHBOURS = 2  # Causes of one entry, and as many effects.
 _RELATIONS = 6  # From one entity, and as many to it.
 _HOW_RELATED: dict[Direction, str] = {"cause": "which led to", "effect": "which followed from"}
+
+# A passage that scores less than this share of the best one of its kind, or of the best of all, is left out.
+_OF_ITS_KIND = 0.7
+_OF_THE_BEST = 0.4
 
 # A briefing gains more from something different than from more of the same. These multiply a score.
 _SAME_KIND = 0.85  # For each better passage of that kind, down to the next figure.
@@ -45,8 +52,9 @@ def find_pieces(
     from search.querying.finding import find_passages_of_each_kind
 
     most = min(max(room // _USUAL_PIECE_CHARACTERS, _FEWEST), _MOST)
-    found = find_passages_of_each_kind(access, query, Filters(user_id=user_id), limit=most * 2)
-    hits = _varied(found.hits)[:most]
+    filters = Filters(project=access.project, user_id=user_id)
+    found = find_passages_of_each_kind(access, query, filters, limit=most * 2)
+    hits = _varied(_bearing(found.hits))[:most]
     findings = [
         *(_Finding(worth, _passage(hit)) for worth, hit in hits if hit.kind != EntryKind.LOG),
         *_work(access, [(worth, hit) for worth, hit in hits if hit.kind == EntryKind.LOG]),
@@ -55,15 +63,22 @@ def find_pieces(
     return [one.piece for one in sorted(findings, key=lambda one: -one.worth)], list(found.warnings)
 
 
+def _bearing(hits: Sequence[Hit]) -> list[Hit]:
+    """Keep the hits that score nearly as well as the best. They come with the best first."""
+    # Another persona would tell the agent that it is someone else.
+    hits = [hit for hit in hits if hit.kind != DocumentKind.PERSONA]
+    best = {hit.kind: hit.score for hit in reversed(hits)}
+    return [
+        hit for hit in hits if hit.score >= max(_OF_ITS_KIND * best[hit.kind], _OF_THE_BEST * hits[0].score)
+    ]
+
+
 def _varied(hits: Sequence[Hit]) -> list[tuple[float, Hit]]:
     """Sort hits again, with lower scores for those that repeat the kind or the source of better ones."""
     kinds: Counter[str] = Counter()
     paths: Counter[str] = Counter()
     varied = []
     for hit in hits:
-        # Another persona would tell the agent that it is someone else, and the task has its own section.
-        if hit.kind in (DocumentKind.PERSONA, DocumentKind.TASK):
-            continue
         if hit.kind in EntryKind.values and paths[hit.path]:
             continue
         novelty = max(_SAME_KIND ** kinds[hit.kind], _SAME_KIND_AT_WORST) * _SAME_SOURCE ** paths[hit.path]
@@ -78,7 +93,7 @@ def _passage(hit: Hit) -> Piece:
     if hit.kind == EntryKind.MEMORY:
         return block(hit.path, "A lasting memory", hit.text, remark=f"noted {day}")
     title = " > ".join(dict.fromkeys(filter(None, [hit.title, hit.heading])))
-    return block(hit.path, title, hit.text, remark=f"updated {day}")
+    return block(hit.path, title, prose_of(hit.text) or hit.text, remark=f"updated {day}")
 
 
 def _work(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Finding]:
@@ -96,7 +111,8 @@ def _work(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Findin
     reports = {entry: _report(entry, passage) for _, entry, passage in best}
     for entry, worth in worths.items():
         text = reports.get(entry) or brief_report_of(entry)
-        yield _Finding(worth, block(entry.path, entry.name, text, remark=remarks.get(entry, "")))
+        piece = block(entry.path, entry.name, text, remark=remarks.get(entry, ""))
+        yield _Finding(worth, replace(piece, gist=gist_of(entry)))
 
 
 def _report(entry: Entry, passage: str) -> str:
@@ -116,8 +132,14 @@ def _relations(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_F
     for worth, hit in list(best.values())[:_SHOWN_IN_FULL]:
         parts = touching(live_relations(access), [hit.title])
         edges = edges_in(*(part.order_by("-pk")[:_RELATIONS] for part in parts))
+        edges = [edge for edge in edges if all(_is_visible(access, end) for end in edge[:2])]
         if fresh := [edge for edge in edges if edge not in shown]:
             shown.update(fresh)
             lines = [f"- {one_line(f'{source} {how} {target}', 200)}" for source, target, how in fresh]
             piece = block(hit.path, f"{hit.title} > Relations", "\n".join(lines))
             yield _Finding(worth * _BROUGHT_ALONG, piece)
+
+
+def _is_visible(access: Access, end: str) -> bool:
+    """Check a relation's end, which is a note's path or the name of something general."""
+    return not end.startswith(ROOT) or access.sees(end)

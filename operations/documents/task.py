@@ -1,18 +1,19 @@
 """The operations that read and update the current task."""
 
 from datetime import datetime
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
-from documents.task import Status, Task, current_task, update_task
+from documents.task import Status, Task, advance_task, current_task, update_task
 from operations.core.arguments import KEEP_EMPTY, Arguments
+from operations.core.fields import ProjectName
 from operations.core.operation import operation
-from operations.core.replies import Omittable, Reply
+from operations.core.replies import Omittable, OwnProject, Reply
 from spaces.access import Access
 
 
-class TaskArguments(Arguments):
+class TaskFields(Arguments):
     active_task: str | None = None
     status: Status | None = None
     reason: Annotated[str | None, KEEP_EMPTY] = Field(default=None, description="Why it is blocked")
@@ -20,7 +21,16 @@ class TaskArguments(Arguments):
     last_commit: str | None = None
 
 
+class TaskArguments(TaskFields):
+    project: ProjectName = Field(default="", description="Each project has its own task")
+
+
+class ReadTaskArguments(Arguments):
+    project: ProjectName = Field(default="", description="Each project has its own task")
+
+
 class TaskReply(Reply):
+    project: OwnProject = ""
     active_task: Omittable[str] = None
     status: str
     reason: Omittable[str] = None
@@ -38,16 +48,28 @@ class TaskReply(Reply):
 )
 def task(access: Access, arguments: TaskArguments) -> TaskReply:
     """Record the current task for the next session. What is left out stays; give nothing to read it."""
-    changes = arguments.model_dump(by_alias=True, exclude_none=True)
-    warnings = update_task(access, changes).warnings if changes else []
-    return _reply(access).model_copy(update={"warnings": warnings})
+    project = access.project_for_writing(arguments.project)
+    changes = _changes(arguments)
+    return _reply(access, project, advance_task(access, changes, project).warnings if changes else [])
+
+
+@operation("merge_task", writes=True, example={"activeTask": "Ship the login page"})
+def merge_task(access: Access, arguments: TaskFields) -> TaskReply:
+    """Merge fields into the general task and clear no others, as n2n-memory does with its context."""
+    changes = _changes(arguments)
+    return _reply(access, "", update_task(access, changes).warnings if changes else [])
 
 
 @operation("read_task", project_aware=True)
-def read_task(access: Access, arguments: Arguments) -> TaskReply:
-    """The current task."""
-    return _reply(access)
+def read_task(access: Access, arguments: ReadTaskArguments) -> TaskReply:
+    """The current task of a project, or the general one."""
+    return _reply(access, access.project_for_reading(arguments.project), [])
 
 
-def _reply(access: Access) -> TaskReply:
-    return TaskReply.model_validate(current_task(access) or Task())
+def _changes(arguments: TaskFields) -> dict[str, Any]:
+    return arguments.model_dump(by_alias=True, exclude_none=True, include=set(TaskFields.model_fields))
+
+
+def _reply(access: Access, project: str, warnings: list[str]) -> TaskReply:
+    reply = TaskReply.model_validate(current_task(access, project) or Task())
+    return reply.model_copy(update={"project": project, "warnings": warnings})

@@ -8,6 +8,7 @@ from django.db.models import Count, Max, Q
 from pydantic import Field
 
 from documents.lookup import live_documents
+from documents.models import IS_TASK
 from journal.entries import readable_entries
 from journal.models import EntryKind
 from operations.core.arguments import Arguments
@@ -37,7 +38,7 @@ def list_projects(access: Access, arguments: Arguments) -> ProjectsReply:
     documents = live_documents(access).filter(wanted).values("project")
     entries = readable_entries(access).filter(wanted).values("project")
     counted: list[Any] = [
-        *documents.annotate(documents=Count("*"), newest=Max("updated_at")),
+        *documents.annotate(documents=Count("pk", filter=~IS_TASK), newest=Max("updated_at")),
         *entries.annotate(
             entries=Count("pk", filter=~is_turn),
             sessions=Count("session", filter=is_turn, distinct=True),

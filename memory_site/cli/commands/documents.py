@@ -134,6 +134,7 @@ def _standard_input() -> str:
 
 def add_context_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("query", nargs="*", help="what the agent is about to work on")
+    parser.add_argument("--project", help="brief on this project and what is general, or * for all projects")
     parser.add_argument("--persona", help="a name under /personas (default: the one named default, if any)")
     parser.add_argument("--session", help="include this conversation's turns")
     parser.add_argument("--budget", type=int, metavar="TOKENS", help="(default: 2000)")
@@ -143,7 +144,7 @@ def add_context_arguments(parser: ArgumentParser) -> None:
 
 
 def run_context(arguments: Namespace) -> None:
-    options = values_of(arguments, "persona", "session", "budget")
+    options = values_of(arguments, "project", "persona", "session", "budget")
     query = " ".join(arguments.query).strip()
     if arguments.hook:
         from memory_site.cli.connecting.hook import briefing

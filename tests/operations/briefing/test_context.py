@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from operations.briefing.layout import BriefingSection, Piece, lay_out
+from operations.briefing.layout import BriefingSection, lay_out
+from operations.briefing.pieces import Piece
 from tests.support.agent import Agent
 
 QUESTION = "Why did the build fail?"
@@ -176,6 +177,7 @@ def test_an_empty_space_gives_an_empty_briefing(owner):
     briefing = owner.call("context", query=QUESTION)
     assert (briefing["text"], briefing["estimatedTokens"], briefing["sources"]) == ("", 0, [])
     assert "memory_index" in briefing["warnings"][0]
+    assert "query" not in owner.call("context")["warnings"][0]
 
 
 pieces = st.builds(

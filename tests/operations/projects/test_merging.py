@@ -64,7 +64,8 @@ def test_a_merge_moves_everything_and_loses_nothing(owner, two_projects):
     assert sorted(row[1:3] for row in state(owner)[0]) == sorted(row[1:3] for row in documents)
     assert not Document.objects.filter(project="old").exists()
     assert state(owner)[1] == [(key, at, "new") for key, at, _ in entries]
-    assert {path: owner.read(path)["content"] for path in owner.listed(folder="/projects")} == {
+    paths = [*owner.listed(folder="/projects"), "/projects/new/current-task"]  # Lists leave a task out.
+    assert {path: owner.read(path)["content"] for path in paths} == {
         "/projects/new/both": "both of new",
         "/projects/new/both (from old)": "An unlucky name",
         "/projects/new/both (from old) (2)": "both of old",
