@@ -43,8 +43,8 @@ class Connections:
         command = StdioServerParameters(command=words[0], args=words[1:], env=environment, cwd=folder)
         return Connection(self.connect(command, **options), self._portal.call)
 
-    def http(self, url, token, **options):
-        return Connection(self.connect(http_transport(url, token), **options), self._portal.call)
+    def http(self, url, token, headers=None, **options):
+        return Connection(self.connect(http_transport(url, token, headers), **options), self._portal.call)
 
     def close(self):
         self._open.close()
@@ -68,9 +68,11 @@ class Connections:
         self._jobs.put((job, outcome := Future()))
         return await asyncio.wrap_future(outcome)
 
-    def connect(self, server, *, name="test-client", mode="auto"):
+    def connect(self, server, *, name="test-client", mode="auto", **options):
         """`mode="legacy"` opens with the `initialize` handshake, as clients from before 2026 do."""
-        client = Client(server, client_info=Implementation(name=name, version="1"), mode=mode, cache=None)
+        client = Client(
+            server, client_info=Implementation(name=name, version="1"), mode=mode, cache=None, **options
+        )
         return self.enter(client)
 
 

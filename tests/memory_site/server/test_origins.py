@@ -4,7 +4,7 @@ from django.http import HttpResponse
 APP = "https://app.example.org"
 PREFLIGHT = {
     "Access-Control-Request-Method": "POST",
-    "Access-Control-Request-Headers": "mcp-protocol-version",
+    "Access-Control-Request-Headers": "mcp-protocol-version, x-memory-project",
 }
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
@@ -38,7 +38,7 @@ def test_a_listed_origin_passes_the_preflight_without_a_token(site, configure, p
     response = site.request("OPTIONS", path, headers={"Origin": APP} | PREFLIGHT)
     assert response.status_code == 204
     assert response.headers["Access-Control-Allow-Origin"] == APP
-    assert response.headers["Access-Control-Allow-Headers"] == "mcp-protocol-version"
+    assert response.headers["Access-Control-Allow-Headers"] == "mcp-protocol-version, x-memory-project"
     assert "Access-Control-Allow-Credentials" not in response.headers
 
 
