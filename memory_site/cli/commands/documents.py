@@ -8,7 +8,7 @@ from base.errors import InvalidArgument, TooLarge, Unavailable
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import clean_path
 from memory_site.cli.caller import OperationRoute, call, show
-from memory_site.cli.folder_project import chosen_project
+from memory_site.cli.folder_project import AUTO, chosen_project
 from memory_site.cli.options import add_operation_options, values_of
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
@@ -18,8 +18,9 @@ from operations.transfer.sources.files import unreadable_as_refusal
 
 SEARCH = OperationRoute("operations.search:search", "GET /api/search")
 CATCH_UP_SECONDS = 1
+PROJECT_HELP = "only this project and what is general; auto: the working folder's; * for all"
 SEARCH_FILTERS = {
-    "project": "only this project and what is general; auto: the working folder's; * for all",
+    "project": PROJECT_HELP,
     "folder": "only inside this folder",
     "tags": "only what has all of these, separated by commas",
     "type": "only documents of this type",
@@ -134,7 +135,7 @@ def _standard_input() -> str:
 
 def add_context_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("query", nargs="*", help="what the agent is about to work on")
-    parser.add_argument("--project", help="brief on this project and what is general, or * for all projects")
+    parser.add_argument("--project", help=PROJECT_HELP)
     parser.add_argument("--persona", help="a name under /personas (default: the one named default, if any)")
     parser.add_argument("--session", help="include this conversation's turns")
     parser.add_argument("--budget", type=int, metavar="TOKENS", help="(default: 2000)")
@@ -152,6 +153,9 @@ def run_context(arguments: Namespace) -> None:
         flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
         print(briefing(arguments.entry, query=query, flags=flags), end="")
         return
+    options["project"] = chosen_project(arguments.project, arguments.space)
+    if arguments.project == AUTO:  # The name also finds the general notes that speak of the project.
+        query = query or options["project"]
     reply = call(CONTEXT, arguments.space, query=query or None, **options)
     show(reply, reply["text"] and reply["text"] + "\n", as_json=arguments.json)
 

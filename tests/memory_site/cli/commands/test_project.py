@@ -178,6 +178,17 @@ def test_a_merge_is_followed_by_clones_and_settings_until_it_is_undone(actor, me
     assert memory("read", "/projects/kiosk/db").out == "PostgreSQL 17"
 
 
+def test_search_and_context_take_the_working_folders_project(actor, memory, repositories, monkeypatch):
+    for project in ("ferry", "barge"):
+        memory("write", f"/projects/{project}/hull", "--tags=pinned", stdin=f"A {project} hull".encode())
+    for command in ("search", "context"):
+        monkeypatch.chdir(repositories.plain("ferry"))
+        printed = memory(command, "hull", "--project", "auto").out
+        assert ("A ferry hull" in printed, "barge" in printed) == (True, False)
+        monkeypatch.chdir(repositories.home)
+        assert "A barge hull" in memory(command, "hull", "--project", "auto").out
+
+
 def test_identifying_a_folder_loads_neither_django_nor_pydantic():
     code = "import sys, memory_site.cli.folder_project; print({'django', 'pydantic'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], cwd=REPOSITORY, text=True) == "set()\n"

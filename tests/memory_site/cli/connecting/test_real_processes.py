@@ -12,14 +12,13 @@ from base.errors import InvalidArgument
 from memory_site.cli.connecting.clients import CLIENTS
 from memory_site.cli.connecting.files import read_settings
 from memory_site.cli.connecting.hook import briefing, hook_settings, text_with_hook
-from tests.support.home import move_home
 
 CLAUDE = CLIENTS["claude-code"]
 
 
 @pytest.fixture(autouse=True)
-def home(tmp_path, monkeypatch):
-    return move_home(monkeypatch, tmp_path / "home")
+def home(repositories):
+    return repositories.home
 
 
 def connect(installation, *words):
@@ -35,15 +34,26 @@ def entry_of(client):
 
 
 def bare_environment():
-    return {name: os.environ[name] for name in ("HOME", "no_proxy")}
+    return {name: os.environ[name] for name in ("HOME", "no_proxy", "GIT_CONFIG_NOSYSTEM")}
 
 
-def start_session(folder):
+def start_session(folder, event=""):
+    """The event's stream stays open, which must not hold the hook up."""
     [group] = hook_settings().get("hooks", "SessionStart")
     folder.mkdir(exist_ok=True)
-    done = subprocess.run(
-        group["hooks"][0]["command"], shell=True, env=bare_environment(), cwd=folder, capture_output=True
-    )
+    reading, writing = os.pipe()
+    with os.fdopen(reading) as stdin, os.fdopen(writing, "w") as client:
+        print(event, file=client, flush=True)
+        command = group["hooks"][0]["command"]
+        done = subprocess.run(
+            command,
+            shell=True,
+            stdin=stdin,
+            env=bare_environment(),
+            cwd=folder,
+            capture_output=True,
+            timeout=60,
+        )
     assert (done.returncode, done.stderr) == (0, b"")
     return done.stdout.decode()
 
@@ -73,6 +83,36 @@ def test_a_stdio_entry_and_its_hook_need_no_server_and_no_environment(installati
 
     connect(installation, "claude-code", "--hooks", "--stdio", "--space", "shop")
     assert "Prices are in cents." in start_session(home)
+
+
+@pytest.mark.parametrize("transport", ["http", "stdio"])
+def test_a_session_is_briefed_on_the_project_of_its_folder(server, repositories, transport):
+    space = f"briefed-{transport}"
+    server.installation.run("space", "create", space)
+    connect(
+        server.installation, "claude-code", "--hooks", "--space", space, *["--stdio"] * (transport == "stdio")
+    )
+    agent = server.client(server.token("agent", "--space", space))
+    for project in ("shop", "blog"):
+        agent.patch("/api/task", json={"project": project, "activeTask": f"Mend the {project}"})
+    worktree = repositories.worktree(repositories.create("a", "git@example.com:acme/shop.git"), "fix")
+    blog = repositories.create("blog")
+
+    seen = start_session(blog, json.dumps({"hook_event_name": "SessionStart", "cwd": str(worktree)}))
+    assert ("Mend the shop" in seen, "/projects/shop" in seen, "blog" in seen) == (True, True, False)
+    seen = start_session(blog, '{"cwd": "/no/such/folder"}')
+    assert ("Mend the blog" in seen, "shop" in seen) == (True, False)
+
+
+def test_a_session_is_briefed_even_if_the_server_names_no_project(server, home):
+    server.installation.run("space", "create", "nameless")
+    token = server.token("agent", "--space", "nameless", "--folder", "/notes")
+    server.client(token).put("/api/documents/notes/a", json={"content": "The harbour bills by the night."})
+    assert server.client(token).post("/api/projects", json={"folder": "/harbour"}).status_code == 403
+    hook_settings().save(text_with_hook(hook_settings(), "memory"), is_secret=False)
+    entry = {"url": f"{server.url}/mcp", "headers": {"Authorization": f"Bearer {token}"}}
+    CLAUDE.path.write_text(json.dumps({"mcpServers": {"memory": entry}}))
+    assert "bills by the night" in start_session(home / "harbour", "not JSON")
 
 
 @pytest.mark.parametrize("listens", [False, True], ids=["down", "hung"])
