@@ -37,6 +37,12 @@ def find_live_document(access: Access, path: str) -> Document | None:
     return None if document is None or document.trashed else document
 
 
+def find_by_identity(access: Access, identity: str) -> Document | None:
+    """Find a document by its `identity`, wherever it is now, and whether or not it is in the trash."""
+    document = access.query(Document).filter(pk=int(identity.partition("@")[0])).first()
+    return document if document and document.identity == identity else None
+
+
 def find_documents(access: Access, paths: Iterable[str]) -> dict[str, Document]:
     """Find the documents at these paths, in the trash or not, and return them by key."""
     found = (access.query(Document).filter(key__in=keys) for keys in batches(map(path_key, paths)))

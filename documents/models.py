@@ -71,6 +71,11 @@ class Document(models.Model):
     def trashed(self) -> bool:
         return self.shelf == Shelf.TRASH
 
+    @property
+    def identity(self) -> str:
+        """A name that outlasts moves. It has the time too, because restoring a backup frees ids again."""
+        return f"{self.pk}@{self.created_at.timestamp()}"
+
 
 class Version(models.Model):
     """One change to a document. It stores a reverse diff to the version before, not the full text."""

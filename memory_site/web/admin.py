@@ -12,8 +12,8 @@ from django.urls import reverse
 
 from base.errors import Forbidden, Refusal
 from base.paths import path_key
+from documents.markdown.line_endings import BOM, as_stored
 from documents.models import Document, Version
-from memory_site.web.documents.drafts import BOM, as_stored
 from memory_site.web.frame.errors import refusal_page
 from memory_site.web.frame.notices import counted
 from operations.core.operation import Operation, run

@@ -31,6 +31,7 @@ class LocateArguments(Arguments):
 
 
 class StoredDocument(Part):
+    identity: str
     path: str
     version: int
     trashed: bool

@@ -1,27 +1,73 @@
-// The editor: preview, metadata rows, Ctrl-S and the warning about unsaved work.
+// The editor: preview, metadata rows, Ctrl-S, and keeping a draft together with what it started from.
 
 import { complete } from "./completion.js";
+import { notify } from "./notices.js";
 
 const form = document.getElementById("editor");
 const preview = document.getElementById("preview");
-const { content, path, tags } = form.elements;
+const rows = document.getElementById("rows");
+const { content, path, tags, title, type, start, in_space: space } = form.elements;
+const texts = { content, title, type, tags };
+const KEEP_AFTER_MS = 400;
 
-const fields = () => [...form.querySelectorAll("input:not([type=hidden]), textarea")];
-const opened = JSON.stringify(fields().map((field) => field.defaultValue.replace(/\r\n?/g, "\n")));
-let saved = false;
+// These have the shape of `Fields` in drafts.py.
+const typed = () => ({
+  ...Object.fromEntries(Object.entries(texts).map(([name, field]) => [name, field.value])),
+  rows: [...rows.children].map((row) => [...row.querySelectorAll("input")].map((field) => field.value)),
+});
 
-function isUnsaved() {
-  return !saved && ("unsaved" in form.dataset || JSON.stringify(fields().map((field) => field.value)) !== opened);
-}
+// The fields as they were opened or last saved. A page that answers a refused save has no such state.
+let settled = "unsaved" in form.dataset ? null : JSON.stringify(typed());
+let sent = null;
+let leaving = false;
+let keeping;
+
+const isUnsaved = () => JSON.stringify(typed()) !== settled;
 
 function showState() {
   document.getElementById("unsaved").hidden = !isUnsaved();
+  clearTimeout(keeping);
+  keeping = setTimeout(keepDraft, KEEP_AFTER_MS);
+}
+
+// Back, a reload and a duplicated tab get the text from here, and so never without its start.
+function keepDraft() {
+  const draft = { space: space.value, path: path.value, start: start.value, fields: typed() };
+  history.replaceState(isUnsaved() ? { draft } : null, "");
+}
+
+function resume(draft) {
+  if (draft?.space !== space.value) return;
+  path.value = draft.path;
+  start.value = draft.start;
+  for (const [name, field] of Object.entries(texts)) field.value = draft.fields[name];
+  rows.replaceChildren();
+  for (const row of draft.fields.rows) {
+    addRow().querySelectorAll("input").forEach((field, index) => (field.value = row[index]));
+  }
+  htmx.trigger(preview, "typed");
+}
+
+function addRow() {
+  rows.append(document.getElementById("row").content.cloneNode(true));
+  return rows.lastElementChild;
+}
+
+function stay() {
+  leaving = false;
+  notify("Saved. What you have typed since then is not saved yet.");
 }
 
 complete(content, /\[\[([^\[\]\n|#]*)$/, "]]");
 complete(tags, /(?:^|,)\s*([^,\s][^,]*)$/, ", ");
 
-form.addEventListener("input", showState);
+form.addEventListener("input", () => {
+  showState();
+  if (!leaving) return;
+  // The draft is saved and the next page is on its way, which would take these keys with it.
+  window.stop();
+  stay();
+});
 content.addEventListener("input", () => htmx.trigger(preview, "typed"));
 content.addEventListener("scroll", () => {
   const share = content.scrollTop / (content.scrollHeight - content.clientHeight);
@@ -29,11 +75,7 @@ content.addEventListener("scroll", () => {
 });
 
 form.addEventListener("click", ({ target }) => {
-  if (target.closest("#add-row")) {
-    const rows = document.getElementById("rows");
-    rows.append(document.getElementById("row").content.cloneNode(true));
-    rows.lastElementChild.firstElementChild.focus();
-  }
+  if (target.closest("#add-row")) addRow().firstElementChild.focus();
   target.closest("[data-removes]")?.parentElement.remove();
   if (target.dataset.pane) {
     form.querySelector(".panes").dataset.showing = target.dataset.pane;
@@ -55,14 +97,36 @@ document.addEventListener("keydown", (event) => {
   document.getElementById("save").click();
 });
 
-form.addEventListener("htmx:beforeOnLoad", ({ target, detail: { xhr } }) => {
-  if (target !== form) return;
-  saved = xhr.getResponseHeader("HX-Redirect") !== null;
-  scrollTo(0, 0);
+form.addEventListener("htmx:beforeRequest", (event) => {
+  if (event.target !== form) return;
+  if (leaving) event.preventDefault();
+  else sent = typed();
 });
 
-addEventListener("beforeunload", (event) => isUnsaved() && event.preventDefault());
-addEventListener("pageshow", ({ persisted }) => (persisted && saved ? location.reload() : showState()));
+form.addEventListener("htmx:beforeOnLoad", (event) => {
+  if (event.target !== form) return;
+  const saved = event.detail.xhr.getResponseHeader("X-Saved");
+  if (!saved) return scrollTo(0, 0);
+  // The next save starts from what was sent, so it keeps whatever this one has merged in.
+  start.value = JSON.stringify({ ...JSON.parse(saved), fields: sent });
+  settled = JSON.stringify(sent);
+  document.getElementById("problem").replaceChildren();
+  showState();
+  keepDraft();
+  leaving = !isUnsaved();
+  if (leaving) return;
+  event.preventDefault();
+  stay();
+});
+
+addEventListener("beforeunload", (event) => {
+  keepDraft();
+  if (isUnsaved()) event.preventDefault();
+});
+addEventListener("pageshow", ({ persisted }) => persisted && !isUnsaved() && location.reload());
+
+if (settled) resume(history.state?.draft);
+showState();
 
 // A new document is typed from the end of what is there.
-if (path.type !== "hidden") for (const field of [path, content]) field.selectionStart = field.value.length;
+if (!start.value) for (const field of [path, content]) field.selectionStart = field.value.length;

@@ -49,6 +49,14 @@ def word_diff(old: str, new: str) -> Diff:
     return _cut(stretches)
 
 
+def marked_words(one: str, other: str) -> list[list[Piece]]:
+    """Give both texts whole, with the words marked that differ. Very long texts get no marks."""
+    words = _WORD.findall(one), _WORD.findall(other)
+    if sum(map(len, words)) > _COMPARED_WORDS:
+        return [[Piece(text, False)] for text in (one, other)]
+    return [stretch.pieces for stretch in _by_word(*words)]
+
+
 def _by_word(old: list[str], new: list[str]) -> list[Stretch]:
     spans = compare(old, new)
     return [

@@ -1,21 +1,23 @@
 """The editor page, with its preview and its completion of links and tags."""
 
+import json
 from typing import Any
 
 from django.http import HttpResponse, JsonResponse
+from django.utils.cache import add_never_cache_headers
+from django.utils.text import get_text_list
 
-from base.errors import Conflict, InvalidPath, Refusal
+from base.errors import InvalidPath, Refusal
 from base.paths import ROOT, clean_path, drop_extension, fold, name_of
-from documents.markdown.structure import LINE_BREAK
-from memory_site.web.documents.diffs import word_diff
-from memory_site.web.documents.drafts import Draft, open_draft, posted_draft, write_arguments
+from memory_site.web.documents.diffs import marked_words
+from memory_site.web.documents.drafts import Fields, Form, open_form, posted_form, save_arguments
 from memory_site.web.frame.forms import text_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from memory_site.web.rendering import render_markdown
 from operations.documents import listing
-from operations.documents.navigation import StoredDocument, complete_name, locate
-from operations.documents.writing import write
+from operations.documents.drafts import DraftReply, save_draft
+from operations.documents.navigation import complete_name, locate
 
 COMPLETIONS = 8
 
@@ -23,21 +25,19 @@ COMPLETIONS = 8
 @page(methods=GET_AND_POST, writes=True)
 def new(visit: Visit) -> HttpResponse:
     if visit.request.method == "POST":
-        return _save(visit, posted_draft(visit.request.POST), is_new=True)
+        return _save(visit, posted_form(visit.request.POST), is_new=True)
     path = text_in(visit, "path") or ROOT
     name = drop_extension(name_of(path))
-    return _editor(visit, Draft(path=path, content=name and f"# {name}\n\n"), is_new=True)
+    return _editor(visit, Form(path=path, fields=Fields(content=name and f"# {name}\n\n")), is_new=True)
 
 
 @page(methods=GET_AND_POST, writes=True)
 def edit(visit: Visit, path: str) -> HttpResponse:
     if visit.request.method == "POST":
-        draft = posted_draft(visit.request.POST)
-        draft.path = path
-        return _save(visit, draft, is_new=False)
+        return _save(visit, posted_form(visit.request.POST, path=path), is_new=False)
     document = visit.run(locate, path=path, must_exist=True).document
     assert document
-    return _editor(visit, open_draft(document), is_new=False, document=document)
+    return _editor(visit, open_form(document), is_new=False, document=document)
 
 
 @page(methods=POST, writes=True)
@@ -66,32 +66,42 @@ def complete_tag(visit: Visit) -> HttpResponse:
     return JsonResponse({"choices": choices})
 
 
-def _save(visit: Visit, draft: Draft, *, is_new: bool) -> HttpResponse:
-    stored = None
+def _save(visit: Visit, form: Form, *, is_new: bool) -> HttpResponse:
     try:
-        draft.path = clean_path(draft.path)
-        stored = visit.look_up(locate, path=draft.path).document
-        saved = visit.run(write, **write_arguments(draft, stored if draft.version else None))
+        saved = visit.run(save_draft, **save_arguments(form))
     except Refusal as refusal:
-        if isinstance(refusal, Conflict) and "currentVersion" in refusal.details:
-            conflict = _conflict(draft, visit.look_up(locate, path=draft.path).document)
-            return _editor(visit, draft, is_new=is_new, document=stored, conflict=conflict)
-        return _editor(visit, draft, is_new=is_new, document=stored, problem=refusal.message)
-    if saved.action == "unchanged":
-        announce(visit, "Nothing had changed.")
-    else:
-        announce(visit, f"Saved as version {saved.version}.", reply=saved)
-    return visit.redirect("document", saved.path)
+        return _editor(visit, form, is_new=is_new, problem=refusal.message)
+    if saved.questions:
+        places = [(one, *marked_words(one.mine, one.theirs)) for one in saved.questions]
+        return _editor(visit, form, is_new=is_new, conflict=saved, places=places)
+    announce(visit, _notice(saved), reply=saved)
+    response = visit.redirect("document", saved.path)
+    # With this the page can go on from the saved draft, if more has been typed by the time it arrives.
+    response["X-Saved"] = json.dumps({"document": saved.document, "version": saved.version})
+    return response
 
 
-def _conflict(draft: Draft, theirs: StoredDocument | None) -> dict[str, Any]:
-    if theirs is None:
-        return {"version": 0}
-    texts = (LINE_BREAK.sub("\n", text) for text in (open_draft(theirs).content, draft.content))
-    return {"version": theirs.version, "theirs": theirs, "diff": word_diff(*texts)}
+def _notice(saved: DraftReply) -> str:
+    meanwhile = saved.meanwhile
+    is_unchanged = saved.action == "unchanged"
+    if meanwhile.is_repeat or (is_unchanged and meanwhile.is_path_taken):
+        return "Nothing was changed, because this has been saved already."
+    unchanged = "There was nothing of yours to save." if meanwhile.edited_by else "Nothing had changed."
+    sentences = [unchanged if is_unchanged else f"Saved as version {saved.version}."]
+    if names := get_text_list(list(meanwhile.edited_by), "and"):
+        sentences.append(f"{'It has' if is_unchanged else 'Merged with'} the changes by {names}.")
+    if meanwhile.is_moved:
+        sentences.append(f"The document has moved to {saved.path}.")
+    if meanwhile.deleted_by:
+        sentences.append(f"{meanwhile.deleted_by} had deleted it, so it is back from the trash.")
+    if meanwhile.is_purged:
+        sentences.append("The document that you opened had been destroyed, with its history.")
+    return " ".join(sentences)
 
 
-def _editor(visit: Visit, draft: Draft, **context: Any) -> HttpResponse:
+def _editor(visit: Visit, form: Form, *, is_new: bool, **context: Any) -> HttpResponse:
     # Under htmx the form stays as it is, so that nothing typed can be lost.
     template = "documents/editor_problem.html" if visit.wants_fragment else "documents/editor.html"
-    return visit.render(template, draft=draft, here=draft.path if not context["is_new"] else ROOT, **context)
+    response = visit.render(template, form=form, is_new=is_new, here=ROOT if is_new else form.path, **context)
+    add_never_cache_headers(response)  # Back then shows the document as it is now.
+    return response

@@ -121,24 +121,6 @@ def test_an_untouched_note_keeps_every_byte_and_unsaved_work_is_guarded(tab):
     assert read(tab, "/plan")["content"] == content + "four"
 
 
-def test_a_conflict_keeps_the_draft_and_shows_the_difference(tab):
-    page = tab.page
-    write(tab, "/plan", "Ship on Friday")
-    page.goto("/edit/plan")
-    page.get_by_label("Content", exact=True).fill("Ship on Monday")
-    write(tab, "/plan", "Ship on Sunday")
-    page.keyboard.press("Control+s")
-
-    expect(page.get_by_role("alert")).to_contain_text("agent saved version 2")
-    expect(page.locator(".diff del, .diff ins")).to_have_text(["Sunday", "Monday"])
-    expect(page.get_by_label("Content", exact=True)).to_have_value("Ship on Monday")
-    assert read(tab, "/plan")["content"] == "Ship on Sunday"
-    tab.check_accessibility()
-    press(tab, "Save mine anyway")
-    expect_notice(tab, "Saved as version 3")
-    assert read(tab, "/plan")["content"] == "Ship on Monday"
-
-
 def test_a_version_is_restored_from_the_history_and_a_document_from_the_trash(tab):
     page = tab.page
     for day in ("Friday", "Monday"):

@@ -19,7 +19,6 @@ def undo_form(response):
         ("/move/plan", {"to": "/other"}),
         ("/duplicate/plan", {"to": "/other"}),
         ("/bulk", {"action": "tag", "paths": "/plan", "tags": "new"}),
-        ("/edit/plan", {"content": "Other", "version": 1}),
     ],
 )
 def test_a_notice_offers_to_undo_the_change(owner, person, address, form):
