@@ -114,6 +114,10 @@ def _settle(lines: list[str], start: int, end: int, group: list[_Edit]) -> str |
     ours, theirs = (_edited(lines, start, end, [e for e in group if e.side == side]) for side in (0, 1))
     if _bare(split_lines(ours)) == _bare(split_lines(theirs)):
         return ours
+    # Lines that both sides inserted, as when a change is merged a second time, are kept once.
+    shorter, longer = sorted((ours, theirs), key=len)
+    if start == end and "\n" + shorter in "\n" + longer and shorter.strip():
+        return longer
     # Where lines were only removed or added, no line has two different new texts.
     if all(not edit.lines or edit.start == edit.end for edit in group):
         return "".join(line for edit in group for line in edit.lines)
