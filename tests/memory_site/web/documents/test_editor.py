@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from documents.markdown.line_endings import as_stored
 from tests.memory_site.web.test_undo import undo_form
 from tests.support.agent import Agent
+from tests.support.graphs import entity, relation
 
 
 class Form(HTMLParser):
@@ -271,3 +272,12 @@ def test_a_draft_cannot_reach_a_document_in_another_space(owner, outsider, perso
     start = {"document": start["document"], "version": 1, "values": {"content": PLAN}}
     outsider.call("save_draft", path="/plan", draft={"content": "Theirs"}, start=start)
     assert (owner.read("/plan")["content"], outsider.read("/plan")["content"]) == (PLAN, "Theirs")
+
+
+def test_saving_a_deleted_entity_brings_its_relations_back(owner, person):
+    owner.call("graph_update", entities=[entity("shop"), entity("pg")], relations=[relation("shop", "pg")])
+    form, before = opened(person, "/entities/pg"), owner.get("/api/graph").json()["relations"]
+    owner.call("delete", path="/entities/pg")
+    assert owner.get("/api/graph").json()["relations"] != before
+    save(person, form, "/edit/entities/pg")
+    assert owner.get("/api/graph").json()["relations"] == before
