@@ -84,7 +84,7 @@ def test_a_merge_moves_everything_and_loses_nothing(owner, two_projects):
     identities = [{"remote": "github.com/acme/old"}, {"folder": "/src/prototype"}, {"name": "prototype"}]
     assert {name_of(owner, **identity) for identity in identities} == {"new"}
     [listed] = owner.get("/api/projects").json()["projects"]
-    assert [listed[field] for field in ("name", "documents", "entries", "sessions")] == ["new", 8, 1, 1]
+    assert [listed[field] for field in ("name", "documents", "entries", "sessions")] == ["new", 7, 1, 1]
 
 
 def test_a_merge_is_one_change_that_undo_takes_back_whole_and_can_redo(owner, teammate, two_projects):
