@@ -84,7 +84,7 @@ class _Timeline:
 def labels(access: Access, items: Sequence[ChangeItem]) -> dict[int, Label]:
     rows = access.query(Document).values_list("pk", "path", "kind", "title")
     ids = batches({int(item.subject) for item in items})
-    found = {str(pk): Label(*label) for batch in ids for pk, *label in rows.filter(pk__in=batch)}
+    found = {str(row[0]): Label(*row[1:]) for batch in ids for row in rows.filter(pk__in=batch)}
     return {item.pk: found[item.subject] for item in items if item.subject in found}
 
 

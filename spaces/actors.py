@@ -42,10 +42,6 @@ def get_actor(space: Space, name: str) -> Actor:
     raise NotFound(f"No one named {name!r} has acted in this space. The history shows each change's actor.")
 
 
-def list_actors(space: Space) -> list[Actor]:
-    return list(Actor.objects.filter(space=space).order_by("key"))
-
-
 def list_callers(space: Space) -> list[str]:
     """List the agents that have called a space. Only a token has an actor before its first call."""
     others = Q(kind__in=[Actor.Kind.LOCAL, Actor.Kind.GRANT]) | Q(key=ENV_ACTOR)

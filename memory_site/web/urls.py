@@ -3,11 +3,12 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
-from memory_site.web import admin, home, login, search, transfer, undo
+from memory_site.web import admin, home, login, search, transfer
 from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import views as graph
 from memory_site.web.journal import activity, memories, work_log
+from memory_site.web.ledger import feed, trash, undo
 from memory_site.web.settings import health, people, tokens
 
 # Pages that only read. Each is served under /demo too, over the sample space.
@@ -23,7 +24,8 @@ READING = [
     path("palette", search.palette, name="palette"),
     path("search", search.search, name="search"),
     path("tags", lists.tags, name="tags"),
-    path("trash", lists.trash, name="trash"),
+    path("trash", trash.trash, name="trash"),
+    path("changes/<int:id>", feed.change, name="change"),
     path("tree", lists.tree, name="tree"),
     path("graph", graph.overview, name="graph"),
     path("graph/node", graph.node, name="graph_node"),
@@ -57,6 +59,7 @@ PRIVATE = [
     path("delete/<path:path>", reading.delete, name="delete"),
     path("restore/<path:path>", reading.restore, name="restore"),
     path("bulk", lists.bulk, name="bulk"),
+    path("trash/change", trash.change_trash, name="change_trash"),
     path("undo", undo.undo, name="undo"),
     path("settings", tokens.tokens, name="settings"),
     path("settings/revoke", tokens.revoke, name="revoke_token"),

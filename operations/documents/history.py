@@ -1,4 +1,4 @@
-"""The change feed, the actors in it, and one document's versions."""
+"""The versions of one document or of all, and the comparison of two."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
@@ -17,7 +17,6 @@ from operations.core.replies import Omittable, Part, Reply
 from operations.documents.navigation import StoredDocument
 from operations.documents.writing import EXAMPLE_PATH
 from spaces.access import Access
-from spaces.actors import list_actors, list_callers
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
@@ -94,28 +93,6 @@ def compare_versions(access: Access, arguments: CompareArguments) -> Comparison:
         before=before or Revision(path=after.path, content=""),
         after=after,
     )
-
-
-class FeedState(Reply):
-    newest_change: int | None
-    callers: list[str]
-
-
-@operation("feed_state")
-def feed_state(access: Access, arguments: Arguments) -> FeedState:
-    """Give the id of the newest change, or while there is none, the agents that have called. It is cheap."""
-    newest = list_changes(access).values_list("pk", flat=True).first()
-    return FeedState(newest_change=newest, callers=[] if newest else list_callers(access.space))
-
-
-class ActorsReply(Reply):
-    names: list[str]
-
-
-@operation("actors")
-def actors(access: Access, arguments: Arguments) -> ActorsReply:
-    """List the names under which changes can be recorded in this space."""
-    return ActorsReply(names=[actor.name for actor in list_actors(access.space)])
 
 
 def _summary(access: Access, version: Version) -> ChangeSummary:

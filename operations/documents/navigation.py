@@ -137,23 +137,6 @@ def complete_name(access: Access, arguments: CompleteArguments) -> CompleteReply
     return CompleteReply(documents=list(dict.fromkeys(rows[: 3 * limit]))[:limit])
 
 
-class TitlesArguments(Arguments):
-    paths: list[str]
-
-
-class TitlesReply(Reply):
-    by_path: dict[str, str]
-
-
-@operation("titles", example={"paths": [EXAMPLE_PATH]})
-def titles(access: Access, arguments: TitlesArguments) -> TitlesReply:
-    """Give the title of the document at each path, in the trash or not. Paths without one are left out."""
-    keys = {path: path_key(path) for path in arguments.paths}
-    found = (access.query(Document).filter(key__in=batch) for batch in batches(set(keys.values())))
-    by_key = {key: title for batch in found for key, title in batch.values_list("key", "title")}
-    return TitlesReply(by_path={path: by_key[key] for path, key in keys.items() if key in by_key})
-
-
 class BacklinksArguments(Arguments):
     path: Path
     limit: Limit

@@ -1,8 +1,8 @@
-// Choosing documents in a list.
+// Choosing rows in a list.
 
 const form = document.getElementById("bulk");
 const all = document.getElementById("choose-all");
-const boxes = [...document.getElementsByName("paths")];
+const boxes = [...document.querySelectorAll(".choosable > li > input")];
 
 function count() {
   const chosen = boxes.filter((box) => box.checked).length;

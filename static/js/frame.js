@@ -2,6 +2,7 @@
 
 import "./keys.js";
 import "./tree.js";
+import "./zone.js";
 import { notify } from "./notices.js";
 
 function closeMenus(except) {
@@ -32,6 +33,11 @@ document.addEventListener("click", ({ target }) => {
   if (button.dataset.opens) document.getElementById(button.dataset.opens).showModal();
   else if (button.dataset.copies) copy(button);
   else button.closest("dialog").close();
+});
+
+// The second click of a double click would send the form again, or hit a button of the page that follows.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("button")?.form?.method === "post") event.preventDefault();
 });
 
 // The page that shows a new token answers a POST, which a reload should not send again.

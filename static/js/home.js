@@ -5,7 +5,9 @@ const EVERY_MS = 3000;
 function look() {
   const feed = document.getElementById("feed");
   const inUse = feed.contains(document.activeElement) || !getSelection().isCollapsed && getSelection().containsNode(feed, true);
-  if (!document.hidden && !inUse) htmx.trigger(feed, "look");
+  // New rows would push another change's Undo under the pointer.
+  const isAimedAt = matchMedia("(hover: hover)").matches && feed.querySelector(".on-hover:hover");
+  if (!document.hidden && !inUse && !isAimedAt) htmx.trigger(feed, "look");
 }
 
 setInterval(look, EVERY_MS);

@@ -1,6 +1,7 @@
 """Finding every page from the URL patterns and by following links, so that a new one is checked at once."""
 
 import re
+from html import unescape
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, quote, unquote, urljoin, urlsplit
 
@@ -75,6 +76,18 @@ def crawl(client, starts, *, within=lambda address: True):
                 kinds.add(kind)
                 waiting.append(link)
     return answers
+
+
+def row_texts(response):
+    """The words of each row in the lists of a page's main part."""
+    main = response.text.partition("<main")[2].partition("</main>")[0]
+    rows = re.findall(r"<li\b[^>]*>(.*?)</li>", main, re.DOTALL)
+    return [" ".join(unescape(re.sub(r"<[^>]+>", " ", row)).split()) for row in rows]
+
+
+def values_in(response, name):
+    """The values of the fields and buttons with this name."""
+    return [one["value"] for _, one in Elements(response).found if one.get("name") == name and "value" in one]
 
 
 def body_of(response):

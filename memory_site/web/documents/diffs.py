@@ -1,6 +1,7 @@
 """Comparing two texts for display: the stretches that differ, with the changed words marked."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ _COMPARED_WORDS = 20_000
 _CONTEXT_CHARACTERS = 600
 # Scripts without spaces are compared character by character.
 _WORD = re.compile(r"[\u2e80-\u9fff]|[^\W\u2e80-\u9fff]+ ?|\s+|.")
+_HUNK = re.compile(r"@@ -\d+,(\d+) \+(\d+),(\d+) @@")
 
 
 class Piece(NamedTuple):
@@ -55,6 +57,32 @@ def marked_words(one: str, other: str) -> list[list[Piece]]:
     if sum(map(len, words)) > _COMPARED_WORDS:
         return [[Piece(text, False)] for text in (one, other)]
     return [stretch.pieces for stretch in _by_word(*words)]
+
+
+def read_unified_diff(text: str, *, path: str) -> Diff:
+    """Mark the changed words in a diff that a reply gives for the thing at `path`. It may be cut short."""
+    stretches, lines = [], (line for line in split_lines(text) if not line.startswith("\\"))
+    for line in lines:
+        if line == f"+++ {path} fields\n":
+            stretches.append(Stretch("gap", [Piece("Fields", False)]))
+        elif hunk := _HUNK.match(line):
+            old_count, start, new_count = map(int, hunk.groups())
+            if start > 1:
+                stretches.append(Stretch("gap", [Piece(f"Line {start:,}", False)]))
+            stretches += word_diff(*_sides(lines, old_count, new_count)).stretches
+    return Diff(stretches, is_cut=text.endswith("…"))
+
+
+def _sides(lines: Iterator[str], old_count: int, new_count: int) -> tuple[str, str]:
+    """Take one hunk's lines. They are counted, because a removed line can look like a header."""
+    old: list[str] = []
+    new: list[str] = []
+    while (len(old) < old_count or len(new) < new_count) and (line := next(lines, "")):
+        if line[0] != "+":
+            old.append(line[1:])
+        if line[0] != "-":
+            new.append(line[1:])
+    return "".join(old), "".join(new)
 
 
 def _by_word(old: list[str], new: list[str]) -> list[Stretch]:

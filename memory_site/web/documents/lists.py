@@ -1,6 +1,4 @@
-"""The pages that list documents (a folder, a tag, the trash and the tree), and their bulk actions."""
-
-from typing import Any
+"""The pages that list documents (a folder, a tag and the tree), and their bulk actions."""
 
 from django.http import HttpResponse
 
@@ -30,8 +28,12 @@ _DONE = {
 def documents(visit: Visit, path: str = ROOT) -> HttpResponse:
     folder, tags, type_name = clean_folder(path), visit.request.GET.getlist("tag"), text_in(visit, "type")
     sort = text_in(visit, "sort") or ("updatedAt" if folder == ROOT else "path")
-    context = _listed(visit, folder=folder, tags=tags, type=type_name, sort=sort)
-    subfolders = [] if tags or type_name else context["reply"].folders[:SHOWN_SUBFOLDERS]
+    pager, filters = (
+        Pager.of(visit, PAGE_SIZE),
+        {"folder": folder, "tags": tags, "type": type_name, "sort": sort},
+    )
+    reply = visit.run(listing.list_documents, recursive=True, fields=_FIELDS, **pager.arguments, **filters)
+    subfolders = [] if tags or type_name else reply.folders[:SHOWN_SUBFOLDERS]
     return visit.render(
         "documents/list.html",
         folder=folder,
@@ -41,13 +43,9 @@ def documents(visit: Visit, path: str = ROOT) -> HttpResponse:
         type=type_name,
         sort=sort,
         sorts=SORTS,
-        **context,
+        reply=reply,
+        pager=pager,
     )
-
-
-@page()
-def trash(visit: Visit) -> HttpResponse:
-    return visit.render("documents/trash.html", **_listed(visit, trashed=True, sort="updatedAt"))
 
 
 @page()
@@ -76,9 +74,3 @@ def bulk(visit: Visit) -> HttpResponse:
     text = _DONE[action].format(counted(reply.changed, "document"))
     announce(visit, text, reply=reply, can_undo=action != "purge")
     return redirect(visit.request, next_address(visit.request, otherwise=visit.url("documents")))
-
-
-def _listed(visit: Visit, **filters: Any) -> dict[str, Any]:
-    pager = Pager.of(visit, PAGE_SIZE)
-    reply = visit.run(listing.list_documents, recursive=True, fields=_FIELDS, **pager.arguments, **filters)
-    return {"reply": reply, "pager": pager}

@@ -20,6 +20,9 @@ _ACTION_ICONS = {
     "deleted": "trash",
     "purged": "close",
     "restored": "undo",
+    "undone": "undo",
+    "imported": "plus",
+    "added": "chat",
 }
 
 
@@ -47,7 +50,7 @@ def folders_above(path: str) -> list[str]:
 
 @register.filter
 def action_icon(action: str) -> str:
-    return _ACTION_ICONS.get(action, "edit")
+    return _ACTION_ICONS.get(action.rpartition(" ")[2], "edit")
 
 
 @register.filter

@@ -5,6 +5,7 @@ from django.http import HttpResponse
 from base.errors import InvalidArgument, NotFound
 from documents.kinds import TASK
 from memory_site.web.frame.forms import Pager, attempt, texts_in
+from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.graph.picture import draw
 from operations.documents.task import read_task
@@ -42,11 +43,13 @@ def change_relation(visit: Visit) -> HttpResponse:
     """Add or delete a relation. A button holds it as JSON, as a form would alter line breaks in names."""
     form, name = visit.request.POST, visit.request.GET.get("name", "")
     if pressed := next((field for field in ("relations", "deleteRelations") if field in form), None):
-        visit.run(graph_update, **{pressed: f"[{form[pressed]}]"})
+        reply = visit.run(graph_update, **{pressed: f"[{form[pressed]}]"})
     elif (kind := form.get("type", "").strip()) and (to := form.get("to", "").strip()):
-        visit.run(graph_update, relations=[{"from": name, "to": to, "relationType": kind}])
+        reply = visit.run(graph_update, relations=[{"from": name, "to": to, "relationType": kind}])
     else:
         raise InvalidArgument("A relation needs a type and the name of the entity that it leads to.")
+    done = "Removed the relation." if pressed == "deleteRelations" else "Added the relation."
+    announce(visit, done if reply.recorded_as else "It is like that already.", reply=reply)
     return visit.redirect("graph_node", name=name)
 
 

@@ -4,6 +4,7 @@ from django.http import HttpResponse
 
 from journal.ids import path_of
 from memory_site.web.frame.forms import Pager, attempt, texts_in
+from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page
 from operations.briefing import personas
 from operations.briefing.context import context
@@ -22,20 +23,20 @@ def memories(visit: Visit) -> HttpResponse:
         problem=problem,
         filters=filters,
         pager=pager,
-        deleted=visit.request.GET.get("deleted"),
     )
 
 
 @page(methods=POST, writes=True)
 def delete_memory(visit: Visit) -> HttpResponse:
-    key = visit.request.POST.get("id", "")
-    visit.run(forget, id=key)
-    return visit.redirect("memories", deleted=key, **texts_in(visit, ("userId", "sessionId", "offset")))
+    reply = visit.run(forget, id=visit.request.POST.get("id", ""))
+    announce(visit, "Moved the memory to the trash.", reply=reply)
+    return visit.redirect("memories", **texts_in(visit, ("userId", "sessionId", "offset")))
 
 
 @page(methods=POST, writes=True)
 def restore_memory(visit: Visit) -> HttpResponse:
-    visit.run(writing.restore, path=path_of(visit.request.POST.get("id", "")))
+    reply = visit.run(writing.restore, path=path_of(visit.request.POST.get("id", "")))
+    announce(visit, "Restored the memory.", reply=reply)
     return visit.redirect("memories", **texts_in(visit, ("userId", "sessionId", "offset")))
 
 

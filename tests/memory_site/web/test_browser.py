@@ -137,9 +137,9 @@ def test_a_version_is_restored_from_the_history_and_a_document_from_the_trash(ta
     press(tab, "Delete")
     expect_notice(tab, "to the trash")
     follow(tab, "Trash")
-    page.get_by_label("Choose /plan").check()
+    page.get_by_label("Choose plan").check()
     press(tab, "Restore")
-    expect_notice(tab, "Restored 1 document")
+    expect_notice(tab, "Restored 1 item")
     assert read(tab, "/plan")["version"] == 5
 
 
@@ -152,7 +152,7 @@ def test_an_agents_work_is_undone_after_a_preview(tab):
     follow(tab, "Undo an agent's work")
     page.get_by_label("Who").select_option("agent")
     press(tab, "Preview")
-    expect(page.locator("main .row-title")).to_have_text(["/mistake", "/plan"])
+    expect(page.locator("main .row-title")).to_have_text(["mistake", "Plan"])
     assert read(tab, "/plan")["content"] == PLAN
     tab.check_accessibility()
 
@@ -160,7 +160,7 @@ def test_an_agents_work_is_undone_after_a_preview(tab):
     expect_notice(tab, "Took back the changes to 2 items")
     assert read(tab, "/plan")["error"]["code"] == "NOT_FOUND"
     press(tab, "Undo")
-    expect(page.locator("#feed")).to_contain_text("Restored by user:owner")
+    expect(page.locator("#feed")).to_contain_text("Undone by user:owner")
     assert read(tab, "/plan")["content"] == PLAN
 
 

@@ -10,7 +10,7 @@ from tests.support.crawling import addresses, in_demo
 
 MOST_QUERIES_OF_ANY_PAGE = 25
 MOST_QUERIES = {
-    "/": 14,
+    "/": 17,
     "/documents": 16,
     "/documents?tag=ops": 16,
     "/documents/a/b/plan": 19,
@@ -23,7 +23,8 @@ MOST_QUERIES = {
     "/search?q=plan": 14,
     "/palette?q=plan": 8,
     "/tags": 12,
-    "/trash": 15,
+    "/trash": 17,
+    "/undo?actor=agent+1": 32,
     "/settings": 12,
     "/settings/members": 12,
     "/settings/spaces": 11,
@@ -94,6 +95,9 @@ def test_each_page_makes_few_queries_and_no_more_as_the_space_fills(person):
         ("/palette?q=%00", 400, "NUL"),
         ("/search?q=plan&since=soon", 200, "give a time"),
         ("/undo?actor=owner&since=soon", 200, "give a time"),
+        ("/undo?actor=owner&since=0001-01-01T00:00%2B09:00", 200, "give a time"),
+        ("/undo?changeIds=999999", 200, "There is no change"),
+        ("/changes/999999", 404, "There is no change"),
         ("/undo?actor=nobody", 200, "No one named"),
     ],
 )

@@ -6,7 +6,6 @@ from django.contrib.auth.models import User
 from base.errors import Forbidden
 from operations.core.operation import run
 from spaces.access import grant_access, local_access, manager_access, user_access
-from spaces.actors import list_actors
 from spaces.grants import create_grant, find_secret, redeem
 from spaces.models import Grant, GrantSecret, Member, OAuthClient, Space, Token
 from spaces.passwords import set_password
@@ -75,4 +74,4 @@ def test_access_is_managed_by_people_and_commands_and_never_by_agents(callers, c
 
 def test_a_command_that_manages_access_does_not_become_an_actor(db):
     run(MANAGING["create_token"], manager_access(get_space()), {"name": "cursor"})
-    assert [actor.name for actor in list_actors(get_space())] == ["cursor"]
+    assert [actor.name for actor in get_space().actors.all()] == ["cursor"]

@@ -1,0 +1,101 @@
+"""The rows of the home page's feed, and the page that lists all that one change touched."""
+
+from dataclasses import dataclass
+from itertools import groupby, islice
+from typing import Any
+
+from django.http import HttpResponse
+
+from base.paths import ROOT
+from memory_site.web.frame.forms import Pager
+from memory_site.web.frame.visits import Visit, page
+from memory_site.web.ledger.things import Thing, linked_thing, unlinked_thing
+from operations.ledger.changes import ChangedThing, ShownChange, list_changes, read_change
+
+SHOWN_ROWS = 40
+_READ_CHANGES = 200  # More than the rows, so that one long run does not fill a page.
+_NAMED_ITEMS = 4
+# What some calls did is better said by their operation than by their items' actions.
+_DEEDS = {"undo": "undone", "import": "imported", "redact": "redacted"}
+
+
+@dataclass(frozen=True)
+class FeedRow:
+    """One change, or a run of like changes that one actor made to one thing."""
+
+    changes: list[ShownChange]  # Newest first.
+    thing: Thing
+    deed: str
+    times: int = 1
+    others: str = ""  # The titles of some further things that the change touched.
+    diff_url: str = ""
+
+    @property
+    def ids(self) -> str:
+        return ",".join(str(change.id) for change in self.changes)
+
+
+def feed_rows(visit: Visit, **filters: Any) -> tuple[list[FeedRow], str | None]:
+    """Return one page of the feed, and the cursor of the next."""
+    reply = visit.run(list_changes, limit=_READ_CHANGES, item_limit=_NAMED_ITEMS, **filters)
+    changes = [one for one in reply.changes if one.items]  # A purge may have just emptied one.
+    runs = [list(run) for _, run in islice(groupby(changes, _run_key), SHOWN_ROWS)]
+    is_cut = sum(map(len, runs)) < len(changes)
+    return [_row(visit, run) for run in runs], str(runs[-1][-1].id) if is_cut else reply.next_cursor
+
+
+@page()
+def change(visit: Visit, id: int) -> HttpResponse:
+    pager = Pager.of(visit)
+    reply = visit.run(read_change, id=id, **pager.arguments)
+    items = [(item.action, _thing(visit, item), _diff_url(visit, item, item)) for item in reply.items]
+    return visit.render("ledger/change.html", change=reply, deed=_deed(reply), items=items, pager=pager)
+
+
+def _run_key(change: ShownChange) -> object:
+    """Give changes that fold into one row the same key. Undos never fold, as one may cancel the next."""
+    if session := _conversation(change):
+        return change.actor, session
+    if change.item_count == 1 and change.operation != "undo" and (label := change.items[0].label):
+        return change.actor, label.path, _deed(change)
+    return change.id
+
+
+def _conversation(change: ShownChange) -> str:
+    """Name the session, if the change added a turn to one."""
+    label = change.items[0].label
+    return label.parent if label and change.operation == "add_turn" else ""
+
+
+def _row(visit: Visit, run: list[ShownChange]) -> FeedRow:
+    newest, oldest = run[0], run[-1]
+    if session := _conversation(newest):
+        is_open = any(item.label and not item.label.is_hidden for change in run for item in change.items)
+        thing = Thing(session, "Conversation", visit.url("session", id=session) if is_open else "")
+        return FeedRow(run, thing, "turn added" if len(run) == 1 else f"{len(run)} turns added")
+    first, *others = (_thing(visit, item) for item in newest.items)
+    if newest.item_count == 1:
+        diff_url = _diff_url(visit, newest.items[0], oldest.items[0])
+        return FeedRow(run, first, _deed(newest), times=len(run), diff_url=diff_url)
+    title = f"{first.title} and {newest.item_count - 1:,} more"
+    thing = Thing(title, f"{newest.item_count:,} items", visit.url("change", newest.id))
+    titles = [other.title for other in others] + ["…"] * (newest.item_count > len(newest.items))
+    return FeedRow(run, thing, _deed(newest), others=" · ".join(titles))
+
+
+def _deed(change: ShownChange) -> str:
+    actions = {item.action for item in change.items}
+    # A purge is the only thing that its call does. Otherwise, items that are not shown may differ.
+    is_alike = actions == {"purged"} or (len(actions) == 1 and len(change.items) == change.item_count)
+    return _DEEDS.get(change.operation) or (actions.pop() if is_alike else "changed")
+
+
+def _thing(visit: Visit, item: ChangedThing) -> Thing:
+    return linked_thing(visit, item.label) if item.label else unlinked_thing(item.path, item.kind)
+
+
+def _diff_url(visit: Visit, newest: ChangedThing, oldest: ChangedThing) -> str:
+    if not (newest.label and newest.label.path.startswith(ROOT) and oldest.version):
+        return ""
+    against = None if newest is oldest else oldest.version - 1 or None
+    return visit.url("history", newest.label.path, version=newest.version, against=against)
