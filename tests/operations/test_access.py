@@ -5,12 +5,14 @@ A new operation is covered at once. If its example finds nothing to read or to c
 
 import json
 import zipfile
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
 
 from base.errors import Refusal
-from documents.models import Document
+from documents.models import Document, Entity, Relation, Version
 from journal.models import Entry
 from operations.core.operation import run
 from tests.support.agent import OPERATIONS, Agent
@@ -143,3 +145,114 @@ def test_a_folder_token_cannot_move_a_document_out_or_learn_where_one_came_from(
     assert guest.refused("edit", path="/public/note", operation="move", to="/note").code == "FORBIDDEN"
     assert SECRET not in json.dumps(guest.call("history"))
     assert guest.write("/public/more", "x")["action"] == "created"
+
+
+# The examples name the project `shop`. These operations are refused to every project token.
+BEYOND_A_PROJECT = sorted(name for name, operation in FOR_AGENTS.items() if not operation.project_aware)
+# These read only what is general, so no project's content can change their replies.
+ONLY_GENERAL = {
+    "count_relations",
+    "list_personas",
+    "read_entities",
+    "read_persona",
+    "view_files",
+    "whole_graph",
+}
+
+
+def stock_general(owner):
+    owner.write("/welcome", "The launch plan is in [[decisions]]. Use SQLite.", tags=["general"])
+    owner.write("/personas/reviewer", "Be kind.")
+    owner.write("/memories/notes.md", "Nothing to hide.")
+    owner.call("delete", path=owner.write("/discarded", "Nothing to hide.")["path"])
+    owner.call(
+        "graph_update",
+        entities=[{"name": name, "observations": ["See [[decisions]]."]} for name in ("checkout", "orders")],
+        relations=[{"from": "checkout", "to": "orders", "relationType": "writes"}],
+    )
+    owner.call("task", activeTask="Tidy up")
+    owner.call("log", id="general-001", name="Set up the laptop", effectIds=["build-001"])
+    owner.call("add_turn", id="chat-2", role="user", content="Hello")
+
+
+def stock_shop(owner):
+    """Fill the project `shop` through its own token, with everything marked by the secret word."""
+    cursor = Agent(owner.access.space, "cursor", project="shop")
+    marks = {"title": SECRET, "tags": [SECRET, "pinned"], "metadata": {SECRET: SECRET}}
+    for path in (f"/projects/shop/{SECRET}/{SECRET}", PATH, PATH):
+        text = f"The launch plan: use SQLite. {SECRET} [[welcome]] [[checkout]]"
+        cursor.write(path, text, mergeStrategy="append", **marks)
+    cursor.write(f"/projects/shop/{SECRET}/roadmap", "See [[decisions]] and [[checkout]].")
+    cursor.call("task", activeTask=SECRET)
+    cursor.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
+    for session in ("chat-1", "chat-2"):
+        cursor.call("add_turn", id=session, role="user", content=SECRET)
+    cursor.call("remember", id="memory-001", content=SECRET)
+    cursor.call("delete", path=cursor.write(f"/projects/shop/{SECRET}/deleted", SECRET)["path"])
+
+
+def attempts(agent, name, example):
+    """All that a token learns from a call: as it is, and with each way of asking for more."""
+    outcomes = [outcome(agent, name, example)]
+    for project in ("shop", "*"):
+        asking = SimpleNamespace(access=replace(agent.access, default_project=project))
+        outcomes.append(outcome(asking, name, example))
+        if "project" in OPERATIONS[name].arguments.model_fields:
+            outcomes.append(outcome(agent, name, example | {"project": project}))
+    return outcomes
+
+
+def stored_outside(project):
+    """Every document, version, entry and part of the graph that is not in this project."""
+    rows = [
+        Document.objects.exclude(project=project),
+        Version.objects.exclude(document__project=project).exclude(path__startswith=f"/projects/{project}/"),
+        Entry.objects.exclude(project=project),
+        Entity.objects.all(),
+        Relation.objects.all(),
+    ]
+    return [list(each.order_by("pk").values()) for each in rows]
+
+
+@pytest.mark.parametrize("name", BEYOND_A_PROJECT)
+def test_an_operation_that_says_nothing_about_projects_is_refused_to_a_project_token(owner, name):
+    shop = Agent(owner.access.space, "shop", project="shop", allow_purge=True)
+    assert shop.refused(name, **OPERATIONS[name].example).code == "FORBIDDEN"
+
+
+@pytest.mark.parametrize("name", sorted({*READING} - {*BEYOND_A_PROJECT}))
+def test_what_a_project_token_is_told_does_not_depend_on_another_project(owner, name):
+    shop, blog = (Agent(owner.access.space, project, project=project) for project in ("shop", "blog"))
+    stock_general(owner)
+    blog.write("/projects/blog/plan", "The launch plan: [[welcome]] and [[decisions]].")
+    blog.call("log", name="The build failed", causeIds=["build-001"])
+    example = example_for(owner, name)
+    before = attempts(blog, name, example), outcome(shop, name, example)
+    stock_shop(owner)
+
+    assert attempts(blog, name, example) == before[0]
+    assert (outcome(shop, name, example) == before[1]) == (name in ONLY_GENERAL)
+    assert name in COUNTING | ONLY_GENERAL or SECRET in outcome(shop, name, example)
+
+
+@pytest.mark.parametrize("name", sorted({*WRITING} - {*BEYOND_A_PROJECT}))
+def test_a_project_token_changes_its_own_project_and_nothing_else(owner, chat_service, name):
+    shop, blog = (Agent(owner.access.space, one, project=one, allow_purge=True) for one in ("shop", "blog"))
+    stock_general(owner)
+    stock_shop(owner)
+    example, before = example_for(owner, name), stored_outside("blog")
+    assert SECRET not in json.dumps([attempts(blog, name, example), chat_service.requests])
+    assert stored_outside("blog") == before
+
+    own = {
+        "duplicate": {"to": "/projects/shop/copy"},
+        "import": {"folder": "/projects/shop"},
+    }.get(name, {})
+    if "ids" in example:
+        own = {"ids": [item["id"] for item in shop.call("trash")["items"] if "/shop/" in item["path"]]}
+    everything, outside = stored(owner.access.space), stored_outside("shop")
+    outcome(shop, name, example)
+    if own:
+        shop.call(name, **example | own)
+    assert stored(owner.access.space) != everything
+    assert stored_outside("shop") == outside

@@ -147,7 +147,7 @@ def _read_versions(job: ImportJob, exported: ExportedDocument, lines: Iterator[M
 
 def _read_version(job: ImportJob, history: History, line: ManifestLine) -> Version:
     def placed(path: str) -> str:
-        """Keep a path inside a limited token's folder, so that an undo cannot carry the document out of it."""
+        """Keep a path within a token's limit, so that an undo cannot carry the document out of it."""
         return path if job.access.may_write_at(path := imported_path(job, path)) else history.revision.path
 
     record = parse_arguments(_VersionRecord, line.record)
