@@ -73,6 +73,11 @@ class _Timeline:
     def position(self, item: ChangeItem) -> str:
         return f" (version {item.after})"
 
+    def paths_on_the_way(self, revert: Revert) -> list[str]:
+        """List the paths that a revert's steps lead back to, which their diffs show, and its last one."""
+        reversals = (self._reversals.get(step.item.after) for step in revert.steps)
+        return [*(one["path"] for one in reversals if one and "path" in one), revert.target.path]
+
     def _at(self, number: int) -> Revision:
         while self._number > number:
             if (reversal := self._reversals.get(self._number)) is None:
@@ -95,14 +100,14 @@ def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
         for timeline in _timelines(undo.access, histories):
             if not (revert := revert_thing(undo, timeline, histories[str(timeline.document.pk)], ids)):
                 continue
-            if path_key(revert.target.path) == timeline.document.key:
-                staying.append(revert)
-            elif undo.access.may_write_at(revert.target.path):
-                moving.append((revert, timeline))
-            else:
+            if not all(map(undo.access.may_write_at, timeline.paths_on_the_way(revert))):
                 undo.skipped[revert.key] = Skip(
                     timeline.current.path, f"It came from outside {undo.access.writable_folder}."
                 )
+            elif path_key(revert.target.path) == timeline.document.key:
+                staying.append(revert)
+            else:
+                moving.append((revert, timeline))
     movable = _settle_paths(undo, staying, moving)
     yield from batches(staying, _SAVED_AT_ONCE)
     if movable:

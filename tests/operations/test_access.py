@@ -144,6 +144,7 @@ def test_a_folder_token_cannot_move_a_document_out_or_learn_where_one_came_from(
     guest = Agent(owner.access.space, "guest", folder="/public")
     assert guest.refused("edit", path="/public/note", operation="move", to="/note").code == "FORBIDDEN"
     assert SECRET not in json.dumps(guest.call("history"))
+    assert SECRET not in json.dumps(guest.call("undo", actor="owner", since="1h"))
     assert guest.write("/public/more", "x")["action"] == "created"
 
 

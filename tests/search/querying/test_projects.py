@@ -11,10 +11,10 @@ NOTES = {
     "/projects/blog/testing": "# Tests\n\nUse `npm test`, which runs Vitest. Playwright checks the pages.",
     "/projects/blog/deployment": "# Deploying\n\nNetlify builds and deploys every push. There is no staging.",
     "/projects/blog/database": "# The database\n\nPosts are in one SQLite file, which Drizzle reads.",
-    "/projects/meter/testing": "# Running tests\n\n`cargo nextest run` does it. The board must be plugged in.",
-    "/projects/meter/deployment": "# How we deploy\n\nFirmware goes out over the air, to a tenth of the devices first.",
+    "/projects/meter/testing": "# Running tests\n\n`cargo nextest run` does it. Plug the board in first.",
+    "/projects/meter/deployment": "# How we deploy\n\nFirmware goes out over the air, in three waves.",
     "/projects/meter/database": "# Database choice\n\nReadings go to InfluxDB, and are kept for a year.",
-    "/practice/testing": "# Testing\n\nWrite a failing test before a fix, and keep tests independent of each other.",
+    "/practice/testing": "# Testing\n\nWrite a failing test before a fix, and keep tests independent.",
     "/practice/deployment": "# Deployment\n\nNever deploy on a Friday, and always have a way to roll back.",
     "/practice/database": "# Databases\n\nBack up a database before each migration, and try the restore.",
 }
