@@ -22,7 +22,6 @@ LITERAL = 8.0
 # A long item has more passages that may match by luck.
 LENGTH_HANDICAP = 0.015
 # In a search with a project, its own items score this share more than general ones, and so win a near tie.
-# It is about what a text gains by saying the query's words twice and not once.
 OWN_PROJECT = 0.2
 
 _DAY = 86_400

@@ -150,10 +150,11 @@ def test_a_folder_token_cannot_move_a_document_out_or_learn_where_one_came_from(
 
 # The examples name the project `shop`. These operations are refused to every project token.
 BEYOND_A_PROJECT = sorted(name for name, operation in FOR_AGENTS.items() if not operation.project_aware)
-# These read only what is general, so no project's content can change their replies.
+# These read only what is general, or the token itself, so no project's content can change their replies.
 ONLY_GENERAL = {
     "count_relations",
     "list_personas",
+    "name_project",
     "read_entities",
     "read_persona",
     "view_files",
@@ -233,7 +234,7 @@ def test_what_a_project_token_is_told_does_not_depend_on_another_project(owner, 
 
     assert attempts(blog, name, example) == before[0]
     assert (outcome(shop, name, example) == before[1]) == (name in ONLY_GENERAL)
-    assert name in COUNTING | ONLY_GENERAL or SECRET in outcome(shop, name, example)
+    assert name in {*COUNTING, *ONLY_GENERAL, "projects"} or SECRET in outcome(shop, name, example)
 
 
 @pytest.mark.parametrize("name", sorted({*WRITING} - {*BEYOND_A_PROJECT}))

@@ -4,6 +4,7 @@ import ast
 import gzip
 import sqlite3
 from contextlib import closing
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -47,3 +48,25 @@ def test_a_new_database_has_the_same_tables_as_an_upgraded_one(installation, tmp
     installation.run("migrate", MEMORY_DATA_DIR=str(released))
 
     assert schema_of(installation.data_dir / "memory.sqlite3") == schema_of(released / "memory.sqlite3")
+
+
+@pytest.mark.engine("sqlite")
+def test_a_released_document_in_a_projects_folder_gets_that_project(installation):
+    installation.data_dir.mkdir()
+    file = installation.data_dir / "memory.sqlite3"
+    file.write_bytes(gzip.decompress((Path(__file__).parent / "0.1.0/memory.sqlite3.gz").read_bytes()))
+    projects = {"/Projects/Café/a/b": "café", "/projects/shop/plan": "shop", "/projects/shop": ""}
+    tables = ("documents_document", "search_item")
+    with closing(sqlite3.connect(file)) as database, database:
+        keys = database.execute(
+            "SELECT key FROM documents_document GROUP BY key HAVING count(*) = 1"
+        ).fetchall()
+        for table, (path, (key,)) in product(tables, list(zip(projects, keys, strict=False))):
+            database.execute(f"UPDATE {table} SET path = ?, key = ? WHERE key = ?", (path, path.lower(), key))
+
+    installation.run("migrate")
+
+    with closing(sqlite3.connect(file)) as database:
+        for table in tables:
+            stored = dict(database.execute(f"SELECT path, project FROM {table}"))
+            assert stored == dict.fromkeys(stored, "") | projects
