@@ -108,7 +108,8 @@ def _stdio(options: ConnectOptions, space: "Space") -> Stdio:
     words = ["mcp", f"--actor={options.name or PREFIXES[Actor.Kind.LOCAL] + options.client.name}"]
     if options.name:  # Refused now if it cannot be had, and not at each of the client's starts.
         claim_actor(space, kind=Actor.Kind.LOCAL, name=options.name)
-    words += ["--project", AUTO]
+    # Claude Desktop uses stdio unasked, and starts it in a folder that has nothing to do with the chat.
+    words += ["--project", AUTO] if options.stdio else []
     words += ["--space", space.name] if options.space != "default" else []
     words += ["--toolset", options.toolset] if options.toolset != "default" else []
     words += ["--read-only"] if options.read_only else []

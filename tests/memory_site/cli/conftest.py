@@ -31,7 +31,7 @@ def there(server, commands_token, monkeypatch):
 
 
 @pytest.fixture(params=["here", "there"])
-def actor(request):
+def actor(request, db):
     """Runs a test both ways, and is the name that its changes get."""
     return request.getfixturevalue(request.param)
 

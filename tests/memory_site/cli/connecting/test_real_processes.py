@@ -83,6 +83,8 @@ def test_a_stdio_entry_and_its_hook_need_no_server_and_no_environment(installati
 
     connect(installation, "claude-code", "--hooks", "--stdio", "--space", "shop")
     assert "Prices are in cents." in start_session(home)
+    assert "--project auto" in " ".join(entry_of("claude-code")["args"])
+    assert "--project" not in entry["args"]
 
 
 @pytest.mark.parametrize("transport", ["http", "stdio"])
