@@ -1,6 +1,6 @@
 """Writes, edits, moves, deletes, restores and purges one document. Callers hold `writing(access.space)`."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
 from typing import Any
@@ -156,11 +156,16 @@ def place_revision(access: Access, document: Document, revision: Revision, actio
 
 def move_aside(access: Access, document: Document) -> str:
     """Free a document's path by moving it to a numbered one like `plan (2)`, and return the new path."""
-    stem = drop_extension(document.path)[: MAX_PATH_CHARACTERS - len(" (1000000)")]
-    path = next(path for path in islice(numbered_names(stem), 1, None) if not find_document(access, path))
+    path = next(path for path in numbered_paths(document.path) if not find_document(access, path))
     moved = replace(current_revision(document), path=path)
     save_change(access, PlannedVersion(document, moved, Action.MOVED))
     return path
+
+
+def numbered_paths(path: str) -> Iterator[str]:
+    """Yield `plan (2)`, `plan (3)` and so on without end, for a document whose own path is taken."""
+    stem = drop_extension(path)[: MAX_PATH_CHARACTERS - len(" (1000000)")]
+    return islice(numbered_names(stem), 1, None)
 
 
 def is_blank(content: str) -> bool:

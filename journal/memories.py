@@ -8,8 +8,7 @@ from django.utils import timezone
 
 from journal.entries import NEWEST_FIRST, destroy_entries, readable_entries
 from journal.models import LIVE, Entry, EntryKind
-from spaces.access import Access, server_access
-from spaces.locking import writing
+from spaces.access import Access
 from spaces.models import Space
 
 
@@ -34,11 +33,9 @@ def prune_memories(access: Access) -> int:
     return count
 
 
-def prune_every_space() -> None:
+def spaces_to_prune() -> list[Space]:
     expired = Entry.objects.filter(expires_at__lte=timezone.now())
-    for space in Space.objects.filter(pk__in=expired.values("space")):
-        with writing(space):
-            prune_memories(server_access(space, job="pruning"))
+    return list(Space.objects.filter(pk__in=expired.values("space")))
 
 
 def _memories(access: Access, user_id: str) -> QuerySet[Entry]:

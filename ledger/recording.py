@@ -48,6 +48,7 @@ def forget_states(access: Access, store: StoreId, rows: QuerySet[Any]) -> None:
 
 def record_purge(access: Access, store: StoreId, paths: dict[str, str], *, at: datetime) -> None:
     """Replace the items of purged things, whose paths are given by subject, with one that says who did it."""
+    access.change.has_destroyed |= bool(paths)
     for subjects in batches(paths):
         _forget(access, Q(store=store, subject__in=subjects))
     record(access, store, [Touched(one, path, PURGED, None, 0, False) for one, path in paths.items()], at=at)

@@ -47,6 +47,11 @@ class Config:
     token: str
     project: str
 
+    @property
+    def backups_dir(self) -> Path:
+        """Where the backups go that are made before an upgrade or a restore."""
+        return self.data_dir / "backups"
+
 
 def read_config() -> Config:
     return Config(

@@ -39,6 +39,7 @@ class OpenChange:
     id: int | None = None
     at: datetime | None = None
     reverts: dict[str, list[int]] | None = None  # During an undo: the items that it takes back, by thing.
+    has_destroyed: bool = False  # Whether the database's files must be scrubbed when the call has committed.
 
     @property
     def is_undo(self) -> bool:

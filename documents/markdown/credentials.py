@@ -19,7 +19,7 @@ def credential_warnings(content: str, *, before: str = "") -> list[str]:
     """Return a warning for each kind of secret that is in `content` and was not in `before`."""
     return [
         f"The content holds what looks like {what}. It was stored, and history keeps it: "
-        "if it is real, revoke it."
+        "if it is real, revoke it, and remove it with `memory redact` or under Settings → Redact."
         for what, pattern in _COMPILED.items()
         if (found := set(pattern.findall(content))) and found - set(pattern.findall(before))
     ]

@@ -10,7 +10,7 @@ from django.template.loader import render_to_string
 from memory_site.api import monitoring, transfer
 from memory_site.api.definitions import Handler, Route
 from memory_site.api.openapi import Schema, openapi_document
-from operations import search
+from operations import redaction, search
 from operations.briefing import context, personas
 from operations.core.operation import run
 from operations.documents import history, listing, reading, task, writing
@@ -76,6 +76,7 @@ ROUTES = [
     Route("GET", "/api/trash", trash.list_trash),
     Route("POST", "/api/trash/restore", trash.restore_from_trash),
     Route("POST", "/api/trash/purge", trash.purge_from_trash),
+    Route("POST", "/api/redact", redaction.redact),
     Route("GET", "/api/index", listing.index),
     Route("GET", "/api/folders", listing.folders),
     Route("GET", "/api/tags", listing.tags),

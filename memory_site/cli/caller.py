@@ -2,6 +2,7 @@
 
 import json
 import sys
+from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ class OperationRoute(NamedTuple):
 
     operation: str  # Like `operations.search:search`. A name, because importing it would load Django.
     route: str  # Like `GET /api/search`.
+    purges: bool = False  # Whether the command has the rights of a purge on the local data folder.
 
 
 def call(where: OperationRoute, space: str, /, **arguments: Any) -> Json:
@@ -24,11 +26,11 @@ def call(where: OperationRoute, space: str, /, **arguments: Any) -> Json:
     if server := remote_server(space):
         check_storable(given, name="An argument", levels=MAX_METADATA_LEVELS + 1)
         return server.call(where.route, given)
-    reply: Json = run_here(where.operation, space, **given).as_json()
+    reply: Json = run_here(where.operation, space, where.purges, **given).as_json()
     return reply
 
 
-def run_here(operation: str, space: str, /, **arguments: Any) -> Any:
+def run_here(operation: str, space: str, purges: bool = False, /, **arguments: Any) -> Any:
     """Run an operation on this machine's database, whatever MEMORY_SERVER_URL says."""
     open_store()
     from base.database_errors import database_errors
@@ -37,7 +39,7 @@ def run_here(operation: str, space: str, /, **arguments: Any) -> Any:
     from spaces.tenancy import get_space
 
     with database_errors():
-        access = local_access(get_space(space))
+        access = replace(local_access(get_space(space)), can_purge=purges)
     return run(resolve_name(operation), access, arguments)
 
 

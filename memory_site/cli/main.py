@@ -27,6 +27,8 @@ COMMANDS = {
     "context": ("documents", "Print the briefing that an agent would get"),
     "undo": ("documents", "Take back what one actor changed since a time"),
     "project": ("project", "Name a folder's project, list projects, and merge or rename them"),
+    "redact": ("redaction", "Replace the text on standard input everywhere, history included"),
+    "scrub": ("redaction", "Wipe what was destroyed from the database's files"),
     "reindex": ("storage", "Derive links, passages and vectors again"),
     "backup": ("storage", "Save everything in one file, while servers keep running"),
     "restore-backup": ("storage", "Restore a backup, from any engine or earlier release"),

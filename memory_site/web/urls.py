@@ -9,7 +9,7 @@ from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import views as graph
 from memory_site.web.journal import activity, memories, work_log
 from memory_site.web.ledger import feed, trash, undo
-from memory_site.web.settings import health, people, tokens
+from memory_site.web.settings import health, people, redaction, tokens
 
 # Pages that only read. Each is served under /demo too, over the sample space.
 READING = [
@@ -71,6 +71,7 @@ PRIVATE = [
     path("settings/password", people.account, name="account"),
     path("settings/import", transfer.upload, name="import"),
     path("settings/export", transfer.download, name="export"),
+    path("settings/redact", redaction.redaction, name="redaction"),
     path("settings/health", health.health, name="health"),
     path("graph/relation", graph.change_relation, name="change_relation"),
     path("memories/delete", memories.delete_memory, name="delete_memory"),

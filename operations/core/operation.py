@@ -11,6 +11,7 @@ from base.database_errors import database_errors
 from base.errors import Refusal
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.replies import Reply
+from operations.core.scrubbing import backups_warning, scrub_after_destroying
 from spaces.access import Access
 from spaces.locking import writing
 
@@ -125,4 +126,6 @@ def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any
         reply = operation.perform(access, arguments)
     if operation.writes:
         reply.recorded_as = access.change.id
+        if access.change.has_destroyed:
+            reply.warnings = [*reply.warnings, *scrub_after_destroying(), backups_warning()]
     return reply

@@ -8,9 +8,12 @@ from contextlib import contextmanager
 from django.db import connection
 
 from journal.calls import count_call, save_counts
-from journal.memories import prune_every_space
+from journal.memories import prune_memories, spaces_to_prune
 from operations.core.operation import Call, observers
+from operations.core.scrubbing import scrub_after_destroying
+from spaces.access import server_access
 from spaces.actors import PREFIXES
+from spaces.locking import writing
 from spaces.models import Actor
 
 logger = logging.getLogger(__name__)
@@ -24,6 +27,16 @@ def count_agents_calls(call: Call) -> None:
     actor = call.access.actor
     if actor.kind != Actor.Kind.USER and not actor.name.startswith(PREFIXES[Actor.Kind.SERVER]):
         count_call(call.access, call.operation, failed=call.error_code is not None)
+
+
+def prune_every_space() -> None:
+    """Destroy the memories that have expired, and then scrub the database once for all of them."""
+    spaces = spaces_to_prune()
+    for space in spaces:
+        with writing(space):
+            prune_memories(server_access(space, job="pruning"))
+    for warning in scrub_after_destroying() if spaces else []:
+        logger.warning("Expired memories were destroyed. %s", warning)
 
 
 @contextmanager

@@ -36,6 +36,9 @@ class Engine(Protocol):
 
     def clear(self, space_id: int) -> None: ...
 
+    def compact(self) -> None:
+        """Drop every trace of the terms that no passage has any longer. The caller holds a transaction."""
+
     def indexed(self, space_id: int) -> list[int]:
         """List the id of every passage of the space that the index holds."""
 

@@ -32,6 +32,10 @@ def clear(space_id: int) -> None:
     run_sql("DELETE FROM search_text WHERE space_id = %s", space_id)
 
 
+def compact() -> None:
+    """Leave it to VACUUM, which cleans a GIN index together with its table."""
+
+
 def indexed(space_id: int) -> list[int]:
     return [pk for (pk,) in run_sql("SELECT passage_id FROM search_text WHERE space_id = %s", space_id)]
 

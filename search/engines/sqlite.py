@@ -1,7 +1,7 @@
 """The full-text index on SQLite and libSQL.
 
 `search_text` is an FTS5 table. It is written to directly, because a migration would drop a trigger.
-`search_seen` holds a checksum of each word that was ever indexed. A typo may stand for hundreds of spellings,
+`search_seen` holds a checksum of each word that was indexed. A typo may stand for hundreds of spellings,
 and asking FTS5 about them would take longer than the rest of a search, so this table rules most of them out.
 """
 
@@ -42,6 +42,18 @@ def remove(space_id: int, passage_ids: Sequence[int]) -> None:
 def clear(space_id: int) -> None:
     run_sql("DELETE FROM search_text WHERE rowid BETWEEN %s AND %s", *_row_range(space_id))
     run_sql("DELETE FROM search_seen WHERE checksum BETWEEN %s AND %s", *_row_range(space_id))
+
+
+def compact() -> None:
+    """Merge the index into one segment. Until then, FTS5 keeps a removed term and only marks it."""
+    run_sql("INSERT INTO search_text (search_text) VALUES ('optimize')")
+    run_sql("CREATE VIRTUAL TABLE search_terms USING fts5vocab(search_text, row)")
+    words = [term for (term,) in run_sql("SELECT term FROM search_terms") if term.isalpha()]
+    run_sql("DROP TABLE search_terms")
+    run_sql(
+        f"DELETE FROM search_seen WHERE checksum & {_PASSAGE_MASK} NOT IN (SELECT value FROM json_each(%s))",
+        _checksums(0, words),
+    )
 
 
 def indexed(space_id: int) -> list[int]:

@@ -37,7 +37,7 @@ def save_backup(file: Path) -> dict[str, int]:
 
 
 def save_automatic_backup(name: str) -> Path:
-    file = open_data_folder(settings.MEMORY.data_dir / "backups") / f"{name}.backup"
+    file = open_data_folder(settings.MEMORY.backups_dir) / f"{name}.backup"
     _save(file)
     return file
 

@@ -3,8 +3,8 @@ from datetime import timedelta
 from django.utils import timezone
 
 from base.times import parse_time
-from journal.memories import prune_every_space
 from journal.models import Entry
+from operations.journal.upkeep import prune_every_space
 
 
 def said(agent, address):

@@ -56,6 +56,18 @@ class DatabaseWrapper(sqlite.DatabaseWrapper):
         with super().migrating() if self.local_file else self._lease():
             yield
 
+    def bytes_to_rewrite(self) -> int:
+        return super().bytes_to_rewrite() if self.local_file else 0
+
+    def scrub(self, *, thoroughly: bool) -> list[str]:
+        if self.local_file:
+            return super().scrub(thoroughly=thoroughly)
+        replicas = " and of its replicas in the data folder" if self.settings_dict["SYNC_SECONDS"] else ""
+        return [
+            f"Destroyed text may still be in the files of the libSQL server{replicas}, which Memory cannot "
+            "rewrite. To be rid of it, restore a new backup into a new database."
+        ]
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Connection:
         if file := self.local_file:
             sqlite.create_private_file(file)

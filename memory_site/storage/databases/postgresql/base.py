@@ -100,6 +100,17 @@ class DatabaseWrapper(base.DatabaseWrapper):
             *(f"{count:,} pages have failed their checksum" for (count,) in failures),
         ]
 
+    def bytes_to_rewrite(self) -> int:
+        return 0  # A plain VACUUM holds no one up.
+
+    def scrub(self, *, thoroughly: bool) -> list[str]:
+        """Remove dead rows, and the values that the planner has sampled. FULL also rewrites the files."""
+        tables = [*self.introspection.django_table_names(only_existing=True), "search_text"]
+        options = "FULL" if thoroughly else "SKIP_LOCKED, INDEX_CLEANUP ON, TRUNCATE OFF"
+        self._rows(f"VACUUM (ANALYZE, {options}) {', '.join(map(self.ops.quote_name, tables))}")
+        tables_too = "" if thoroughly else ", and in its tables' files until `memory scrub` rewrites them"
+        return [f"Destroyed text may still be in PostgreSQL's write-ahead log and its archives{tables_too}."]
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         if time.monotonic() < DatabaseWrapper._paused_until:
             raise errors.ConnectionTimeout("connection timeout expired")

@@ -1,5 +1,6 @@
-"""Django's SQLite backend, with a queue in front of each transaction, and what `Upkeep` asks for."""
+"""Django's SQLite backend, with a queue in front of each transaction, and what upkeep and scrubbing need."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -14,6 +15,10 @@ from filelock import FileLock
 
 from memory_site.storage.databases.sqlite.settings import WRITE_TIMEOUT_SECONDS, has_wal_reset_bug
 from memory_site.storage.databases.write_queue import WriteQueue, write_queue
+
+# How long scrubbing waits for readers to leave the write-ahead log, and how long at a time writers wait too.
+READERS_SECONDS = 10.0
+_CHECKPOINT_SECONDS = 0.25
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
@@ -71,14 +76,45 @@ class DatabaseWrapper(base.DatabaseWrapper):
             for (table, parent), count in orphans.items()
         ]
 
+    def bytes_to_rewrite(self) -> int:
+        [(pages,)], [(free,)] = self._rows("PRAGMA page_count"), self._rows("PRAGMA freelist_count")
+        return int((pages - free) * self._rows("PRAGMA page_size")[0][0])
+
+    def scrub(self, *, thoroughly: bool) -> list[str]:
+        """Rewrite the file from its live rows, and empty the write-ahead log."""
+        try:
+            with self._in_turn():
+                self._rows("VACUUM")
+        except OperationalError:
+            self._empty_the_log()  # Half a copy may be what has filled the disk.
+            raise
+        deadline = time.monotonic() + READERS_SECONDS
+        while not self._empty_the_log():
+            if time.monotonic() > deadline:
+                return [
+                    "Destroyed text may still be in the database's files, because a long read, such as a "
+                    "backup, is using them. Run `memory scrub` on the server when that has ended."
+                ]
+            time.sleep(_CHECKPOINT_SECONDS)
+        return []
+
+    def _empty_the_log(self) -> bool:
+        """Try a truncating checkpoint, briefly, because it keeps writers out while it waits for readers."""
+        [(usual,)] = self._rows("PRAGMA busy_timeout")
+        self._rows(f"PRAGMA busy_timeout = {_CHECKPOINT_SECONDS * 1000:.0f}")
+        try:
+            with self._in_turn():
+                [(busy, _, _)] = self._rows("PRAGMA wal_checkpoint(TRUNCATE)")
+        finally:
+            self._rows(f"PRAGMA busy_timeout = {usual}")
+        return not busy
+
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
         create_private_file(Path(self.settings_dict["NAME"]))
         return super().get_new_connection(conn_params)
 
     def _start_transaction_under_autocommit(self) -> None:
-        queue = write_queue(str(self.settings_dict["NAME"]))
-        queue.enter(WRITE_TIMEOUT_SECONDS)
-        self._entered_queue = queue
+        self._enter_queue()
         try:
             super()._start_transaction_under_autocommit()  # type: ignore[misc]
         except BaseException:
@@ -100,6 +136,20 @@ class DatabaseWrapper(base.DatabaseWrapper):
             super().close()
         finally:
             self._leave_queue()
+
+    @contextmanager
+    def _in_turn(self) -> Iterator[None]:
+        """Take a writer's turn for a statement that cannot run in a transaction."""
+        self._enter_queue()
+        try:
+            yield
+        finally:
+            self._leave_queue()
+
+    def _enter_queue(self) -> None:
+        queue = write_queue(str(self.settings_dict["NAME"]))
+        queue.enter(WRITE_TIMEOUT_SECONDS)
+        self._entered_queue = queue
 
     def _leave_queue(self) -> None:
         if queue := self._entered_queue:

@@ -8,9 +8,9 @@ from html.parser import HTMLParser
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
+from tests.memory_site.web.test_undo import undo_form
 
 from documents.markdown.line_endings import as_stored
-from tests.memory_site.web.test_undo import undo_form
 from tests.support.agent import Agent
 from tests.support.graphs import entity, relation
 

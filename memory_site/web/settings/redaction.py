@@ -1,0 +1,30 @@
+"""The page that previews a redaction and then asks for confirmation.
+
+The text stays in the browser's form, and no answer repeats it. Only the part below the form is replaced.
+"""
+
+from django.http import HttpResponse
+from django.utils.crypto import salted_hmac
+
+from memory_site.web.frame.forms import attempt
+from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.visits import GET_AND_POST, Visit, page
+from operations.redaction import redact
+
+SHOWN_PATHS = 200
+
+
+@page(methods=GET_AND_POST, writes=True)
+def redaction(visit: Visit) -> HttpResponse:
+    if visit.request.method != "POST":
+        return visit.render("settings/redaction.html")
+    text = visit.request.POST.get("text", "")
+    # The button confirms one text in one space. If the form has been changed since, it previews again.
+    seal = salted_hmac("redaction", f"{visit.access.space.pk} {text}", algorithm="sha256").hexdigest()
+    confirmed = visit.request.POST.get("confirmed") == seal
+    reply, problem = attempt(visit.run, redact, text=text, dry_run=not confirmed)
+    if reply and confirmed:
+        announce(visit, f"Redacted {counted(reply.occurrences, 'occurrence')}.", reply=reply)
+        return visit.redirect("redaction")
+    template = "settings/redaction_preview.html" if visit.wants_fragment else "settings/redaction.html"
+    return visit.render(template, preview=reply, problem=problem, seal=seal, shown=f":{SHOWN_PATHS}")
