@@ -1,5 +1,7 @@
 import pytest
 
+from tests.support.installation import Installation
+
 SECRET = "Zq7xKestrel9Wv"
 
 
@@ -29,3 +31,12 @@ def test_a_database_server_is_scrubbed_as_far_as_it_can_be_and_the_rest_is_said(
     scrubbed = installation.attempt("scrub")
     assert scrubbed.returncode == 1
     assert "warning: Destroyed text may still be in" in scrubbed.stderr
+
+
+@pytest.mark.engine("libsql")
+def test_an_embedded_replica_stops_answering_with_the_text_and_its_files_are_warned_of(tmp_path):
+    installation = Installation(tmp_path, engine="libsql-remote", MEMORY_SYNC_INTERVAL="60000")
+    installation.run("write", "/keys", stdin=SECRET)
+    assert installation.run("read", "/keys") == SECRET
+    assert "its replicas in the data folder" in installation.attempt("redact", stdin=SECRET).stderr
+    assert installation.run("read", "/keys") == "[redacted]"

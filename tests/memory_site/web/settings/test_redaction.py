@@ -6,6 +6,7 @@ SECRET = "Zq7xKestrel9Wv"
 def test_the_page_redacts_only_what_it_has_previewed_and_never_repeats_the_text(tab):
     page, addresses = tab.page, []
     tab.api.put(f"/api/documents/keys/{SECRET}", json={"content": f"{SECRET} and another-secret"})
+    tab.api.put(f"/api/documents/{'long' * 60}", json={"content": SECRET})
     page.goto("/settings/redact")
     page.on("request", lambda request: addresses.append(request.url))
     confirm = page.get_by_role("button", name="Redact for good")
@@ -18,10 +19,11 @@ def test_the_page_redacts_only_what_it_has_previewed_and_never_repeats_the_text(
     expect(page.locator("#preview")).to_contain_text("/keys/[redacted]")
     assert tab.api.get(f"/api/documents/keys/{SECRET}").status_code == 200
     assert SECRET not in page.locator("#preview").inner_html()
+    assert page.locator("#preview").evaluate("part => part.scrollWidth <= part.clientWidth")
     tab.check_accessibility()
 
     confirm.click()
-    expect(page.get_by_text("Redacted 2 occurrences.")).to_be_visible()
+    expect(page.get_by_text("Redacted 3 occurrences.")).to_be_visible()
     expect(page.get_by_text("Backups and exports")).to_be_visible()
     expect(page.get_by_label("The text")).to_have_value("")
     assert SECRET not in page.content() + " ".join(addresses)
