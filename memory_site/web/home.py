@@ -13,7 +13,7 @@ from operations.ledger.overview import feed_state
 
 @page()
 def home(visit: Visit) -> HttpResponse:
-    filters, cursor = texts_in(visit, ("actor",)), text_in(visit, "cursor")
+    filters, cursor = texts_in(visit, ("actor", "project")), text_in(visit, "cursor")
     feed = visit.run(feed_state)
     newest, callers = feed.newest_item, feed.callers
     # An open page sends this back every few seconds. It includes the minute, so that ages are redrawn.

@@ -14,7 +14,7 @@ from operations.search import SearchReply
 
 PAGE_SIZE = 10
 PALETTE_SIZE = 8
-FILTERS = ("folder", "tags", "type", "kind", "since", "mode")
+FILTERS = ("project", "folder", "tags", "type", "kind", "since", "mode")
 AGES = {"1d": "Last day", "7d": "Last week", "30d": "Last month", "365d": "Last year"}
 
 

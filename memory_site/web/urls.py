@@ -3,7 +3,7 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
-from memory_site.web import admin, home, login, search, transfer
+from memory_site.web import admin, home, login, projects, search, transfer
 from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import views as graph
@@ -30,7 +30,9 @@ READING = [
     path("graph", graph.overview, name="graph"),
     path("graph/node", graph.node, name="graph_node"),
     path("graph/panel", graph.document_panel, name="graph_panel"),
-    path("task/panel", graph.task_panel, name="task_panel"),
+    path("task/panel", projects.task_panel, name="task_panel"),
+    path("projects", projects.projects, name="projects"),
+    path("projects/<name>", projects.project, name="project"),
     path("log", work_log.timeline, name="log"),
     path("log/activity", activity.activity, name="log_activity"),
     path("log/days/<day>", work_log.day, name="log_day"),
@@ -60,6 +62,7 @@ PRIVATE = [
     path("restore/<path:path>", reading.restore, name="restore"),
     path("bulk", lists.bulk, name="bulk"),
     path("trash/change", trash.change_trash, name="change_trash"),
+    path("projects/<name>/merge", projects.merge, name="merge_project"),
     path("undo", undo.undo, name="undo"),
     path("settings", tokens.tokens, name="settings"),
     path("settings/revoke", tokens.revoke, name="revoke_token"),

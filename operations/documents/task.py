@@ -5,7 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from documents.task import Status, Task, advance_task, current_task, update_task
+from documents.lookup import live_tasks
+from documents.task import Status, Task, advance_task, current_task, task_in, update_task
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import ProjectName
 from operations.core.operation import operation
@@ -64,6 +65,25 @@ def merge_task(access: Access, arguments: TaskFields) -> TaskReply:
 def read_task(access: Access, arguments: ReadTaskArguments) -> TaskReply:
     """The current task of a project, or the general one."""
     return _reply(access, access.project_for_reading(arguments.project), [])
+
+
+class ListedTask(TaskReply):
+    path: str
+
+
+class TasksReply(Reply):
+    tasks: list[ListedTask]
+
+
+@operation("list_tasks")
+def list_tasks(access: Access, arguments: ReadTaskArguments) -> TasksReply:
+    """List the general task and those of the projects, the latest first, or only that of one project."""
+    documents = live_tasks(access).order_by("-updated_at")
+    if project := access.project_for_reading(arguments.project):
+        documents = documents.filter(project=project)
+    return TasksReply(
+        tasks=[ListedTask(path=one.path, project=one.project, **vars(task_in(one))) for one in documents]
+    )
 
 
 def _changes(arguments: TaskFields) -> dict[str, Any]:

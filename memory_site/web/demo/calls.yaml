@@ -9,38 +9,38 @@
     # Scratch
 
     Is it the time zone? No: the heights are in feet.
-- {agent: claude-code, call: write, path: /overview, contentFile: overview.md}
-- {agent: claude-code, call: write, path: /engineering/architecture, contentFile: architecture.md}
+- {agent: claude-code, call: write, path: /projects/tidepool/overview, contentFile: overview.md}
+- {agent: claude-code, call: write, path: /projects/tidepool/engineering/architecture, contentFile: architecture.md}
 - {agent: cursor, call: write, path: /engineering/conventions, contentFile: conventions.md}
-- {agent: codex, call: write, path: /runbooks/backups, contentFile: backups.md}
-- {agent: codex, call: write, path: /runbooks/release, contentFile: release.md}
-- {agent: claude-code, call: write, path: /incidents/double-booking, contentFile: double-booking.md}
-- {agent: claude-code, call: write, path: /decisions/one-berth-one-boat, contentFile: one-berth-one-boat.md}
-- {agent: codex, call: write, path: /decisions/tide-data, contentFile: tide-data.md}
-- {agent: cursor, call: write, path: /decisions/gale-refunds, contentFile: gale-refunds.md}
-- {agent: cursor, call: write, path: /roadmap, contentFile: roadmap.md}
+- {agent: codex, call: write, path: /projects/tidepool/runbooks/backups, contentFile: backups.md}
+- {agent: codex, call: write, path: /projects/tidepool/runbooks/release, contentFile: release.md}
+- {agent: claude-code, call: write, path: /projects/tidepool/incidents/double-booking, contentFile: double-booking.md}
+- {agent: claude-code, call: write, path: /projects/tidepool/decisions/one-berth-one-boat, contentFile: one-berth-one-boat.md}
+- {agent: codex, call: write, path: /projects/tidepool/decisions/tide-data, contentFile: tide-data.md}
+- {agent: cursor, call: write, path: /projects/tidepool/decisions/gale-refunds, contentFile: gale-refunds.md}
+- {agent: cursor, call: write, path: /projects/tidepool/roadmap, contentFile: roadmap.md}
 - {agent: codex, call: delete, path: /scratch}
 - agent: cursor
   call: edit
-  path: /runbooks/release
+  path: /projects/tidepool/runbooks/release
   operation: replace_text
   find: on any weekday
   content: from Monday to Thursday
 - agent: cursor
   call: edit
-  path: /decisions/one-berth-one-boat
+  path: /projects/tidepool/decisions/one-berth-one-boat
   operation: replace_text
   find: gets an error, and is asked to try again
   content: is offered the next berth that fits
 - agent: codex
   call: edit
-  path: /runbooks/backups
+  path: /projects/tidepool/runbooks/backups
   operation: replace_text
   find: 30 days
   content: 90 days
 - agent: claude-code
   call: edit
-  path: /decisions/one-berth-one-boat
+  path: /projects/tidepool/decisions/one-berth-one-boat
   operation: replace_text
   find: '[ ] Race'
   content: '[x] Race'
@@ -106,6 +106,7 @@
     - {from: worker, relationType: starts refunds in, to: payments}
 - agent: claude-code
   call: task
+  project: tidepool
   activeTask: Move to tidetables 3.0
   status: IN_PROGRESS
   nextSteps:
@@ -130,7 +131,7 @@
     You help skippers find a berth. Ask for their draught first.
 - agent: claude-code
   call: write
-  path: /engineering/ground-rules
+  path: /projects/tidepool/engineering/ground-rules
   content: |
     # Ground rules
 
@@ -139,7 +140,7 @@
   tags: [pinned]
 - agent: claude-code
   call: write
-  path: /runbooks/failed-build
+  path: /projects/tidepool/runbooks/failed-build
   content: |
     # When the build fails
 
@@ -151,9 +152,33 @@
   type: runbook
   tags: [operations, ci]
 
+# A second project, so that the pages have two to tell apart.
+- agent: cursor
+  call: write
+  path: /projects/skipper-app/offline-bookings
+  content: |
+    # Offline bookings
+
+    Boats often have no signal, so the app keeps each confirmed booking on the phone. It never makes a booking
+    while offline, because of [[one-berth-one-boat]].
+- agent: cursor
+  call: task
+  project: skipper-app
+  activeTask: Show the berth on the harbour map
+  status: BLOCKED
+  reason: Two harbours have not sent their pontoon plans.
+- agent: cursor
+  call: log
+  project: skipper-app
+  hoursAgo: 20
+  name: Keep confirmed bookings on the phone
+  problem: The booking screen was blank without a signal.
+  solution: Bookings are saved on the phone when they are confirmed.
+
 # The work log.
 - agent: claude-code
   call: log
+  project: tidepool
   id: work-0
   hoursAgo: 330
   name: Add the mooring calendar
@@ -165,6 +190,7 @@
   cost: 0.305
 - agent: claude-code
   call: log
+  project: tidepool
   id: work-1
   hoursAgo: 329.5
   name: Test the calendar across a month's end
@@ -176,6 +202,7 @@
   cost: 0.09
 - agent: cursor
   call: log
+  project: tidepool
   id: work-2
   hoursAgo: 282
   name: Take deposits when a booking is confirmed
@@ -187,6 +214,7 @@
   cost: 0.37
 - agent: claude-code
   call: log
+  project: tidepool
   id: work-3
   hoursAgo: 235
   name: Two boats were given one berth
@@ -200,6 +228,7 @@
   files: [bookings/models.py]
 - agent: claude-code
   call: log
+  project: tidepool
   id: work-4
   hoursAgo: 234.5
   name: Race twenty bookings for one berth
@@ -213,6 +242,7 @@
   files: [tests/test_races.py]
 - agent: codex
   call: log
+  project: tidepool
   id: work-5
   hoursAgo: 166
   name: Speed up the harbour search
@@ -224,6 +254,7 @@
   cost: 0.185
 - agent: cursor
   call: log
+  project: tidepool
   id: work-6
   hoursAgo: 120
   name: Warn when the tide is too low to enter
@@ -235,6 +266,7 @@
   cost: 0.275
 - agent: codex
   call: log
+  project: tidepool
   id: work-7
   hoursAgo: 52
   name: Update dependencies
@@ -246,6 +278,7 @@
   cost: 0.045
 - agent: claude-code
   call: log
+  project: tidepool
   id: work-8
   hoursAgo: 29
   name: The build failed on main
@@ -259,6 +292,7 @@
   cause: A major version came in with a routine update.
 - agent: claude-code
   call: log
+  project: tidepool
   id: work-9
   hoursAgo: 28.6
   name: Pin tidetables
@@ -280,6 +314,7 @@
      whitenoise>=6
 - agent: cursor
   call: log
+  project: tidepool
   id: work-10
   hoursAgo: 3
   name: Refund deposits in a gale warning

@@ -9,6 +9,7 @@ from django.utils.safestring import SafeString
 from base.paths import ROOT, folder_of, join, name_of
 from documents.attributes import without_markup
 from operations.documents.navigation import tree
+from operations.projects.listing import list_projects
 from search.querying.snippets import highlights
 
 register = Library()
@@ -23,6 +24,7 @@ _ACTION_ICONS = {
     "undone": "undo",
     "imported": "plus",
     "added": "chat",
+    "project": "folder",
 }
 
 
@@ -30,6 +32,13 @@ _ACTION_ICONS = {
 def folder_tree(context: Context) -> Any:
     """Give the sidebar's tree, opened down to `here`, which is the path that the page is about."""
     return context["visit"].look_up(tree, towards=context.get("here")).branch
+
+
+@register.simple_tag(takes_context=True)
+def project_names(context: Context, chosen: str) -> list[str]:
+    """Give the choices of a project filter. The chosen name is among them even if that project has gone."""
+    names = {project.name for project in context["visit"].look_up(list_projects).projects}
+    return sorted(names | {chosen} if chosen else names)
 
 
 @register.simple_tag(takes_context=True)

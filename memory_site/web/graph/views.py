@@ -1,18 +1,14 @@
-"""The graph's pages: the overview, a node with its neighbours, and the panels that other pages show."""
+"""The graph's pages: the overview, a node with its neighbours, and the panel beside a document."""
 
 from django.http import HttpResponse
 
 from base.errors import InvalidArgument, NotFound
-from documents.kinds import TASK
 from memory_site.web.frame.forms import Pager, attempt, texts_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.graph.picture import draw
-from operations.documents.task import read_task
 from operations.graph import maps
 from operations.graph.updating import graph_update
-
-_STATUS_COLOURS = {"IN_PROGRESS": "accent", "BLOCKED": "red", "COMPLETED": "green"}
 
 
 @page()
@@ -60,11 +56,3 @@ def document_panel(visit: Visit) -> HttpResponse:
     except NotFound:  # The task, or a document that has just gone.
         return HttpResponse()
     return visit.render("graph/document_panel.html", reply=reply)
-
-
-@page()
-def task_panel(visit: Visit) -> HttpResponse:
-    task = visit.run(read_task)
-    status = task.status.replace("_", " ").capitalize()
-    colour = _STATUS_COLOURS.get(task.status, "")
-    return visit.render("graph/task_panel.html", task=task, status_text=status, colour=colour, path=TASK)

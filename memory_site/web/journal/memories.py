@@ -42,7 +42,7 @@ def restore_memory(visit: Visit) -> HttpResponse:
 
 @page()
 def briefing(visit: Visit) -> HttpResponse:
-    given = texts_in(visit, ("query", "persona", "session", "budget"))
+    given = texts_in(visit, ("query", "project", "persona", "session", "budget"))
     reply, problem = attempt(visit.run, context, **given)
     return visit.render(
         "journal/briefing.html",

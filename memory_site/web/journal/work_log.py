@@ -3,13 +3,13 @@
 from django.http import HttpResponse
 
 from journal.ids import path_of
-from memory_site.web.frame.forms import Pager, attempt, texts_in
+from memory_site.web.frame.forms import Pager, attempt, text_in, texts_in
 from memory_site.web.frame.visits import Visit, page
 from operations.documents import reading
 from operations.journal import conversations, log, log_reports
 from operations.journal.conversations import list_sessions
 
-FILTERS = ("task", "agent", "tags", "session", "since", "until")
+FILTERS = ("project", "task", "agent", "tags", "session", "since", "until")
 _DIFF_LINES = {"+++": "file", "---": "file", "diff ": "file", "@@": "hunk", "+": "added", "-": "removed"}
 
 
@@ -34,7 +34,9 @@ def day(visit: Visit, day: str) -> HttpResponse:
 
 @page()
 def panel(visit: Visit) -> HttpResponse:
-    return visit.render("journal/panel.html", entries=visit.run(log.list_log, limit=4).entries)
+    project = text_in(visit, "project")
+    entries = visit.run(log.list_log, project=project, limit=4).entries
+    return visit.render("journal/panel.html", entries=entries, project=project)
 
 
 @page()

@@ -6,7 +6,6 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from base.paths import ROOT
 from memory_site.web.frame.forms import Pager
 from memory_site.web.frame.visits import Visit, page
 from memory_site.web.ledger.things import Thing, linked_thing, unlinked_thing
@@ -16,7 +15,12 @@ SHOWN_ROWS = 40
 _READ_CHANGES = 200  # More than the rows, so that one long run does not fill a page.
 _NAMED_ITEMS = 4
 # What some calls did is better said by their operation than by their items' actions.
-_DEEDS = {"undo": "undone", "import": "imported", "redact": "redacted"}
+_DEEDS = {
+    "undo": "undone",
+    "import": "imported",
+    "redact": "redacted",
+    "merge_projects": "moved to another project",
+}
 
 
 @dataclass(frozen=True)
@@ -95,7 +99,7 @@ def _thing(visit: Visit, item: ChangedThing) -> Thing:
 
 
 def _diff_url(visit: Visit, newest: ChangedThing, oldest: ChangedThing) -> str:
-    if not (newest.label and newest.label.path.startswith(ROOT) and oldest.version):
+    if not (newest.label and oldest.version):
         return ""
     against = None if newest is oldest else oldest.version - 1 or None
     return visit.url("history", newest.label.path, version=newest.version, against=against)

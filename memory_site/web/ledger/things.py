@@ -27,7 +27,9 @@ def unlinked_thing(path: str, kind: str, title: str = "") -> Thing:
 
 def linked_thing(visit: Visit, label: Label) -> Thing:
     """Show a thing with a link to where it is now. A document in the trash has a page, and an entry none."""
-    if label.path.startswith(ROOT):
+    if label.kind == "project":  # A remote or a folder that names one, which may have been merged since.
+        url = visit.url("projects")
+    elif label.path.startswith(ROOT):
         url = visit.url("document", label.path)
     elif key := id_in(label.path):
         url = "" if label.is_hidden else visit.url("entry", key)

@@ -122,7 +122,7 @@ def _planned(
     visit: Visit, one: UndoneThing, last: LastChange | None, relations: list[UndoneThing]
 ) -> Planned:
     thing = linked_thing(visit, last.label) if last else unlinked_thing(one.path, one.kind, one.title)
-    fate = _FATES[one.action]
+    fate = "Is forgotten" if (one.kind, one.action) == ("project", "deleted") else _FATES[one.action]
     if last and last.label.path != one.path:
         fate += f" to {one.path}" if one.action == "moved" else f", at {one.path}"
     # A relation's title says all that there is to it.

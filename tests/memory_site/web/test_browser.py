@@ -277,7 +277,7 @@ def test_a_visitor_reads_and_searches_the_demo_on_a_phone(chromium, server):
     page.get_by_role("searchbox").fill("who gets a berth")
     follow(tab, "One berth, one boat")
 
-    expect(page).to_have_url("/demo/documents/decisions/one-berth-one-boat")
+    expect(page).to_have_url("/demo/documents/projects/tidepool/decisions/one-berth-one-boat")
     expect(page.get_by_label("Demo")).to_contain_text("read-only demo")
     expect(page.get_by_role("link", name="Edit")).to_have_count(0)
     tab.check_accessibility()

@@ -10,7 +10,10 @@ from tests.support.crawling import addresses, in_demo
 
 MOST_QUERIES_OF_ANY_PAGE = 25
 MOST_QUERIES = {
-    "/": 17,
+    "/": 20,
+    "/?project=plan": 20,
+    "/projects": 15,
+    "/projects/plan": 32,
     "/documents": 16,
     "/documents?tag=ops": 16,
     "/documents/a/b/plan": 19,
@@ -20,7 +23,7 @@ MOST_QUERIES = {
     "/history/a/b/plan": 17,
     "/edit/a/b/plan": 14,
     "/new": 11,
-    "/search?q=plan": 14,
+    "/search?q=plan": 17,
     "/palette?q=plan": 8,
     "/tags": 12,
     "/trash": 17,
@@ -49,6 +52,10 @@ def add_one_of_everything(number):
     )
     agent.call("log", id=f"work-{number}", name="plan", session=f"session {number}")
     agent.call("add_turn", id=f"session {number}", role="user", content="The plan.")
+    agent.write(f"/projects/part {number}/plan", "The plan.")
+    for project in ("plan", f"part {number}"):
+        agent.call("task", activeTask="Plan", project=project)
+        agent.call("log", name="plan", project=project)
     agent.call("remember", content=f"Plan {number}.")
 
 
@@ -97,6 +104,8 @@ def test_each_page_makes_few_queries_and_no_more_as_the_space_fills(person):
         ("/undo?actor=owner&since=soon", 200, "give a time"),
         ("/undo?actor=owner&since=0001-01-01T00:00%2B09:00", 200, "give a time"),
         ("/undo?changeIds=999999", 200, "There is no change"),
+        ("/projects/gone", 404, "There is no project gone"),
+        ("/?project=a/b", 400, "cannot name a project"),
         ("/changes/999999", 404, "There is no change"),
         ("/undo?actor=nobody", 200, "No one named"),
     ],

@@ -56,3 +56,18 @@ def test_times_are_shown_and_read_in_the_browsers_zone(tab, chromium, server):
         page.get_by_role("button", name="Preview").click()
         expect(page.get_by_role("heading", name=heading)).to_be_visible()
     tokyo.close()
+
+
+def test_a_project_is_renamed_in_its_dialog_and_the_notice_undoes_it(tab):
+    page = tab.page
+    write(tab, "/projects/shop/plan", "Text")
+    page.goto("/projects/shop")
+    tab.check_accessibility()
+    page.get_by_role("button", name="Rename or merge").click()
+    page.get_by_label("New name").fill("Store")
+    page.get_by_role("button", name="Move everything").dblclick()
+    expect(page).to_have_url("/projects/store")
+    assert paths(tab) == ["/projects/store/plan"]
+    page.get_by_role("button", name="Undo", exact=True).click()
+    expect(page).to_have_url("/projects")
+    expect(page.locator("main .row-title")).to_have_text(["shop"])
