@@ -20,32 +20,8 @@
 - {agent: cursor, call: write, path: /projects/tidepool/decisions/gale-refunds, contentFile: gale-refunds.md}
 - {agent: cursor, call: write, path: /projects/tidepool/roadmap, contentFile: roadmap.md}
 - {agent: codex, call: delete, path: /scratch}
-- agent: cursor
-  call: edit
-  path: /projects/tidepool/runbooks/release
-  operation: replace_text
-  find: on any weekday
-  content: from Monday to Thursday
-- agent: cursor
-  call: edit
-  path: /projects/tidepool/decisions/one-berth-one-boat
-  operation: replace_text
-  find: gets an error, and is asked to try again
-  content: is offered the next berth that fits
-- agent: codex
-  call: edit
-  path: /projects/tidepool/runbooks/backups
-  operation: replace_text
-  find: 30 days
-  content: 90 days
-- agent: claude-code
-  call: edit
-  path: /projects/tidepool/decisions/one-berth-one-boat
-  operation: replace_text
-  find: '[ ] Race'
-  content: '[x] Race'
 
-# The graph and the current task.
+# The graph.
 - agent: claude-code
   call: graph_update
   entities:
@@ -104,15 +80,6 @@
     - {from: payments, relationType: charges through, to: Card processor}
     - {from: worker, relationType: polls, to: Weather service}
     - {from: worker, relationType: starts refunds in, to: payments}
-- agent: claude-code
-  call: task
-  project: tidepool
-  activeTask: Move to tidetables 3.0
-  status: IN_PROGRESS
-  nextSteps:
-    - Convert heights to metres where they are read
-    - Run the tide tests on both versions
-    - Drop the pin
 
 # What else the briefing needs.
 - agent: claude-code
@@ -152,28 +119,21 @@
   type: runbook
   tags: [operations, ci]
 
-# A second project, so that the pages have two to tell apart.
-- agent: cursor
-  call: write
-  path: /projects/skipper-app/offline-bookings
-  content: |
-    # Offline bookings
-
-    Boats often have no signal, so the app keeps each confirmed booking on the phone. It never makes a booking
-    while offline, because of [[one-berth-one-boat]].
-- agent: cursor
-  call: task
-  project: skipper-app
-  activeTask: Show the berth on the harbour map
-  status: BLOCKED
-  reason: Two harbours have not sent their pontoon plans.
-- agent: cursor
-  call: log
-  project: skipper-app
-  hoursAgo: 20
-  name: Keep confirmed bookings on the phone
-  problem: The booking screen was blank without a signal.
-  solution: Bookings are saved on the phone when they are confirmed.
+# Lasting memories.
+- agent: claude-code
+  call: remember
+  content: Depths and lengths are stored in metres, and times in UTC.
+- agent: claude-code
+  call: remember
+  content: 'No releases on Fridays: the weekend is when people book.'
+- agent: claude-code
+  call: remember
+  content: The payment sandbox is being reset, so test cards may be declined.
+  expiresAt: 30d
+- agent: booking-assistant
+  call: remember
+  content: Sails an 11 metre sloop with a draught of 1.9 metres.
+  userId: skipper-17
 
 # The work log.
 - agent: claude-code
@@ -327,6 +287,29 @@
   causeIds: [work-2]
   files: [payments/refunds.py]
 
+# A second project, so that the pages have two to tell apart.
+- agent: cursor
+  call: write
+  path: /projects/skipper-app/offline-bookings
+  content: |
+    # Offline bookings
+
+    Boats often have no signal, so the app keeps each confirmed booking on the phone. It never makes a booking
+    while offline, because of [[one-berth-one-boat]].
+- agent: cursor
+  call: task
+  project: skipper-app
+  activeTask: Show the berth on the harbour map
+  status: BLOCKED
+  reason: Two harbours have not sent their pontoon plans.
+- agent: cursor
+  call: log
+  project: skipper-app
+  hoursAgo: 20
+  name: Keep confirmed bookings on the phone
+  problem: The booking screen was blank without a signal.
+  solution: Bookings are saved on the phone when they are confirmed.
+
 # A conversation.
 - agent: booking-assistant
   call: add_turn
@@ -349,18 +332,37 @@
   role: assistant
   content: Take B4, then. There is enough water at the entrance from 16:40 to 22:10.
 
-# Lasting memories.
+# The latest changes, which head the feed.
+- agent: cursor
+  call: edit
+  path: /projects/tidepool/runbooks/release
+  operation: replace_text
+  find: on any weekday
+  content: from Monday to Thursday
+- agent: cursor
+  call: edit
+  path: /projects/tidepool/decisions/one-berth-one-boat
+  operation: replace_text
+  find: gets an error, and is asked to try again
+  content: is offered the next berth that fits
+- agent: codex
+  call: edit
+  path: /projects/tidepool/runbooks/backups
+  operation: replace_text
+  find: 30 days
+  content: 90 days
 - agent: claude-code
-  call: remember
-  content: Depths and lengths are stored in metres, and times in UTC.
+  call: edit
+  path: /projects/tidepool/decisions/one-berth-one-boat
+  operation: replace_text
+  find: '[ ] Race'
+  content: '[x] Race'
 - agent: claude-code
-  call: remember
-  content: 'No releases on Fridays: the weekend is when people book.'
-- agent: claude-code
-  call: remember
-  content: The payment sandbox is being reset, so test cards may be declined.
-  expiresAt: 30d
-- agent: booking-assistant
-  call: remember
-  content: Sails an 11 metre sloop with a draught of 1.9 metres.
-  userId: skipper-17
+  call: task
+  project: tidepool
+  activeTask: Move to tidetables 3.0
+  status: IN_PROGRESS
+  nextSteps:
+    - Convert heights to metres where they are read
+    - Run the tide tests on both versions
+    - Drop the pin

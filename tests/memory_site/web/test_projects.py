@@ -28,7 +28,7 @@ def names(owner):
 
 
 def test_the_list_shows_each_project_with_its_task_the_latest_first(stocked, person):
-    assert [row.partition(" 2 documents 1 entry")[0] for row in row_texts(person.get("/projects"))] == [
+    assert [row.partition(" 1 document 1 entry")[0] for row in row_texts(person.get("/projects"))] == [
         "blog Planning Ship quokka",
         "shop Planning Ship zebra",
     ]

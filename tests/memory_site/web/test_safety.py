@@ -18,7 +18,7 @@ from tests.support.pages import logged_in
 HOSTILE = """"'><img src=x onerror=alert(1)><x-injected>{{7*7}}"""
 SECRET = "zanzibar"
 QUERY_NAMES = ["q", "query", "actor", "tag", "tags", "path", "folder", "name", "id", "session", "type"]
-QUERY_NAMES += ["task", "agent", "userId", "next"]
+QUERY_NAMES += ["task", "agent", "userId", "next", "project"]
 SCRIPT_LINKS = (
     "[a](javascript:alert(1)) [b](JaVa&#9;script:alert(1)) <javascript:alert(1)> ![c](javascript:x)"
 )
@@ -45,6 +45,9 @@ def fill_with(text, space):
     agent.call("task", activeTask=text, status="BLOCKED", reason=text, nextSteps=[text], lastCommit=text)
     told = dict.fromkeys(("name", "problem", "solution", "action", "cause", "session", "model"), text)
     entry = agent.call("log", tags=[text], files=[text], **told)
+    agent.write(f"/projects/{text}/{text}", content)
+    agent.call("task", activeTask=text, project=text)
+    agent.call("log", project=text, **told)
     agent.call("add_turn", id=text, role="user", content=content)
     agent.call("remember", content=content, userId=text, sessionId=text, capability=text)
     return {
