@@ -14,11 +14,12 @@ import os
 import sys
 import tempfile
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from hashlib import sha256
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, NamedTuple
 
 from memory_site.startup import open_store
 from tests.support.engines import database_for
@@ -27,16 +28,30 @@ DEPTH = 50
 Row = dict[str, Any]
 
 
+class JudgedQuery(NamedTuple):
+    text: str
+    folder: str
+    gains: Mapping[str, float]  # By the id of each relevant document.
+
+
 def measure(folder: Path, *, mode: str = "auto") -> dict[str, float]:
     """Each figure's mean over the queries that have a relevant document."""
-    from operations.core.operation import run
-    from operations.documents.writing import write
     from operations.search import search
-    from search.embedding.worker import embed_pending
-    from spaces.access import local_access
-    from spaces.tenancy import get_space
 
-    access = local_access(get_space())
+    ids, queries = store_collection(folder)
+    if mode != "keyword":
+        embed()
+    figures = []
+    for query in queries:
+        found = call(search, {"query": query.text, "folder": query.folder, "limit": DEPTH, "mode": mode})
+        figures.append(score([str(ids.get(result.path)) for result in found.results], query.gains))
+    return {name: fmean(each[name] for each in figures) for name in figures[0]} | {"queries": len(figures)}
+
+
+def store_collection(folder: Path) -> tuple[dict[str, str], list[JudgedQuery]]:
+    """Write a collection's documents. Return their ids by path, and the queries that have a relevant one."""
+    from operations.documents.writing import write
+
     gains = _read_gains(folder)
     queries = [query for query in _read_lines(folder / "queries.jsonl") if gains.get(str(query["_id"]))]
     scopes = sorted({query["scope"] for query in queries if query.get("scope")}, key=len, reverse=True)
@@ -45,19 +60,36 @@ def measure(folder: Path, *, mode: str = "auto") -> dict[str, float]:
         title, text = document.get("title", ""), document["text"]
         if content := text if text.strip() else title and f"# {title}":
             path = f"{_folder_for(folder, _scope_of(document, scopes))}/d{number:07}"
-            ids[run(write, access, {"path": path, "title": title[:1024], "content": content}).path] = (
-                document["_id"]
-            )
-    if mode != "keyword" and (problem := embed_pending()):
+            written = call(write, {"path": path, "title": title[:1024], "content": content})
+            ids[written.path] = str(document["_id"])
+    return ids, [
+        JudgedQuery(query["text"], _folder_for(folder, query.get("scope")), gains[str(query["_id"])])
+        for query in queries
+    ]
+
+
+def embed() -> None:
+    from search.embedding.worker import embed_pending
+
+    if problem := embed_pending():
         sys.exit(f"No vectors: {problem}.")
-    figures = []
-    for query in queries:
-        asked = {"query": query["text"], "folder": _folder_for(folder, query.get("scope")), "limit": DEPTH}
-        ranking = [
-            str(ids.get(result.path)) for result in run(search, access, asked | {"mode": mode}).results
-        ]
-        figures.append(score(ranking, gains[str(query["_id"])]))
-    return {name: fmean(each[name] for each in figures) for name in figures[0]} | {"queries": len(figures)}
+
+
+def call(operation: Any, arguments: Mapping[str, Any]) -> Any:
+    from operations.core.operation import run
+    from spaces.access import local_access
+    from spaces.tenancy import get_space
+
+    return run(operation, local_access(get_space()), arguments)
+
+
+@contextmanager
+def scratch_store(data_dir: str | None) -> Iterator[None]:
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        # Never the database that the environment names, which may be someone's real one.
+        os.environ.update({"MEMORY_DATA_DIR": data_dir or scratch, **database_for(Path(scratch))})
+        open_store()
+        yield
 
 
 def score(ranking: Sequence[str], gains: Mapping[str, float]) -> dict[str, float]:
@@ -108,10 +140,7 @@ def main() -> None:
     parser.add_argument("--mode", choices=["auto", "keyword", "semantic"], default="auto")
     parser.add_argument("--data-dir", help="keep the store here, so that a second run embeds nothing")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
-        # Never the database that the environment names, which may be someone's real one.
-        os.environ |= {"MEMORY_DATA_DIR": arguments.data_dir or scratch, **database_for(Path(scratch))}
-        open_store()
+    with scratch_store(arguments.data_dir):
         for folder in arguments.folders:
             try:
                 figures = measure(folder, mode=arguments.mode)
