@@ -27,9 +27,11 @@ _NEIGHBOURS = 2  # Causes of one entry, and as many effects.
 _RELATIONS = 6  # From one entity, and as many to it.
 _HOW_RELATED: dict[Direction, str] = {"cause": "which led to", "effect": "which followed from"}
 
-# A passage that scores less than this share of the best one of its kind, or of the best of all, is left out.
-_OF_ITS_KIND = 0.7
+# A passage bears on the query if it scores this share of the best one, and the next share of the best one of
+# its kind. An answer may be spread over several sources, so the best passage of a few needs only the first.
 _OF_THE_BEST = 0.4
+_OF_ITS_KIND = 0.75
+_SOURCES_HEARD = 4
 
 # A briefing gains more from something different than from more of the same. These multiply a score.
 _SAME_KIND = 0.85  # For each better passage of that kind, down to the next figure.
@@ -67,10 +69,11 @@ def _bearing(hits: Sequence[Hit]) -> list[Hit]:
     """Keep the hits that score nearly as well as the best. They come with the best first."""
     # Another persona would tell the agent that it is someone else.
     hits = [hit for hit in hits if hit.kind != DocumentKind.PERSONA]
-    best = {hit.kind: hit.score for hit in reversed(hits)}
-    return [
-        hit for hit in hits if hit.score >= max(_OF_ITS_KIND * best[hit.kind], _OF_THE_BEST * hits[0].score)
-    ]
+    hits = [hit for hit in hits if hit.score >= _OF_THE_BEST * hits[0].score]
+    best_of_kind = {hit.kind: hit.score for hit in reversed(hits)}
+    best_of_source = {hit.path: hit for hit in reversed(hits)}
+    heard = [hit for hit in hits if hit is best_of_source[hit.path]][:_SOURCES_HEARD]
+    return [hit for hit in hits if hit in heard or hit.score >= _OF_ITS_KIND * best_of_kind[hit.kind]]
 
 
 def _varied(hits: Sequence[Hit]) -> list[tuple[float, Hit]]:
