@@ -12,7 +12,8 @@ from operations.core.arguments import REST_ONLY, Arguments
 from operations.core.fields import Count, Folder, Label, Metadata, Path, ProjectName, Query, Tags, Time, Until
 from operations.core.operation import operation
 from operations.core.paging import SearchLimit
-from operations.core.replies import OwnProject, Part, Reply
+from operations.core.replies import Omittable, OwnProject, Part, Reply
+from operations.search_results import with_less_of_the_weak, without_repetition
 from search.querying.filters import Filters
 from search.querying.hits import Mode, UsedMode
 from spaces.access import Access
@@ -35,7 +36,7 @@ class SearchArguments(Arguments):
     since: Time | None = Field(None, description="Last written since: ISO 8601, or an age like 7d.")
     until: Until | None = None
     mode: Mode = "auto"
-    limit: SearchLimit = 10
+    limit: SearchLimit = Field(10, description="Unless given, weak results are left out.")
     offset: Count = 0
     user_id: Annotated[Label, REST_ONLY] = Field("", description="Also find this user's memories and turns.")
 
@@ -57,6 +58,7 @@ class SearchReply(Reply):
     results: list[Result]
     total: int
     mode: UsedMode
+    next_offset: Omittable[int] = Field(default=None, description="Where the weak results start, if left out")
 
 
 @operation("search", folder_aware=True, project_aware=True, example={"query": "launch plan"})
@@ -80,8 +82,16 @@ def search(access: Access, arguments: SearchArguments) -> SearchReply:
     found = find_items(
         access, arguments.query, filters, mode=arguments.mode, limit=arguments.limit, offset=arguments.offset
     )
-    results = [Result.model_validate(hit) for hit in found.hits]
-    return SearchReply(results=results, total=found.total, mode=found.mode, warnings=found.warnings)
+    hits = without_repetition(access, found.hits, arguments.query)
+    if not arguments.model_fields_set & {"limit", "offset"}:  # A caller who pages gets whole pages.
+        hits = with_less_of_the_weak(hits)
+    return SearchReply(
+        results=[Result.model_validate(hit) for hit in hits],
+        total=found.total,
+        mode=found.mode,
+        next_offset=len(hits) if len(hits) < len(found.hits) else None,
+        warnings=found.warnings,
+    )
 
 
 class PassagesArguments(Arguments):

@@ -44,7 +44,7 @@ class SearchReply(Reply):
 @tool("search", output=SearchReply)
 def search_tool(access: Access, arguments: SearchArguments) -> Json:
     """Search the user's memory of notes, decisions and past work, best first. Fetch a result to read it."""
-    found = run(search, access, {"query": arguments.query})
+    found = run(search, access, {"query": arguments.query, "limit": 10})
     results = [Citation(id=hit.path, title=hit.title, url=_page_url(hit.path)) for hit in found.results]
     return SearchReply(results=results, warnings=found.warnings, latency_ms=found.latency_ms).as_json()
 

@@ -46,7 +46,10 @@ def write_reply(saved: Saved) -> WriteReply:
 
 
 class WriteArguments(Arguments):
-    path: Path = Field(description=f"Like {EXAMPLE_PATH}")
+    path: Path = Field(
+        description=f"Like {EXAMPLE_PATH} for one project, /preferences/git for how the user wants you to "
+        "work, /howto/docker for what is general"
+    )
     content: str = Field(description="Markdown; link with [[path or title]]")
     title: Label | None = None
     tags: Tags | None = None

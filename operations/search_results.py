@@ -1,0 +1,73 @@
+"""Trims search results for a reply, so that an agent pays for nothing twice and for little that is weak."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+from base.text import shorten
+from documents.markdown.front_matter import read_front_matter
+from documents.models import Document
+from search.models import Shelf
+from search.querying.hits import Hit
+from search.querying.query import parse
+from search.querying.snippets import highlights, snippet
+from spaces.access import Access
+
+_ALWAYS_KEPT = 5
+_WEAK, _STRONG = 0.5, 0.75  # As shares of the best score.
+_SHORT_SNIPPET_CHARACTERS = 140
+_SCORE_DIGITS = 3
+# A fence of the front matter, or a key that the result has as a field, with the lines of its value.
+_TOLD_BY_FIELDS = re.compile(
+    r"^(?:\ufeff?---|\.\.\.|(?:title|tags|type):.*(?:\n[ \t-].*)*)\s*$", re.MULTILINE
+)
+
+
+def with_less_of_the_weak(hits: Sequence[Hit]) -> list[Hit]:
+    """Shorten the snippets of hits that are well below the best, and end the list where they get weak."""
+    return [
+        hit
+        if hit.score >= _STRONG * hits[0].score
+        else replace(hit, snippet=shorten(hit.snippet, _SHORT_SNIPPET_CHARACTERS))
+        for place, hit in enumerate(hits)
+        if place < _ALWAYS_KEPT or hit.score >= _WEAK * hits[0].score
+    ]
+
+
+def without_repetition(access: Access, hits: Sequence[Hit], query: str) -> list[Hit]:
+    """Take out of each hit's heading and snippet what its title, tags and type say already."""
+    trimmed = [_trimmed(hit, query) for hit in hits]
+    # Where only the title or the front matter matched, the start of the text says more.
+    bare = {
+        hit.path: hit.ref
+        for hit in trimmed
+        if hit.shelf == Shelf.DOCUMENTS and not (hit.snippet or hit.heading)
+    }
+    excerpts = (
+        dict(access.query(Document).filter(pk__in=bare.values()).values_list("path", "excerpt"))
+        if bare
+        else {}
+    )
+    return [replace(hit, snippet=excerpts.get(hit.path, hit.snippet)) for hit in trimmed]
+
+
+def _trimmed(hit: Hit, query: str) -> Hit:
+    text = _new_text(hit, query) if hit.shelf == Shelf.DOCUMENTS else hit.text
+    return replace(
+        hit,
+        heading="" if hit.heading == hit.title else hit.heading,
+        snippet=hit.snippet if text == hit.text else snippet(text, parse(query)),
+        score=round(hit.score, _SCORE_DIGITS),
+    )
+
+
+def _new_text(hit: Hit, query: str) -> str:
+    """Give a passage without a line that repeats the title, and with only the front matter that matches."""
+    end = 0 if hit.heading else read_front_matter(hit.text).end
+    fields = _TOLD_BY_FIELDS.sub("", hit.text[:end]).splitlines()
+    matching = [line for line in fields if any(matches for _, matches in highlights(line, query))]
+    prose = hit.text[end:].lstrip()
+    first, _, rest = prose.partition("\n")
+    if rest and first.strip(" *\r") in (hit.title, hit.heading):
+        prose = rest.lstrip()
+    return "\n".join([*matching, prose]).strip()
