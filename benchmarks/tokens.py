@@ -5,6 +5,7 @@
 
 A folder is in BEIR layout, and a reply holds the answer if it names a relevant document. Otherwise the
 stored paths are imported, and each line of the file has a question, a tab, and words that a good reply holds.
+Recall is the share of the relevant documents, or of a line's tab-separated answers, that a reply holds.
 A token is four characters of the briefing's text, or of the search's reply as JSON.
 """
 
@@ -37,8 +38,10 @@ def measure(questions: Sequence[Question]) -> dict[str, float]:
             {
                 "briefing tokens": estimate_tokens(briefing),
                 "briefing holds the answer": any(sign in briefing for sign in signs),
+                "briefing's recall": fmean(sign in briefing for sign in signs),
                 "search tokens": estimate_tokens(reply),
                 "search holds the answer": any(sign in reply for sign in signs),
+                "search's recall": fmean(sign in reply for sign in signs),
                 "snippets' share": sum(len(result.snippet) for result in found.results) / len(reply),
             }
         )

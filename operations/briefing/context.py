@@ -6,6 +6,7 @@ from django.utils import timezone
 from pydantic import Field
 
 from base.limits import MAX_BRIEFING_TOKENS
+from base.paths import fold
 from base.projects import ALL_PROJECTS, project_folder
 from base.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line, shorten
 from operations.briefing import standing
@@ -60,8 +61,10 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
     preferences = standing.preferences(access, room)
     pinned = standing.pinned(access, room)
     found, warnings = find_pieces(access, query, user_id=user_id, room=room)
+    # The start hook asks for the project's name, which is to ask about all of it.
+    is_focused = query is not None and fold(query) != project
     memories = standing.memories(access, session=session, user_id=user_id)
-    work = standing.recent_work(access, _RECENT_ENTRIES_WITH_A_QUERY if query else _RECENT_ENTRIES)
+    work = standing.recent_work(access, _RECENT_ENTRIES_WITH_A_QUERY if is_focused else _RECENT_ENTRIES)
     turns = standing.turns(access, session=session, user_id=user_id)
     sections = [
         BriefingSection("Persona", standing.persona(access, arguments.persona), weight=3),
@@ -70,7 +73,7 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
         BriefingSection("Pinned", pinned, weight=3, least=400),
         BriefingSection("Bearing on the query", found, weight=6, least=600, quotes=True),
         BriefingSection(
-            "Lasting memories", memories[: _MEMORIES_WITH_A_QUERY if query else None], weight=2, least=300
+            "Lasting memories", memories[: _MEMORIES_WITH_A_QUERY if is_focused else None], weight=2, least=300
         ),
         BriefingSection("Recent work, newest first", work, weight=2),
         BriefingSection("The conversation so far", turns, weight=4, backwards=True, may_repeat=True),

@@ -291,3 +291,13 @@ def test_three_processes_that_add_30_observations_each_leave_90(installation, tm
     assert Project(root, None).on_disk()["entities"] == expected
     installation.run("export", "stored.json", "--format", "graph-json", "--space", space_name(root))
     assert json.loads((installation.folder / "stored.json").read_text())["entities"] == expected
+
+
+def test_a_new_task_or_status_clears_nothing_in_the_context_file(client, tmp_path):
+    project = Project(tmp_path / "repository", client)
+    (project.root / ".git").mkdir()
+    project.call("update_context", activeTask="Old", status="COMPLETED", reason="r", nextSteps=["s"])
+    reply = project.call("update_context", activeTask="New", status="PLANNING")
+    written = json.loads((project.root / ".mcp" / "context.json").read_bytes())
+    assert [written[name] for name in ("activeTask", "reason", "nextSteps")] == ["New", "r", ["s"]]
+    assert "warnings" not in reply

@@ -20,6 +20,7 @@ def test_a_query_leaves_only_the_latest_of_the_work_that_it_does_not_match(owner
     for number in range(12):
         owner.call("log", name=f"Polish page {number}")
     assert [len(briefing(owner, query)["sources"]) for query in ("backup", None)] == [3, 10]
+    assert len(owner.call("context", query="Shop", project="shop")["sources"]) == 10
 
 
 @pytest.mark.parametrize(
