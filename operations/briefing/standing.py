@@ -38,8 +38,9 @@ def persona(access: Access, name: str | None) -> list[Piece]:
 def preferences(access: Access, room: int) -> list[Piece]:
     """Give the project's own preferences, and then the general ones."""
     places = [project_folder(access.project) + PREFERENCES, PREFERENCES] if access.project else [PREFERENCES]
-    found = (live_documents(access).filter(Q(key=path_key(place)) | inside(place)) for place in places)
-    return [piece for documents in found for piece in _blocks(documents, room)]
+    # Asked for the note or the folder in one condition, SQLite would read every document's key.
+    conditions = [one for place in places for one in (Q(key=path_key(place)), inside(place))]
+    return [piece for one in conditions for piece in _blocks(live_documents(access).filter(one), room)]
 
 
 def task(access: Access) -> list[Piece]:
