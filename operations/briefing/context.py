@@ -73,7 +73,10 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
         BriefingSection("Pinned", pinned, weight=3, least=400),
         BriefingSection("Bearing on the query", found, weight=6, least=600, quotes=True),
         BriefingSection(
-            "Lasting memories", memories[: _MEMORIES_WITH_A_QUERY if is_focused else None], weight=2, least=300
+            "Lasting memories",
+            memories[: _MEMORIES_WITH_A_QUERY if is_focused else None],
+            weight=2,
+            least=300,
         ),
         BriefingSection("Recent work, newest first", work, weight=2),
         BriefingSection("The conversation so far", turns, weight=4, backwards=True, may_repeat=True),
