@@ -4,6 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from django.db.models import Max
+
 from base.batches import batches
 from base.errors import Conflict
 from base.paths import path_key
@@ -17,8 +19,8 @@ from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
 from documents.saving import PlannedVersion, save_changes
 from documents.writing import is_blank, move_aside, place_revision, purge_document, restore_document
-from ledger.histories import histories_of, revert_thing
-from ledger.models import ChangeItem
+from ledger.histories import histories_of, newer_items, revert_thing
+from ledger.models import ChangeItem, StoreId
 from ledger.stores import Label, Revert, Skip, Undo
 from spaces.access import Access
 
@@ -38,7 +40,8 @@ class _Timeline:
         return replace(self.current, trashed=True) if item.before is None else self._at(item.before), after
 
     def is_same(self, one: Revision, other: Revision) -> bool:
-        return (one.trashed and other.trashed) or not differing_fields(one, other)
+        """The path of a document in the trash does not count, because others push it aside."""
+        return differing_fields(one, other) in ([], ["path"] * one.trashed)
 
     def merge(self, item: ChangeItem, before: Revision, after: Revision, state: Revision) -> Revision | None:
         if state.trashed or after.trashed or (before.trashed and item.action != Action.CREATED):
@@ -176,11 +179,12 @@ def _settle_paths(undo: Undo, staying: list[Revert], moving: list[tuple[Revert, 
     that ends in the trash gives way: it stays where it is, and is added to `staying`.
     """
     holders = find_documents(undo.access, (revert.target.path for revert, _ in moving))
+    left_since = _paths_left_meanwhile(undo) if moving else set()
     while True:
         ends_trashed = {int(revert.subject): revert.target.trashed for revert in staying}
         leaving = {timeline.document.pk for _, timeline in moving}
         held = {key: ends_trashed.get(d.pk, d.trashed) for key, d in holders.items() if d.pk not in leaving}
-        taken = {key for key, is_trashed in held.items() if not is_trashed}
+        taken = left_since | {key for key, is_trashed in held.items() if not is_trashed}
         free: list[tuple[Revert, _Timeline]] = []
         blocked: list[tuple[Revert, _Timeline]] = []
         for revert, timeline in sorted(moving, key=lambda pair: pair[0].target.trashed):
@@ -193,9 +197,19 @@ def _settle_paths(undo: Undo, staying: list[Revert], moving: list[tuple[Revert, 
         moving = free
         for revert, timeline in blocked:
             _stay(undo, revert, timeline, staying)
-    for key in taken & {key for key, is_trashed in held.items() if is_trashed}:
+    for key in sorted(held.keys() & {path_key(revert.target.path) for revert, _ in moving}):
         undo.warnings.append(f"The document in the trash at {holders[key].path} gets a number, to make room.")
     return [revert for revert, _ in moving]
+
+
+def _paths_left_meanwhile(undo: Undo) -> set[str]:
+    """Find the keys of the paths that were taken in the preview, by documents that have changed since."""
+    changed = newer_items(undo, StoreId.DOCUMENTS).order_by().values("subject")
+    known = undo.access.without_folder_limit().query(ChangeItem).filter(pk__lte=undo.as_of)
+    last = (
+        known.filter(store=StoreId.DOCUMENTS, subject__in=changed).values("subject").annotate(id_=Max("pk"))
+    )
+    return {path_key(item.path) for item in known.filter(pk__in=last.values("id_"), trashed=False)}
 
 
 def _stay(undo: Undo, revert: Revert, timeline: _Timeline, staying: list[Revert]) -> None:

@@ -39,7 +39,7 @@ class Thing(Protocol[S]):
 def histories_of(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[dict[str, list[ChangeItem]]]:
     """Yield, in batches and by subject, each thing's items from the newest back to its oldest chosen one.
 
-    The things that were changed last come first.
+    The things that were changed last come first. Items that are newer than the undo knows of are included.
     """
     oldest = {item.subject: item.pk for item in reversed(chosen)}
     for subjects in batches(oldest):
@@ -52,9 +52,23 @@ def histories_of(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[dict[str,
 
 
 def items_since(undo: Undo, store: int, first: int) -> QuerySet[ChangeItem]:
-    """Select a store's items from `first` up to the newest that the undo knows of, newest first."""
+    """Select a store's items from `first` on, newest first."""
     items = undo.access.without_folder_limit().query(ChangeItem)
-    return items.filter(store=store, pk__range=(first, undo.as_of)).order_by("-pk")
+    return items.filter(store=store, pk__gte=first).order_by("-pk")
+
+
+def newer_items(undo: Undo, store: int) -> QuerySet[ChangeItem]:
+    """Select the items that other calls have added since the preview, or since the undo began."""
+    items = undo.access.without_folder_limit().query(ChangeItem).filter(store=store, pk__gt=undo.as_of)
+    return items.exclude(change=undo.access.change.id or 0).order_by("pk")
+
+
+def changed_afterwards(undo: Undo, item: ChangeItem, position: str = "") -> str:
+    return f"{undo.actor_of(item)} changed it afterwards{position}."
+
+
+def changed_meanwhile(undo: Undo, item: ChangeItem) -> str:
+    return f"{undo.actor_of(item)} changed it in the meantime."
 
 
 def in_effect(history: Iterable[ChangeItem], chosen: Collection[int]) -> Iterator[ChangeItem]:
@@ -74,14 +88,23 @@ def revert_thing(undo: Undo, thing: Thing[S], history: list[ChangeItem], chosen:
     """Take the chosen items back, newest first. If one cannot be, none is, and `undo.skipped` says why."""
     key, items = history[0].key, list(in_effect(history, chosen))
     try:
+        if history[0].pk > undo.as_of:
+            raise Conflict(changed_meanwhile(undo, history[0]))
         state, steps = _take_back(undo, thing, items, chosen)
     except Conflict as conflict:
         undo.skipped[key] = Skip(thing.label(thing.current).path, conflict.message)
         return None
-    if not (described := thing.describe(thing.current, state)):
+    own = [item for item in items if item.pk in chosen]
+    undo.taken_back.update((item.change_id, key) for item in own)
+    if not (described := _described(thing, state, steps)):
         return None
-    reverts = [item.pk for item in items if item.pk in chosen]
+    reverts = [item.pk for item in own]
     return Revert(key, thing.label(state), *described, steps=steps, reverts=reverts, target=state)
+
+
+def _described(thing: Thing[S], state: S, steps: list[Step]) -> tuple[str, str] | None:
+    """Describe the net effect. That of a single step is known already."""
+    return (steps[0].action, steps[0].diff) if len(steps) == 1 else thing.describe(thing.current, state)
 
 
 def _take_back(
@@ -115,4 +138,4 @@ def _take_back(
     if thing.is_same(thing.current, earliest):  # Others have put it back already.
         return thing.current, []
     later = later or items[0]
-    raise Conflict(f"{undo.actor_of(later)} changed it afterwards{thing.position(later)}.")
+    raise Conflict(changed_afterwards(undo, later, thing.position(later)))

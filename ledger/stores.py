@@ -62,6 +62,7 @@ class Undo:
     excluded: set[str] = field(default_factory=set)  # By key.
     reverted: list[Revert] = field(default_factory=list)
     skipped: dict[str, Skip] = field(default_factory=dict)  # By key.
+    taken_back: set[tuple[int, str]] = field(default_factory=set)  # Change and key, with or without effect.
     warnings: list[str] = field(default_factory=list)
     _actors: dict[int, str] = field(default_factory=dict)
 

@@ -1,18 +1,18 @@
 """Relations as a store of the ledger.
 
-An undo replays the items backwards on the set of live relations. A relation that only followed its entity
-goes back with that entity's document, or not at all.
+A relation that only followed its entity goes back with that entity's document, or not at all.
 """
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from django.db.models import Q
 from django.utils import timezone
 
 from base.batches import batches
 from documents.graph.facts import Edge
+from documents.graph.lineages import Lineage, is_renaming
 from documents.graph.relations import (
     change_relations,
     digest_of,
@@ -22,8 +22,8 @@ from documents.graph.relations import (
     purge_relations,
     successor_of,
 )
-from documents.models import Action, Document, Entity, Relation
-from ledger.histories import in_effect, items_since
+from documents.models import Action, Document, Relation
+from ledger.histories import changed_afterwards, changed_meanwhile, in_effect, items_since, newer_items
 from ledger.models import ChangeItem, StoreId, thing_key
 from ledger.recording import record_purge
 from ledger.stores import Label, Revert, Skip, Step, Undo
@@ -32,43 +32,22 @@ from spaces.access import Access
 KIND = "relation"
 
 
-@dataclass
-class _Replay:
-    """The live relations while items are taken back. Each edge has a row that it continues."""
+class _Target(NamedTuple):
+    """What is to become of a relation."""
 
-    live: dict[Edge, Relation]
-    renamed: dict[Edge, Edge] = field(default_factory=dict)  # What later changes that stay have made of one.
-    claimed: dict[Edge, ChangeItem] = field(default_factory=dict)  # Those that such a change made or deleted.
-    taken_back: dict[Edge, list[ChangeItem]] = field(default_factory=lambda: defaultdict(list))
+    row: Relation  # Its newest.
+    old: Edge | None  # None: it is deleted.
+    new: Edge | None
+    cause: int | None
+    items: list[ChangeItem]
 
-    def keep(self, item: ChangeItem, before: Edge | None, after: Edge | None) -> None:
-        if item.reverts is not None:
-            return  # An undo, whose effect cancels that of the items that `in_effect` has left out.
-        if before and after:
-            self.renamed[before] = self.renamed.get(after, after)
-        elif item.cause is None and (edge := before or after):
-            self.claimed.setdefault(edge, item)
+    @property
+    def key(self) -> str:
+        return thing_key(StoreId.RELATIONS, self.row.lineage)
 
-    def take_back(
-        self, item: ChangeItem, row: Relation, before: Edge | None, after: Edge | None
-    ) -> Edge | None:
-        """Take one item back. If a later change is in the way, return the edge that it has claimed."""
-        now = after and self.renamed.get(after, after)
-        if before and after and now:  # Only the ends go back that this item renamed.
-            before = Edge(
-                *(was if was != became else end for was, became, end in zip(before, after, now, strict=True))
-            )
-        has_effect = now in self.live if now else before not in self.live
-        edges = [edge for edge in dict.fromkeys((now, after, before)) if edge]
-        if has_effect and (claimed := next((edge for edge in edges if edge in self.claimed), None)):
-            return claimed
-        for edge in edges:
-            self.taken_back[edge].append(item)
-        if has_effect:
-            row = self.live.pop(now) if now else row
-            if before:
-                self.live.setdefault(before, row)
-        return None
+    @property
+    def edges(self) -> list[Edge]:
+        return [edge for edge in (self.old, self.new) if edge]
 
 
 def labels(access: Access, items: Sequence[ChangeItem]) -> dict[int, Label]:
@@ -78,55 +57,50 @@ def labels(access: Access, items: Sequence[ChangeItem]) -> dict[int, Label]:
 
 def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
     access = undo.access.without_folder_limit()
-    ids = {item.pk for item in chosen if not undo.leaves(_document_key(item))}
-    items = list(in_effect(items_since(undo, StoreId.RELATIONS, chosen[0].pk), ids))
+    items = list(items_since(undo, StoreId.RELATIONS, chosen[0].pk))
     rows = _rows(access, (ref for item in items for ref in (item.before, item.after) if ref))
-    start = {edge_of(row): row for row in find_relations(access, map(edge_of, rows.values()))}
-    replay, obstacles = _Replay(dict(start)), {}
-    for item in items:
-        if not (row := rows.get(item.after)):
-            continue
-        before = edge_of(rows[item.before]) if item.before in rows else None
-        after = None if item.trashed else edge_of(row)
-        if item.pk not in ids:
-            replay.keep(item, before, after)
-        elif edge := replay.take_back(item, row, before, after):
-            obstacles[edge] = f"{undo.actor_of(replay.claimed[edge])} changed it afterwards."
-    for edge, reason in obstacles.items():
-        undo.skipped[_key(edge)] = Skip(path_of(edge) if undo.access.sees_whole_space else "", reason)
-    changed = [(edge, None) for edge in start if edge not in replay.live]
-    returning = [(edge, row) for edge, row in replay.live.items() if edge not in start]
-    reverts = [_revert(undo, edge, row, replay.taken_back[edge]) for edge, row in (*changed, *returning)]
-    yield [revert for revert in reverts if not undo.leaves(revert.key)]
+    targets = _targets(undo, [item for item in items if item.after in rows], rows)
+    holders = find_relations(access, (target.new for target in targets if target.new))
+    # Settling them all first keeps one that is left out from making room for another that no preview showed.
+    targets = _untouched(undo, _settled(targets, holders))
+    targets = _settled([target for target in targets if not undo.leaves(target.key)], holders)
+    reverted = {revert.key for revert in undo.reverted}
+    given_up = {target.old for target in targets} & {target.new for target in targets}
+    alone: list[Revert] = []
+    entangled: list[Revert] = []
+    for target in targets:
+        cause = target.cause if _document_key(target.cause) in reverted else None
+        (alone if given_up.isdisjoint(target.edges) else entangled).append(
+            _revert(undo, target._replace(cause=cause))
+        )
+    yield from batches(alone)
+    if entangled:
+        yield entangled  # One takes the ends that another gives up, so they need one transaction.
 
 
 def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
     access = undo.access.without_folder_limit()
-    causes = {revert.target.edge: revert.target.cause for revert in reverts if not revert.target.row}
-    ending = find_relations(access, causes)
-    entities = access.query(Entity).values_list("document", "live", "name")
-    documents = batches({cause for cause in causes.values() if cause})
-    in_graph = {pk for ids in documents for pk, live, _ in entities.filter(document__in=ids) if live}
-    titles = _titles(access, causes.values())
-    for row in ending:
-        # It comes back with its entity, just as if that had been deleted by hand.
-        if (cause := causes[edge_of(row)]) in titles:
-            row.deleted_with_id = cause
-            if cause not in in_graph and titles[cause] in edge_of(row).ends:
-                row.waits_for_id, row.waits_as = cause, titles[cause]
-    targets = [revert.target for revert in reverts if revert.target.row]
-    known = _titles(access, (target.cause for target in targets))
-    starting = [
-        successor_of(access, one.row, one.edge, cause=one.cause if one.cause in known else None)
-        for one in targets
-    ]
-    _stop_waiting(access, [target.edge for target in targets])
-    change_relations(access, ending=ending, starting=starting)
+    targets = _untouched(undo, [revert.target for revert in reverts])
+    outside = _titles_outside_the_graph(access, {target.cause for target in targets if target.cause})
+    for row, old, new, cause, _ in targets:
+        row.deleted_with_id, row.waits_for_id, row.waits_as = cause, None, ""
+        if old and not new and outside.get(cause) in old.ends:
+            # It comes back with its entity, just as if that had been deleted by hand.
+            row.waits_for_id, row.waits_as = cause, outside[cause]
+    for ids in batches(target.row.pk for target in targets if not target.old):
+        Relation.objects.filter(pk__in=ids).update(waits_for=None)
+    taken_back = access.change.reverts = defaultdict(list)
+    for target in targets:  # The ledger's items name a relation by its ends, and not by its lineage.
+        taken_back[thing_key(StoreId.RELATIONS, digest_of(target.edges[-1]))] += (i.pk for i in target.items)
+    change_relations(
+        access,
+        ending=[target.row for target in targets if target.old],
+        starting=[successor_of(access, one.row, one.new, cause=one.cause) for one in targets if one.new],
+    )
 
 
 def restore(access: Access, items: Sequence[ChangeItem]) -> None:
     rows = _rows(access, (item.after for item in items)).values()
-    _stop_waiting(access, [edge_of(row) for row in rows])
     change_relations(access, starting=[successor_of(access, row, edge_of(row)) for row in rows])
 
 
@@ -140,56 +114,117 @@ def purge(access: Access, items: Sequence[ChangeItem]) -> None:
     record_purge(access, StoreId.RELATIONS, paths, at=timezone.now())
 
 
-@dataclass(frozen=True)
-class _Target:
-    edge: Edge
-    row: Relation | None  # The row that the edge continues, or None if the edge is to be deleted.
-    cause: int | None
+def _targets(undo: Undo, items: list[ChangeItem], rows: dict[int, Relation]) -> list[_Target]:
+    """Work out each relation by itself, from the items of all of them, which run from newest to oldest."""
+    lineages: dict[int, Lineage] = {}
+    for item in items:
+        row = rows[item.after]
+        lineages.setdefault(row.lineage, Lineage(row, rows)).items.append(item)
+    chosen = {item.pk for item in undo.chosen}
+    standing = {item.pk: item for item in in_effect((i for i in items if i.pk <= undo.as_of), chosen)}
+    staying = {pk for pk, item in standing.items() if pk not in chosen and item.reverts is None}
+    by_hand = {item.subject: item for item in reversed(items) if item.pk in staying and not item.cause}
+    targets = []
+    for lineage in lineages.values():
+        own = [item for item in lineage.items if item.pk in chosen and item.pk in standing]
+        free = [item for item in own if _may_go_back(undo, item)]
+        state, cause = lineage.without({item.pk for item in free})
+        old = lineage.current.shown
+        target = _Target(lineage.row, old, state.shown, cause, free)
+        # Items that cancel out leave no trace in the ledger, so a second undo must find that they do, too.
+        if old not in (state.shown, lineage.without({item.pk for item in own}).state.shown):
+            later = [item for item in lineage.items if item.pk in staying]
+            if obstacle := _obstacle(target, later, by_hand):
+                _skip(undo, target, changed_afterwards(undo, obstacle))
+            else:
+                targets.append(target)
+        elif not old and free and free[-1].before is None:
+            # What the chosen changes made is gone, but the caller still sees it if it has been made again.
+            again = by_hand.get(lineage.row.digest)
+            if again and again.pk > free[-1].pk and not rows[again.after].deleted_at:
+                _skip(undo, target._replace(old=lineage.current.edge), changed_afterwards(undo, again))
+    return targets
 
 
-def _revert(undo: Undo, edge: Edge, row: Relation | None, items: list[ChangeItem]) -> Revert:
-    action, diff = (Action.RESTORED, "+") if row else (Action.DELETED, "-")
-    label = _label(edge)
-    diff += f"{label.title}\n"
-    oldest = items[-1]
+def _may_go_back(undo: Undo, item: ChangeItem) -> bool:
+    document = _document_key(item.cause)
+    return not document or ((item.change_id, document) in undo.taken_back and not undo.leaves(document))
+
+
+def _obstacle(target: _Target, later: list[ChangeItem], by_hand: dict[str, ChangeItem]) -> ChangeItem | None:
+    """Find a later change that stays and that has deleted or made the relation, where the undo would."""
+    if target.old and target.new:
+        return None
+    toggles = [item for item in later if not is_renaming(item)]
+    claims = [item for item in toggles if not item.cause or (item.trashed and item is toggles[0])]
+    claims += filter(None, [by_hand.get(digest_of(target.edges[0]))])
+    first = min(item.pk for item in target.items if not is_renaming(item))
+    return next((item for item in claims if item.pk > first), None)
+
+
+def _settled(targets: list[_Target], holders: list[Relation]) -> list[_Target]:
+    """Give each pair of ends to one relation. One that is renamed into another is deleted instead."""
+    leaving = {target.row.pk for target in targets}
+    taken = {edge_of(row) for row in holders if row.pk not in leaving}
+    settled = []
+    for target in targets:
+        if target.new in taken:
+            target = target._replace(new=None)
+        elif target.new:
+            taken.add(target.new)
+        settled += [target] if target.edges else []
+    return settled
+
+
+def _untouched(undo: Undo, targets: list[_Target]) -> list[_Target]:
+    """Skip the relations that someone has changed since the preview, or since the plan was made."""
+    newer = list(newer_items(undo, StoreId.RELATIONS))
+    rows = _rows(undo.access.without_folder_limit(), (item.after for item in newer))
+    by_lineage = {rows[item.after].lineage: item for item in newer if item.after in rows}
+    by_edge = {edge_of(rows[ref]): item for item in newer for ref in (item.before, item.after) if ref in rows}
+    for target in targets:
+        if item := by_lineage.get(target.row.lineage) or by_edge.get(target.edges[-1]):
+            _skip(undo, target, changed_meanwhile(undo, item))
+    return [target for target in targets if target.key not in undo.skipped]
+
+
+def _skip(undo: Undo, target: _Target, reason: str) -> None:
+    undo.skipped[target.key] = Skip(path_of(target.edges[0]) if undo.access.sees_whole_space else "", reason)
+
+
+def _revert(undo: Undo, target: _Target) -> Revert:
+    action = (
+        Action.UPDATED if target.old and target.new else Action.RESTORED if target.new else Action.DELETED
+    )
+    diff = "".join(
+        f"{sign}{_label(edge).title}\n" for sign, edge in (("-", target.old), ("+", target.new)) if edge
+    )
     return Revert(
-        _key(edge),
-        label if undo.access.sees_whole_space else None,
+        target.key,
+        _label(target.edges[-1]) if undo.access.sees_whole_space else None,
         action.value,
         diff,
-        steps=[Step(item, action.value, diff) for item in items],
-        reverts=[item.pk for item in items],
-        target=_Target(edge, row, oldest.cause),
-        follows=_document_key(oldest),
+        steps=[Step(item, action.value, diff) for item in target.items],
+        reverts=[item.pk for item in target.items],
+        target=target,
+        follows=_document_key(target.cause),
     )
 
 
 def _rows(access: Access, ids: Iterable[int]) -> dict[int, Relation]:
-    return {row.pk: row for batch in batches(set(ids)) for row in access.query(Relation).filter(pk__in=batch)}
+    # By the primary key alone: with the space as well, a planner may walk the space's index for each batch.
+    found = (access.narrow(Relation.objects.filter(pk__in=batch)) for batch in batches(set(ids)))
+    return {row.pk: row for batch in found for row in batch}
 
 
-def _titles(access: Access, ids: Iterable[int | None]) -> dict[int, str]:
-    documents = access.query(Document).values_list("pk", "title")
-    return {
-        pk: title for batch in batches(set(filter(None, ids))) for pk, title in documents.filter(pk__in=batch)
-    }
-
-
-def _stop_waiting(access: Access, edges: list[Edge]) -> None:
-    """A relation that is back must not return a second time, when its entity is restored later."""
-    waiting = set(access.query(Relation).filter(waits_for__isnull=False).values_list("pk", "digest"))
-    digests = set(map(digest_of, edges))
-    for ids in batches(pk for pk, digest in waiting if digest in digests):
-        Relation.objects.filter(pk__in=ids).update(waits_for=None)
+def _titles_outside_the_graph(access: Access, ids: set[int]) -> dict[int | None, str]:
+    documents = access.narrow(Document.objects.exclude(entity__live=True)).values_list("pk", "title")
+    return {pk: title for batch in batches(ids) for pk, title in documents.filter(pk__in=batch)}
 
 
 def _label(edge: Edge) -> Label:
     return Label(path_of(edge), KIND, f"{edge.source} → {edge.type} → {edge.target}", edge.source)
 
 
-def _key(edge: Edge) -> str:
-    return thing_key(StoreId.RELATIONS, digest_of(edge))
-
-
-def _document_key(item: ChangeItem) -> str | None:
-    return thing_key(StoreId.DOCUMENTS, item.cause) if item.cause else None
+def _document_key(document: int | None) -> str | None:
+    return thing_key(StoreId.DOCUMENTS, document) if document else None
