@@ -50,7 +50,7 @@ class Lineage:
         renamed_with = toggled_with = None
         for item in self.items:
             after = edge_of(self.rows[item.after])
-            before = edge_of(self.rows[item.before]) if item.before in self.rows else after
+            before = edge_of(self.rows[item.before]) if item.before and item.before in self.rows else after
             # One that came with an export and was deleted in it never existed here.
             if item.pk in taken_back and (item.before or not item.trashed):
                 # A relation may have come back from a deletion under another name.

@@ -8,6 +8,7 @@ from pydantic import Field
 
 from base.errors import InvalidArgument
 from documents import writing
+from documents.lookup import find_document
 from documents.markdown import edits
 from documents.models import Action
 from documents.saving import Saved
@@ -18,6 +19,7 @@ from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName,
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from operations.documents.entry_paths import entry_id_at, refuse_entry_paths
+from operations.ledger.trash import restore_at
 from search.querying.duplicates import duplicate_warnings
 from spaces.access import Access
 
@@ -211,4 +213,8 @@ def restore(access: Access, arguments: RestoreArguments) -> WriteReply:
         restored = restore_entry(access, key, user_id=arguments.user_id)
         action = Action.RESTORED if restored else Action.UNCHANGED
         return WriteReply(path=PATH_PREFIX + key, version=1, previous_version=1, action=action)
+    name = arguments.path.removeprefix("/")
+    is_no_document = name.startswith(("session:", "relation:")) and not find_document(access, arguments.path)
+    if is_no_document and restore_at(access, name, user_id=arguments.user_id):
+        return WriteReply(path=name, version=1, previous_version=1, action=Action.RESTORED)
     return write_reply(writing.restore_document(access, path=arguments.path, version=arguments.version))

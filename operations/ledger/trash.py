@@ -104,6 +104,20 @@ def purge_from_trash(access: Access, arguments: ChosenTrash) -> EmptiedReply:
     return EmptiedReply(changed=len(set(arguments.ids)))
 
 
+def restore_at(access: Access, path: str, *, user_id: str) -> bool:
+    """Restore the session or the relation that the trash lists under a path. Return False if it has none."""
+    kind, _, name = path.partition(":")
+    trashed = _trashed(access, user_id)
+    if kind == SESSION:
+        turns = _cleared_turns(access, user_id).filter(session=name)
+        items = list(trashed.filter(store=StoreId.ENTRIES, after__in=turns.values("pk")))
+    else:
+        items = list(trashed.filter(store=StoreId.RELATIONS, path=path))
+    for store, own in by_store(items):
+        store.restore(access, own)
+    return bool(items)
+
+
 def _trashed(access: Access, user_id: str) -> QuerySet[ChangeItem]:
     same_thing = {name: OuterRef(name) for name in ("space", "store", "subject")}
     later = ChangeItem.objects.filter(**same_thing, pk__gt=OuterRef("pk"))

@@ -1,6 +1,8 @@
 import pytest
 from django.utils import timezone
 
+from tests.support.agent import Agent
+
 
 @pytest.fixture
 def undo(owner):
@@ -73,3 +75,74 @@ def test_undo_says_when_the_earlier_version_is_gone(owner, teammate, undo, confi
 
 def test_undo_refuses_an_actor_that_the_space_does_not_have(owner, outsider):
     assert owner.refused("undo", actor="outsider", since="1h").code == "NOT_FOUND"
+
+
+def test_an_agent_is_undone_again_from_the_same_time_after_it_has_worked_on(owner, teammate, undo):
+    owner.write("/a", "mine")
+    for text in ("rubbish", "more rubbish"):
+        teammate.write("/a", text)
+        assert (undo("1h")["reverted"], owner.read("/a")["content"]) == (["/a"], "mine")
+
+
+def test_a_narrower_undo_does_not_block_a_wider_one(owner, teammate, undo):
+    owner.write("/a", "mine")
+    teammate.write("/a", "first")
+    since = timezone.now()
+    teammate.write("/a", "second")
+    undo(since)
+    assert owner.read("/a")["content"] == "first"
+    undo("1h")
+    assert owner.read("/a")["content"] == "mine"
+
+
+def test_the_earlier_of_two_actors_can_be_undone_once_the_later_has_been(owner, teammate, undo):
+    owner.write("/a", "mine")
+    teammate.write("/a", "theirs")
+    Agent(owner.access.space, "third").write("/a", "a third's")
+    owner.call("undo", actor="third", since="1h")
+    assert (undo("1h")["skipped"], owner.read("/a")["content"]) == ([], "mine")
+
+
+def test_a_merge_takes_an_agents_lines_and_fields_out_from_between_those_of_others(owner, teammate, undo):
+    owner.write("/a", "- one")
+    teammate.write("/a", "- one\n- two", tags=["noise"])
+    owner.write("/a", "- one\n- two\n- three", title="Mine")
+    assert undo("1h")["reverted"] == []
+    assert undo("1h", merge=True)["reverted"] == ["/a"]
+    assert (state(owner), owner.read("/a")["title"]) == ({"/a": ("- one\n- three", [])}, "Mine")
+
+
+def test_a_merge_does_not_replace_what_someone_has_since_written_and_deleted(owner, teammate, undo):
+    owner.write("/a", "old")
+    teammate.call("delete", path="/a")
+    owner.write("/a", "new")
+    owner.call("delete", path="/a")
+    assert [skipped["path"] for skipped in undo("1h", merge=True)["skipped"]] == ["/a"]
+
+
+def test_a_click_leaves_what_the_agent_did_after_the_preview(owner, teammate, undo):
+    for path in ("/a", "/b"):
+        teammate.write(path, "shown")
+    preview = undo("1h", dryRun=True)
+    for path in ("/b", "/c"):
+        teammate.write(path, "not shown")
+    reply = undo("1h", asOf=preview["asOf"], merge=True)
+    assert reply["skipped"] == [{"path": "/b", "reason": "teammate changed it in the meantime."}]
+    assert owner.listed() == ["/b", "/c"]
+
+
+def test_a_click_does_not_use_a_path_that_was_taken_in_the_preview(owner, teammate, undo):
+    owner.write("/a", "one")
+    teammate.edit("/a", "move", to="/b")
+    owner.write("/a", "two")
+    preview = undo("1h", dryRun=True)
+    owner.edit("/a", "move", to="/c")
+    assert preview["reverted"] == undo("1h", asOf=preview["asOf"])["reverted"] == []
+
+
+def test_leaving_one_document_out_does_not_make_room_for_one_that_was_skipped(owner, teammate, undo):
+    for to in ("/b", "/c"):
+        owner.write("/a", f"Goes to {to}")
+        teammate.edit("/a", "move", to=to)
+    [shown] = undo("1h", dryRun=True)["things"]
+    assert undo("1h", exclude=[shown["key"]])["reverted"] == []

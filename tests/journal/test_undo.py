@@ -116,3 +116,27 @@ def test_a_damaged_record_of_the_manifest_is_refused_by_itself(owner, imported, 
         export.writestr("memory-manifest.jsonl", "\n".join(map(json.dumps, lines)))
     assert imported(owner, archive.getvalue(), "export.zip")["refused"] == 3
     assert names(owner) == ["Work"]
+
+
+def test_entries_of_one_time_keep_their_order_through_an_undo(owner, teammate, imported, names):
+    imported(
+        owner, "id,name,problem,created-at\n" + "".join(f"{name},{name},x,2026-03-01\n" for name in "abc")
+    )
+    before = names(owner)
+    for key in "ba":
+        teammate.call("delete", path=f"entry:{key}")
+    undo(owner, "teammate")
+    assert names(owner) == before
+
+
+def test_an_older_export_revives_no_entry_and_rolls_none_back(owner, imported, exported, entries):
+    imported(owner, log("first"))
+    memory = owner.call("remember", content="Likes tea")
+    owner.call("add_turn", id="s", role="user", content="Hello")
+    older = exported(owner, "markdown")
+    imported(owner, log("second"))
+    owner.call("forget", id=memory["id"])
+    owner.call("clear_session", id="s")
+    imported(owner, older, "export.zip")
+    assert [entry["problem"] for entry in entries(owner)] == ["second"]
+    assert (owner.call("list_memories")["total"], owner.call("read_session", id="s")["turns"]) == (0, [])

@@ -1,0 +1,92 @@
+import pytest
+
+from tests.support.agent import Agent
+from tests.support.graphs import entity, pairs_in, relation, update
+
+
+def pairs(agent):
+    return sorted(pairs_in(agent.call("graph")))
+
+
+def retitle(agent, name, title):
+    agent.write(f"/entities/{name}", agent.read(f"/entities/{name}")["content"], title=title)
+
+
+def last_change(agent):
+    return agent.call("changes")["changes"][0]["id"]
+
+
+@pytest.fixture
+def undo(owner):
+    return lambda **options: owner.call("undo", actor="teammate", since="1h", **options)
+
+
+@pytest.fixture
+def related(owner):
+    update(owner, entity("a"), entity("b"), relations=[relation("a", "b")])
+
+
+def test_undoing_a_move_into_the_graph_leaves_the_relations_that_named_it_before(owner, teammate, undo):
+    update(owner, entity("shop"), relations=[relation("shop", "redis")])
+    owner.write("/redis", "A cache.")
+    teammate.edit("/redis", "move", to="/entities/redis")
+    assert (undo()["reverted"], pairs(owner)) == (["/redis"], [("shop", "redis")])
+
+
+def test_undoing_a_new_title_leaves_the_relations_that_named_it_before(owner, teammate, undo):
+    update(owner, entity("shop"), entity("pg"), relations=[relation("shop", "redis")])
+    retitle(teammate, "pg", "redis")
+    assert (undo()["reverted"], pairs(owner)) == (["/entities/pg"], [("shop", "redis")])
+
+
+def test_an_undo_from_a_change_brings_back_a_relation_that_the_same_call_deleted(owner, teammate, related):
+    update(teammate, entity("c"), deleteRelations=[relation("a", "b")])
+    owner.call("undo", actor="teammate", since=owner.call("history")["changes"][0]["at"])
+    assert pairs(owner) == [("a", "b")]
+
+
+def test_the_titles_at_both_ends_go_back_in_the_order_in_which_they_were_given(owner, teammate, related):
+    changes = []
+    for name in "ab":
+        retitle(teammate, name, name.upper())
+        changes.append(last_change(owner))
+    for change, expected in zip(changes, [("a", "B"), ("a", "b")], strict=True):
+        owner.call("undo", changeIds=[change])
+        assert pairs(owner) == [expected]
+
+
+def test_a_relation_is_left_out_together_with_its_entity(owner, teammate, related, undo):
+    retitle(teammate, "a", "c")
+    document, follower = undo(dryRun=True)["things"]
+    assert (follower["follows"], follower["diff"]) == (document["key"], "-c → uses → b\n+a → uses → b\n")
+    assert (undo(exclude=[document["key"]])["reverted"], pairs(owner)) == ([], [("c", "b")])
+
+
+def test_a_second_undo_brings_back_no_relation_without_its_entity(owner, teammate, related, undo):
+    update(teammate, deleteEntities=["a"])
+    update(owner, relations=[relation("a", "b")])
+    undo()
+    owner.call("delete", path="/entities/a")
+    assert (undo()["reverted"], pairs(owner)) == ([], [])
+
+
+def test_a_click_leaves_a_relation_that_was_renamed_after_the_preview(owner, teammate, related, undo):
+    retitle(teammate, "a", "c")
+    preview = undo(dryRun=True)
+    retitle(owner, "b", "d")
+    [skipped] = undo(asOf=preview["asOf"])["skipped"]
+    assert (skipped["reason"], pairs(owner)) == ("owner changed it in the meantime.", [("c", "d")])
+
+
+def test_a_folder_tokens_undo_takes_its_entitys_relations_back_without_naming_them(owner, related):
+    guest = Agent(owner.access.space, "guest", folder="/entities")
+    guest.call("delete", path="/entities/a")
+    assert guest.call("undo", actor="guest", since="1h")["reverted"] == ["/entities/a"]
+    assert pairs(owner) == [("a", "b")]
+
+
+def test_a_relation_that_came_back_under_another_name_is_not_in_the_trash(owner, related):
+    retitle(owner, "a", "c")
+    owner.call("delete", path="/entities/a")
+    owner.call("restore", path="/entities/a", version=1)
+    assert (pairs(owner), owner.call("trash")["items"]) == ([("a", "b")], [])
