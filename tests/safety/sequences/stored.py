@@ -1,5 +1,8 @@
 """Reads what a space really holds, in the model's terms."""
 
+from datetime import datetime
+from typing import NamedTuple
+
 from documents import models
 from documents.history.reversals import current_revision, reverse
 from journal.models import Entry
@@ -18,6 +21,11 @@ _DERIVED = {
 }
 
 
+class _Entry(NamedTuple):
+    text: str
+    at: datetime
+
+
 def histories():
     """Map each document's key to its states, oldest first."""
     documents = {one.pk: [current_revision(one)] for one in models.Document.objects.order_by("pk")}
@@ -32,17 +40,18 @@ def everything():
     documents = {
         f"1:{one.pk}": _state(current_revision(one)) for one in models.Document.objects.order_by("pk")
     }
-    rows = Entry.objects.filter(removed_at=None).values_list("key", "content", "name")
+    rows = Entry.objects.filter(removed_at=None).values_list("key", "content", "name", "at")
     relations = models.Relation.objects.filter(deleted_at=None).values_list("source", "target")
     return (
         documents
-        | {f"3:{key}": content or name for key, content, name in rows}
+        | {f"3:{key}": _Entry(content or name, at) for key, content, name, at in rows}
         | {Relation(*ends).path: ends for ends in relations}
     )
 
 
 def live(things):
-    return {key: state for key, state in things.items() if getattr(state, "live", True)}
+    """Leave out the documents in the trash, and the times of entries, which the model does not know."""
+    return {key: getattr(one, "text", one) for key, one in things.items() if getattr(one, "live", True)}
 
 
 def derived(agent):
