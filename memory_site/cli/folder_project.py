@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 from base.checkouts import FolderIdentity, identify
+from base.errors import Forbidden, NotFound
 from base.projects import ALL_PROJECTS
 from memory_site.cli.caller import OperationRoute, call
 from memory_site.cli.remote import Json
@@ -29,8 +30,13 @@ def chosen_project(flag: str | None, space: str) -> str | None:
     """Return the project that a `--project` flag stands for. `auto` is that of the working folder, if any."""
     if flag != AUTO:
         return flag
-    identity = identity_of(working_folder())
-    return ask_name(identity, space)["name"] if identity else None
+    if not (identity := identity_of(working_folder())):
+        return None
+    try:
+        return str(ask_name(identity, space)["name"])
+    except (NotFound, Forbidden):
+        # A server of release 0.1.0 has no such route, and a folder token may not ask.
+        return None
 
 
 def working_folder() -> Path:

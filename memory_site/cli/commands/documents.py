@@ -8,7 +8,7 @@ from base.errors import InvalidArgument, TooLarge, Unavailable
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import clean_path
 from memory_site.cli.caller import OperationRoute, call, show
-from memory_site.cli.folder_project import AUTO, chosen_project
+from memory_site.cli.folder_project import AUTO, chosen_project, identity_of, working_folder
 from memory_site.cli.options import add_operation_options, values_of
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
@@ -155,7 +155,9 @@ def run_context(arguments: Namespace) -> None:
         return
     options["project"] = chosen_project(arguments.project, arguments.space)
     if arguments.project == AUTO:  # The name also finds the general notes that speak of the project.
-        query = query or options["project"]
+        query = (
+            query or options["project"] or (working_folder().name if identity_of(working_folder()) else "")
+        )
     reply = call(CONTEXT, arguments.space, query=query or None, **options)
     show(reply, reply["text"] and reply["text"] + "\n", as_json=arguments.json)
 

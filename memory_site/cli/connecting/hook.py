@@ -8,7 +8,6 @@ import shlex
 import subprocess
 import sys
 import sysconfig
-import time
 from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
@@ -71,26 +70,17 @@ def _briefing_in(folder: Path, connection: ClientConnection, *, query: str, flag
         settings, seconds = connection.env | {"MEMORY_SERVER_URL": ""}, LOCAL_SECONDS
         flags = [f"--space={_value_of('--space', connection.args) or 'default'}", *flags]
         project = _value_of("--project", connection.args) or AUTO
-    deadline = time.monotonic() + seconds
-
-    def ask(*words: str) -> str:
-        """Run `memory context` in a process of its own, which can be ended whatever it is waiting for."""
-        return subprocess.run(
-            [own_program(), "context", *words],
-            cwd=folder,
-            env=os.environ | settings,
-            stdin=subprocess.DEVNULL,
-            capture_output=True,
-            encoding="utf-8",
-            timeout=deadline - time.monotonic(),
-            check=True,
-        ).stdout
-
-    try:
-        return ask(f"--project={project}", *flags, "--", query)
-    except subprocess.CalledProcessError:
-        # A server of release 0.1.0 knows no projects, and a folder token may not ask for one.
-        return ask(*flags, "--", query or ("" if folder == Path.home() else folder.name))
+    # In a process of its own, which can be ended whatever it is waiting for.
+    return subprocess.run(
+        [own_program(), "context", f"--project={project}", *flags, "--", query],
+        cwd=folder,
+        env=os.environ | settings,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=seconds,
+        check=True,
+    ).stdout
 
 
 def _session_folder(event: dict[str, Any]) -> Path:
