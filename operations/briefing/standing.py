@@ -7,7 +7,7 @@ from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
 from base.limits import MAX_METADATA_BYTES
-from base.paths import path_key
+from base.paths import key_range, path_key
 from base.projects import project_folder
 from base.text import one_line
 from documents.kinds import task_path
@@ -38,9 +38,7 @@ def persona(access: Access, name: str | None) -> list[Piece]:
 def preferences(access: Access, room: int) -> list[Piece]:
     """Give the project's own preferences, and then the general ones."""
     places = [project_folder(access.project) + PREFERENCES, PREFERENCES] if access.project else [PREFERENCES]
-    # Asked for the note or the folder in one condition, SQLite would read every document's key.
-    conditions = [one for place in places for one in (Q(key=path_key(place)), inside(place))]
-    return [piece for one in conditions for piece in _blocks(live_documents(access).filter(one), room)]
+    return [piece for place in places for piece in _blocks(_at_or_inside(access, place), room)]
 
 
 def task(access: Access) -> list[Piece]:
@@ -92,6 +90,12 @@ def turns(access: Access, *, session: str, user_id: str) -> list[Piece]:
     """Give a session's last turns, the newest first."""
     said = list_turns(access, session=session, user_id=user_id, most=_MOST) if session else []
     return [item(turn.path, turn.content, label=f"{turn.role}: ") for turn in reversed(said)]
+
+
+def _at_or_inside(access: Access, place: str) -> QuerySet[Document]:
+    key, (_, end) = path_key(place), key_range(place)
+    # Without the range around both conditions, SQLite would read every document's key.
+    return live_documents(access).filter(Q(key=key) | inside(place), key__gte=key, key__lt=end)
 
 
 def _blocks(documents: QuerySet[Document], room: int) -> list[Piece]:

@@ -12,6 +12,7 @@ def stocked(owner):
     """Give each project one of everything, and link their work and their notes to each other."""
     owner.write("/preferences", "Answer briefly.")
     owner.write("/preferences/git", "Sign commits.")
+    owner.write("/preferences-old", "Ramble.")
     owner.write("/rules", "Everyone reviews.", tags=["pinned"])
     owner.call("task", activeTask="The general task")
     owner.call("graph_update", entities=[{"name": "Deploy", "observations": ["How we deploy"]}])
@@ -38,6 +39,7 @@ def test_a_briefing_holds_its_project_and_what_is_general_and_nothing_of_another
         assert f"{name}-{part}" in text
     assert all(general in text for general in ("Answer briefly", "Sign commits", "Everyone reviews"))
     assert "The general task" not in text
+    assert "Ramble" not in text
     for other in set(PROJECTS) - {name}:
         for query in ("deploy", other, None):
             assert (
