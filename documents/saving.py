@@ -124,6 +124,9 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
         rows.create(Document, [document for document, _ in structures if not document.pk])
         rows.create(Version, [_version(access, *change) for change in made])
         release_former_paths(access.space, [document for document in arrivals if not document.trashed])
+        reshelved = [document for document, _, was in made if was and was.trashed != document.trashed]
+        index.drop(access.space, Shelf.TRASH, [one.pk for one in reshelved if not one.trashed])
+        index.drop(access.space, Shelf.DOCUMENTS, [one.pk for one in reshelved if one.trashed])
         index_documents(access.space, dict(structures))
         touched = [touched_document(document, plan.action, is_new=not was) for document, plan, was in made]
         record(access, StoreId.DOCUMENTS, touched, at=now)
@@ -146,8 +149,6 @@ def _advance(access: Access, document: Document, change: PlannedVersion, now: da
         if document.key != stored["key"] and stored["shelf"] != Shelf.TRASH:
             paths = [*document.former_paths, stored["path"]]
             document.former_paths = [path for path in paths if path_key(path) != document.key]
-        if document.shelf != stored["shelf"]:
-            index.drop(access.space, stored["shelf"], [document.pk])
         save_differences(document, stored)
         _drop_old_versions(document)
     return attributes

@@ -30,7 +30,7 @@ def update_entities(space: Space, structures: Mapping[Document, Structure]) -> N
     for entity in entities:
         if entity.document_id in stored:
             entity.pk = stored[entity.document_id]
-            entity.save(update_fields=_DERIVED)
+            rows.update(Entity, entity.pk, {name: getattr(entity, name) for name in _DERIVED})
     Entity.objects.bulk_create(entity for entity in entities if entity.pk is None)
 
 
