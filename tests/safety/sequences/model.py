@@ -127,7 +127,7 @@ class Model:
         document, occupant = self._live(path), self.at(to)
         if occupant not in (None, document) and occupant.now.live:
             raise Refused("CONFLICT")
-        self._require_own_name(document, document.now._replace(path=to))
+        self._require_no_tie(document, document.now._replace(path=to))
         if occupant not in (None, document):
             self.set(occupant, occupant.now._replace(path=self._numbered(occupant.now.path)))
         self._save(document, document.now._replace(path=to))
@@ -185,7 +185,7 @@ class Model:
 
     def _save(self, document, state, *, afresh=False):
         """Give a document a new state, and make the relations follow its name."""
-        self._require_own_name(document, state)
+        self._require_no_tie(document, state)
         old, new = document.now.entity if document.events else None, state.entity
         self.set(document, state, afresh=afresh)
         if old and not self.is_held(old):
@@ -202,10 +202,15 @@ class Model:
                     if not afresh:
                         self._bring_back(relation, document, name)
 
-    def _require_own_name(self, document, state):
+    def _require_no_tie(self, document, state):
         old = document.events and document.now.entity
-        if old and state.entity not in (None, old) and sum(o.now.live for o in self.namesakes(old)) > 1:
+        if not old or state.entity in (None, old):
+            return
+        if sum(one.now.live for one in self.namesakes(old)) > 1:
             raise Untold  # Which relations leave a shared name is left to tests/documents/graph.
+        renamed = [one.now.renamed(old, state.entity) for one in self._touching(old)]
+        if len(set(renamed)) < len(renamed):
+            raise Untold  # Two relations become one, and either may be the one that lasts.
 
     def _bring_back(self, relation, document, name):
         """A relation returns with one end, unless the other has gone to the trash since it was made."""
