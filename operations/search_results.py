@@ -35,13 +35,13 @@ def with_less_of_the_weak(hits: Sequence[Hit]) -> list[Hit]:
 
 
 def without_repetition(access: Access, hits: Sequence[Hit], query: str) -> list[Hit]:
-    """Take out of each hit's heading and snippet what its title, tags and type say already."""
+    """Take out of each hit's snippet what its title, tags and type say already."""
     trimmed = [_trimmed(hit, query) for hit in hits]
     # Where only the title or the front matter matched, the start of the text says more.
     bare = {
         hit.path: hit.ref
         for hit in trimmed
-        if hit.shelf == Shelf.DOCUMENTS and not (hit.snippet or hit.heading)
+        if hit.shelf == Shelf.DOCUMENTS and not hit.snippet and hit.heading in ("", hit.title)
     }
     excerpts = (
         dict(access.query(Document).filter(pk__in=bare.values()).values_list("path", "excerpt"))
@@ -55,7 +55,6 @@ def _trimmed(hit: Hit, query: str) -> Hit:
     text = _new_text(hit, query) if hit.shelf == Shelf.DOCUMENTS else hit.text
     return replace(
         hit,
-        heading="" if hit.heading == hit.title else hit.heading,
         snippet=hit.snippet if text == hit.text else snippet(text, parse(query)),
         score=round(hit.score, _SCORE_DIGITS),
     )

@@ -10,7 +10,7 @@ def search(owner, query, **more):
 @pytest.mark.parametrize(
     ("content", "query", "heading", "snippet"),
     [
-        ("# Backups\n\nThey run nightly.", "nightly", "", "They run nightly."),
+        ("# Backups\n\nThey run nightly.", "nightly", "Backups", "They run nightly."),
         ("# Backups\n\n## When\n\nThey run nightly.", "nightly", "When", "They run nightly."),
         ("---\ntitle: Backups\nowner: ops\n---\nThey run nightly.", "nightly", "", "They run nightly."),
         ("---\ntitle: Backups\n---\n**Backups**\n\nThey run nightly.", "nightly", "", "They run nightly."),
@@ -19,7 +19,7 @@ def search(owner, query, **more):
         ("# Backups\n\n## Nightly\n\n---\nkind: CronJob\n...", "nightly", "Nightly", "--- kind: CronJob ..."),
     ],
 )
-def test_a_result_does_not_repeat_its_title_or_its_front_matter(owner, content, query, heading, snippet):
+def test_a_snippet_does_not_repeat_its_title_or_its_front_matter(owner, content, query, heading, snippet):
     owner.write("/a", content)
     [result] = search(owner, query)["results"]
     assert (result["title"], result["heading"], result["snippet"]) == ("Backups", heading, snippet)
