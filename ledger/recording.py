@@ -24,6 +24,9 @@ class Touched(NamedTuple):
     after: int
     trashed: bool
     cause: int | None = None
+    lineage: int | None = (
+        None  # Not stored. An undo knows a relation by this, because its subject can change.
+    )
 
 
 def record(access: Access, store: StoreId, touched: Sequence[Touched], *, at: datetime) -> None:
@@ -32,12 +35,11 @@ def record(access: Access, store: StoreId, touched: Sequence[Touched], *, at: da
         return
     shared = {"space_id": access.space.pk, "change_id": _stored_change(access, at), "store": int(store)}
     undone = access.change.reverts
-    items = [
-        shared
-        | one._asdict()
-        | {"reverts": None if undone is None else undone.get(thing_key(store, one.subject), [])}
-        for one in touched
-    ]
+    items = []
+    for one in touched:
+        columns = one._asdict()
+        key = thing_key(store, columns.pop("lineage") or one.subject)
+        items.append(shared | columns | {"reverts": None if undone is None else undone.get(key, [])})
     rows.insert(ChangeItem, items)
 
 

@@ -158,4 +158,6 @@ def _started(row: Relation, renamed: Relation | None) -> Touched:
 
 def _touched(row: Relation, action: Action, before: int | None = None, cause: int | None = None) -> Touched:
     trashed = action == Action.DELETED
-    return Touched(row.digest, path_of(edge_of(row)), action.value, before, row.pk, trashed, cause)
+    return Touched(
+        row.digest, path_of(edge_of(row)), action.value, before, row.pk, trashed, cause, row.lineage
+    )

@@ -3,7 +3,6 @@
 A relation that only followed its entity goes back with that entity's document, or not at all.
 """
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -89,9 +88,6 @@ def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
             row.waits_for_id, row.waits_as = cause, outside[cause]
     for ids in batches(target.row.pk for target in targets if not target.old):
         Relation.objects.filter(pk__in=ids).update(waits_for=None)
-    taken_back = access.change.reverts = defaultdict(list)
-    for target in targets:  # The ledger's items name a relation by its ends, and not by its lineage.
-        taken_back[thing_key(StoreId.RELATIONS, digest_of(target.edges[-1]))] += (i.pk for i in target.items)
     change_relations(
         access,
         ending=[target.row for target in targets if target.old],

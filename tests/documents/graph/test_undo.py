@@ -90,3 +90,15 @@ def test_a_relation_that_came_back_under_another_name_is_not_in_the_trash(owner,
     owner.call("delete", path="/entities/a")
     owner.call("restore", path="/entities/a", version=1)
     assert (pairs(owner), owner.call("trash")["items"]) == ([("a", "b")], [])
+
+
+def test_an_undo_tells_a_relation_from_the_one_with_the_same_ends_that_replaced_it(owner, related):
+    update(owner, deleteRelations=[relation("a", "b")], relations=[relation("a", "b")])
+    replacing = last_change(owner)
+    undone = owner.call("undo", changeIds=[replacing])["changeId"]
+    things = owner.call("undo", changeIds=[undone], dryRun=True)["things"]
+    [returning] = (thing["key"] for thing in things if thing["action"] == "restored")
+    owner.call("undo", changeIds=[undone], exclude=[returning])
+    assert pairs(owner) == []
+    owner.call("undo", changeIds=[replacing])  # Its deletion of the first relation counts again.
+    assert pairs(owner) == [("a", "b")]
