@@ -68,7 +68,7 @@ def search(access: Access, arguments: SearchArguments) -> SearchReply:
     from search.querying.finding import find_items
 
     filters = Filters(
-        project=access.project_for_reading(arguments.project),
+        project=access.chosen_project(arguments.project),
         folder=arguments.folder,
         tags=arguments.tags,
         type=arguments.type,
@@ -117,7 +117,7 @@ def passages(access: Access, arguments: PassagesArguments) -> PassagesReply:
     """The passages that answer a question best, whole. Several may come from one document."""
     from search.querying.finding import find_passages
 
-    filters = Filters(project=access.project_for_reading(), type=arguments.type)
+    filters = Filters(project=access.chosen_project(), type=arguments.type)
     found = find_passages(access, arguments.query, filters, limit=arguments.limit)
     return PassagesReply(
         passages=[Quotation.model_validate(hit) for hit in found.hits], warnings=found.warnings

@@ -86,12 +86,13 @@ class Access:
         return rows
 
     def narrowed_to(self, argument: str | None = None) -> "Access":
-        """Return an access whose queries give only what `project_for_reading` chooses. Only read with it."""
-        return replace(self, project=self.project_for_reading(argument))
+        """Return an access whose queries give only what `chosen_project` chooses. Only read with it."""
+        return replace(self, project=self.chosen_project(argument))
 
-    def project_for_reading(self, argument: str | None = None) -> str:
-        """Choose the project that a call reads with, beside what is general. A blank means everything.
+    def chosen_project(self, argument: str | None = None) -> str:
+        """Choose the project that a call writes in, and reads beside what is general.
 
+        With a blank, a call reads everything and writes what is general.
         The argument overrules the connection's default, and a token's project overrules both.
         """
         if self.project:
@@ -100,10 +101,6 @@ class Access:
             return self.project
         chosen = argument or self.default_project
         return "" if chosen == ALL_PROJECTS else chosen
-
-    def project_for_writing(self, argument: str | None = None) -> str:
-        """Choose the project that a call writes in, as for reading. Here a blank means general."""
-        return self.project_for_reading(argument)
 
     def without_folder_limit(self) -> "Access":
         """Lift the limit to a folder or project, for upkeep that follows from a permitted change."""

@@ -8,7 +8,7 @@ from django.db.models.functions import Left
 
 from base.limits import MAX_METADATA_BYTES
 from base.paths import key_range, path_key
-from base.projects import project_folder
+from base.projects import PREFERENCES, project_folder
 from base.text import one_line
 from documents.kinds import task_path
 from documents.listing.filtering import filter_documents
@@ -26,7 +26,6 @@ from spaces.access import Access
 from spaces.keys import inside
 
 PINNED_TAG = "pinned"
-PREFERENCES = "/preferences"  # A note or a folder. A project has its own, under the same name in its folder.
 _MOST = 50  # Of preferences, tasks, pinned documents, memories and turns.
 
 

@@ -10,6 +10,7 @@ from typing import Any, Generic, Literal, TypeVar, get_type_hints
 from base.database_errors import database_errors
 from base.errors import Refusal
 from operations.core.arguments import Arguments, parse_arguments
+from operations.core.projects import follow_renamed_project
 from operations.core.replies import Reply
 from operations.core.scrubbing import backups_warning, scrub_after_destroying
 from spaces.access import Access
@@ -123,7 +124,10 @@ def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any
     arguments = parse_arguments(operation.arguments, given)
     locks = operation.writes and not operation.own_transactions
     with database_errors(), writing(access.space) if locks else nullcontext():
+        renamed = follow_renamed_project(access, arguments, writes=operation.writes)
         reply = operation.perform(access, arguments)
+    if renamed:
+        reply.warnings = [*renamed, *reply.warnings]
     if operation.writes:
         reply.recorded_as = access.change.id
         if access.change.has_destroyed:

@@ -49,7 +49,7 @@ class TaskReply(Reply):
 )
 def task(access: Access, arguments: TaskArguments) -> TaskReply:
     """Record the current task for the next session. What is left out stays; give nothing to read it."""
-    project = access.project_for_writing(arguments.project)
+    project = access.chosen_project(arguments.project)
     changes = _changes(arguments)
     return _reply(access, project, advance_task(access, changes, project).warnings if changes else [])
 
@@ -64,7 +64,7 @@ def merge_task(access: Access, arguments: TaskFields) -> TaskReply:
 @operation("read_task", project_aware=True)
 def read_task(access: Access, arguments: ReadTaskArguments) -> TaskReply:
     """The current task of a project, or the general one."""
-    return _reply(access, access.project_for_reading(arguments.project), [])
+    return _reply(access, access.chosen_project(arguments.project), [])
 
 
 class ListedTask(TaskReply):
@@ -79,7 +79,7 @@ class TasksReply(Reply):
 def list_tasks(access: Access, arguments: ReadTaskArguments) -> TasksReply:
     """List the general task and those of the projects, the latest first, or only that of one project."""
     documents = live_tasks(access).order_by("-updated_at")
-    if project := access.project_for_reading(arguments.project):
+    if project := access.chosen_project(arguments.project):
         documents = documents.filter(project=project)
     return TasksReply(
         tasks=[ListedTask(path=one.path, project=one.project, **vars(task_in(one))) for one in documents]

@@ -77,7 +77,7 @@ def ask(access: Access, arguments: AskArguments) -> AskReply:
     require_chat_service()
     whose = {"session": arguments.context.session_id or new_id(), "user_id": arguments.context.user_id}
     check_size(Entry(content=arguments.input))  # Before the call is paid for.
-    reading, project = access.narrowed_to(arguments.project), access.project_for_writing(arguments.project)
+    reading, project = access.narrowed_to(arguments.project), access.chosen_project(arguments.project)
     memories = list(memories_to_recall(reading, **whose)[:MEMORIES])
     turns = list_turns(reading, session=whose["session"], user_id=whose["user_id"], budget=TURN_TOKENS)
     known = [*([persona.path] if persona else []), *(memory.path for memory in memories)]

@@ -68,7 +68,7 @@ def add_turn(access: Access, arguments: AddTurnArguments) -> AddTurnReply:
         role=arguments.role,
         content=arguments.content,
         user_id=arguments.user_id,
-        project=access.project_for_writing(arguments.project),
+        project=access.chosen_project(arguments.project),
     )
     turns = _turns(access, arguments)
     return AddTurnReply(**dict(_shown(turn)), turns=turns, warnings=credential_warnings(turn.content))
@@ -91,7 +91,7 @@ def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
     turns = readable_entries(access, user_id=arguments.user_id).filter(
         kind=EntryKind.TURN, session=arguments.id
     )
-    if project := access.project_for_writing(arguments.project):
+    if project := access.chosen_project(arguments.project):
         turns = turns.filter(project=project)
     remove_entries(access, rows := list(turns.order_by("pk").only("key", "project")))
     return ClearReply(cleared=len(rows))

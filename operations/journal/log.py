@@ -93,7 +93,7 @@ class LogReply(Reply):
 def log(access: Access, arguments: LogArguments) -> LogReply:
     """Add to the work log after each finished task or failed attempt, so the next agent can carry on."""
     entry = Entry(**{_STORED_AS.get(name, name): value for name, value in arguments})
-    entry.project = access.project_for_writing(arguments.project)
+    entry.project = access.chosen_project(arguments.project)
     record_work(access, entry)
     warnings = credential_warnings(f"{entry.name}\n{body_of(entry)}")
     known = find_entries(access, entry.cause_ids)
@@ -222,7 +222,7 @@ def search_log(access: Access, arguments: SearchLogArguments) -> ListLogReply:
     found = find_items(
         access,
         arguments.query,
-        Filters(project=access.project_for_reading(arguments.project), kinds=[EntryKind.LOG]),
+        Filters(project=access.chosen_project(arguments.project), kinds=[EntryKind.LOG]),
         limit=arguments.limit,
         offset=arguments.offset,
     )

@@ -69,7 +69,7 @@ class RememberReply(Reply, Memory):
 def remember(access: Access, arguments: RememberArguments) -> RememberReply:
     """Keep a fact, for good or until it expires."""
     fields = arguments.model_dump(exclude={"id", "session_id"})
-    fields["project"] = access.project_for_writing(arguments.project)
+    fields["project"] = access.chosen_project(arguments.project)
     memory = Entry(kind=EntryKind.MEMORY, key=arguments.id, session=arguments.session_id, **fields)
     memory = _stored_already(access, memory) or add_entry(access, memory)
     warnings = credential_warnings(memory.content)

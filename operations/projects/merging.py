@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from base.batches import batches
 from base.errors import InvalidArgument, NotFound
 from base.paths import clean_path, drop_extension, join, path_key
-from base.projects import clean_project, project_folder
+from base.projects import PREFERENCES, clean_project, project_folder
 from base.text import numbered_names
 from documents.history.reversals import current_revision
 from documents.lookup import find_document, find_documents
@@ -93,7 +93,10 @@ def _settle(access: Access, document: Document, old: str, new: str) -> Clash | N
         move_aside(access, holder)
         save_changes(access, [_move(document, path)])
         return None
-    beside = numbered_names(f"{drop_extension(path)} (from {old})")
+    # Preferences are known by their place, so these go into the folder of that name and stay preferences.
+    is_preferences = path_key(path) == path_key(project_folder(new) + PREFERENCES)
+    suffix = f"/from {old}" if is_preferences else f" (from {old})"
+    beside = numbered_names(drop_extension(path) + suffix)
     kept_at = clean_path(next(name for name in beside if not find_document(access, name)))
     save_changes(access, [_move(document, kept_at)])
     return None if document.trashed else Clash(path=path, kept_at=kept_at)

@@ -41,6 +41,7 @@ _PASSAGES = Prepared(
 
 
 class _Ranked(NamedTuple):
+    query: Query
     scope: SearchScope
     scores: Floats
     mode: UsedMode
@@ -57,16 +58,14 @@ def find_items(
     offset: int = 0,
 ) -> Found:
     """Search, and return a page of the best documents and entries, each with its best passage."""
-    query = parse(text)
-    scope, scores, used, warnings = _ranked(access, query, filters, mode)
+    query, scope, scores, used, warnings = _ranked(access, text, filters, mode)
     hits, total = best_items(scope, query, scores, limit=limit, offset=offset)
     return Found(hits, total, used, warnings)
 
 
 def find_passages(access: Access, text: str, filters: Filters = _UNFILTERED, *, limit: int = 5) -> Found:
     """Search, and return the best passages, to be quoted whole. Several may come from one item."""
-    query = parse(text)
-    scope, scores, used, warnings = _ranked(access, query, filters, "auto")
+    query, scope, scores, used, warnings = _ranked(access, text, filters, "auto")
     return Found(
         _hits(scope, query, top(scores, limit), scores), int(np.count_nonzero(scores)), used, warnings
     )
@@ -74,8 +73,7 @@ def find_passages(access: Access, text: str, filters: Filters = _UNFILTERED, *, 
 
 def find_passages_of_each_kind(access: Access, text: str, filters: Filters, *, limit: int) -> Found:
     """Search for `limit` passages of each kind, so that a thousand log entries cannot hide the one note."""
-    query = parse(text)
-    scope, scores, used, warnings = _ranked(access, query, filters, "auto")
+    query, scope, scores, used, warnings = _ranked(access, text, filters, "auto")
     kinds = scope.of_items("kind")[scope.item_of]
     kept = np.zeros_like(scores)
     for kind in np.unique(kinds[scores > 0]):
@@ -100,8 +98,9 @@ def best_items(
     return _hits(scope, query, passages, scores), int(np.count_nonzero(best))
 
 
-def _ranked(access: Access, query: Query, filters: Filters, mode: Mode) -> _Ranked:
+def _ranked(access: Access, text: str, filters: Filters, mode: Mode) -> _Ranked:
     """Score the passages in the mode that was asked for, or by keyword with a warning if that fails."""
+    query = parse(text, in_project=bool(filters.project or access.project))
     source = None if mode == "keyword" else loader()
     cause: object = "embeddings are off (MEMORY_EMBEDDING_MODEL)" if mode == "semantic" else ""
     if source and (embedder := source.at_hand()):
@@ -109,7 +108,7 @@ def _ranked(access: Access, query: Query, filters: Filters, mode: Mode) -> _Rank
         try:
             scores = _scores(scope, query, by_words=mode == "auto")
             used: UsedMode = "hybrid" if mode == "auto" else "semantic"
-            return _Ranked(scope, scores, used, query.warnings + _backlog_warning(scope))
+            return _Ranked(query, scope, scores, used, query.warnings + _backlog_warning(scope))
         except EmbeddingError as error:
             cause = error
             if not isinstance(error, TextRejected):
@@ -118,7 +117,7 @@ def _ranked(access: Access, query: Query, filters: Filters, mode: Mode) -> _Rank
         cause = source.failure or _NOT_READY
     scope = SearchScope(access, filters, None)
     warnings = query.warnings + [f"Searched by keyword alone: {cause}."] * bool(cause)
-    return _Ranked(scope, _scores(scope, query), "keyword", warnings)
+    return _Ranked(query, scope, _scores(scope, query), "keyword", warnings)
 
 
 def _scores(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:

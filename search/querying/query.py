@@ -8,13 +8,19 @@ from django.utils import timezone
 
 from search.dates import Period, periods_in
 from search.engines import Lookup, Match
-from search.stop_words import OTHER_STOP_WORDS, STOP_WORDS
+from search.stop_words import OTHER_STOP_WORDS, STOP_WORDS, content_terms
 from search.terms import MAX_TERM_CHARACTERS, WORD, AnalysedToken, analyse, normalise, tokens_of
 
 MAX_TERMS = 64
 MAX_OPERATORS = 16
 
 _PIECE = regex.compile(r'(?<!\S)(?P<minus>-(?=[\p{L}"“]))?(?:["“](?P<phrase>[^"“”]+)["”]|(?P<token>\S+))')
+# Words that say where to look, and not what for. A quotation is matched too, so that it can be left alone.
+_THIS_PROJECT = regex.compile(
+    r'(?P<quotation>["“][^"“”]+["”])|(?:\b(?:in|of|for|on|from|to|with|within) +)?'
+    r"\b(?:this|our|my|the current) +(?:repo|repository|project|code ?base)(?:['’]s)?(?![\w/-])",
+    regex.IGNORECASE,
+)
 _WRAPPING = "\"'`“”‘’«»,;:!?¿¡"
 _IDENTIFIER = regex.compile(
     r"[\p{L}\p{N}](?:[_./\\@=]|::|->)+[\p{L}\p{N}]"  # max_retry, lib/queue.py, 1.2.3
@@ -30,6 +36,7 @@ class Query:
 
     text: str = ""  # Without what it excludes.
     is_prose: bool = False  # In a sentence, quotation marks need not be an operator.
+    is_about_project: bool = False  # It says "in this repository" or the like, and has a project.
     terms: list[str] = field(default_factory=list)
     hints: list[str] = field(default_factory=list)  # They add to a score, but are no match by themselves.
     spellings: dict[str, str] = field(default_factory=dict)  # For each plain word's term, how it was typed.
@@ -44,8 +51,12 @@ class Query:
     warnings: list[str] = field(default_factory=list)
 
 
-def parse(text: str) -> Query:
+def parse(text: str, *, in_project: bool = False) -> Query:
     query = Query()
+    if in_project:
+        rest = _THIS_PROJECT.sub(lambda found: found["quotation"] or "", text)
+        query.is_about_project = rest != text
+        text = rest if content_terms(rest) else text
     pieces = list(_PIECE.finditer(text))
     wanted = [piece for piece in pieces if not _excludes(piece)] or pieces
     plain: list[str] = []

@@ -47,7 +47,10 @@ def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
             answers = timely > 0.6
     scores *= (scope.layout.passage_counts**-LENGTH_HANDICAP)[scope.item_of]
     if scope.project:
-        scores[scope.own_items()[scope.item_of]] *= 1 + OWN_PROJECT
+        own = scope.own_items()[scope.item_of]
+        if query.is_about_project:
+            answers |= _lift_to_the_top(scores, own, answers, meaning)
+        scores[own] *= 1 + OWN_PROJECT
     if query.identifiers and by_words:
         literal = literal_scores(scope, query, matches, scores)
         scores += LITERAL * literal
@@ -81,6 +84,21 @@ def _answers(
         needed = asked // 2 + 1
     worded = held >= (1 if query.phrases or query.prefixes else needed)
     return worded | _near(meaning) if meaning and meaning.is_legible and query.terms else worded
+
+
+def _lift_to_the_top(scores: Floats, own: Flags, answers: Flags, meaning: Meaning | None) -> Flags:
+    """Raise a project's scores until its best answer equals the best of all, and flag its answers.
+
+    A general note that echoes the question must not hide the project's, which may share no word with it.
+    """
+    own_answers = answers & own
+    if meaning and meaning.is_legible:
+        own_answers |= _near(
+            meaning._replace(similarities=meaning.similarities * own, floor=0.6 * meaning.floor)
+        )
+    if own_answers.any():
+        scores[own] *= scores[answers | own_answers].max() / scores[own_answers].max()
+    return own_answers
 
 
 def _near(meaning: Meaning) -> Flags:

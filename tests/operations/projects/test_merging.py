@@ -133,3 +133,23 @@ def test_a_merge_that_cannot_be_done_changes_nothing(owner, two_projects, old, n
     before = state(owner)
     assert owner.refused("merge_projects", old=old, new=new).code == code
     assert state(owner) == before
+
+
+def test_an_agent_that_still_uses_the_old_name_is_led_to_the_new_one(owner):
+    owner.write("/projects/old/db", "We use PostgreSQL.")
+    owner.call("merge_projects", old="old", new="new")
+    found = owner.call("search", query="PostgreSQL", project="old")
+    assert [result["path"] for result in found["results"]] == ["/projects/new/db"]
+    assert "now called new" in found["warnings"][0]
+    owner.call("task", activeTask="Ship", project="old")
+    assert owner.call("read_task", project="new")["activeTask"] == "Ship"
+    assert "under /projects/new/" in owner.write("/projects/old/late", "Late.")["warnings"][0]
+
+
+def test_the_preferences_of_both_projects_stay_in_the_briefing(owner):
+    owner.write("/projects/old/preferences", "Use tabs.")
+    owner.write("/projects/new/preferences", "Write short commits.")
+    owner.call("merge_projects", old="old", new="new")
+    briefing = owner.call("context", project="new")["text"]
+    assert "Use tabs." in briefing
+    assert "Write short commits." in briefing

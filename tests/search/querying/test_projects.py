@@ -80,3 +80,14 @@ def test_no_duplicate_warning_or_related_note_points_into_another_project(owner)
     related = owner.call("related", path="/projects/shop/invoices")["results"]
     assert [result["path"] for result in related] == ["/invoices"]
     assert len(owner.call("related", path="/invoices")["results"]) == 3
+
+
+def test_this_repository_says_where_to_look_and_not_what_for(owner, real_model):
+    owner.write("/projects/shop/ci", "# Checks\n\nEvery push runs pytest and then the linter.")
+    owner.write("/practice/tests", "# Tests\n\nRun the tests before you push, in every repository.")
+    owner.write("/repositories", "# Repositories\n\nEach repository has a README, and this project list.")
+    embed_pending()
+    question = "How do I run the tests in this repository?"
+    assert owner.found(question, project="shop")[0] == "/projects/shop/ci"
+    assert owner.found(question)[0] == "/practice/tests"
+    assert owner.found('"this project"', project="shop") == ["/repositories"]

@@ -1,0 +1,24 @@
+"""Follows a renamed project in a call's arguments, since an agent may have learned its name long before."""
+
+from base.projects import ALL_PROJECTS, project_folder, project_of
+from operations.core.arguments import Arguments
+from projects.naming import current_name
+from spaces.access import Access
+
+
+def follow_renamed_project(access: Access, arguments: Arguments, *, writes: bool) -> list[str]:
+    """Put a project's current name into the `project` argument, and return warnings that tell the caller.
+
+    A path is only warned of, because it says exactly where to write. A limited token stays with its name.
+    """
+    if not access.sees_whole_space:
+        return []
+    warnings = []
+    named = getattr(arguments, "project", "")
+    if named not in ("", ALL_PROJECTS) and (name := current_name(access, named)) != named:
+        vars(arguments)["project"] = name
+        warnings.append(f"The project {named} is now called {name}. Pass that name from now on.")
+    target = getattr(arguments, "to", None) or getattr(arguments, "path", "") if writes else ""
+    if (named := project_of(target)) and (name := current_name(access, named)) != named:
+        warnings.append(f"The project {named} is now called {name}. Write under {project_folder(name)}/.")
+    return warnings
