@@ -182,7 +182,12 @@ def run_undo(arguments: Namespace) -> None:
         arguments.misuse("give --actor and --since, or --change-ids")
     options = values_of(arguments, "actor", "since", "until", "merge")
     reply = call(UNDO, arguments.space, changeIds=arguments.change_ids, dryRun=arguments.dry_run, **options)
-    revert, skip = ("Would revert", "Would skip") if arguments.dry_run else ("Reverted", "Skipped")
-    lines = [f"{revert} {path}\n" for path in reply["reverted"]]
+    revert, move, skip = (
+        ("Would revert", "Would move", "Would skip")
+        if arguments.dry_run
+        else ("Reverted", "Moved", "Skipped")
+    )
+    things = sorted({(thing["path"], thing["action"] == "deleted") for thing in reply["things"]})
+    lines = [f"{move} {path} to the trash\n" if goes else f"{revert} {path}\n" for path, goes in things]
     lines += [f"{skip} {skipped['path']}: {skipped['reason']}\n" for skipped in reply["skipped"]]
     show(reply, "".join(lines) or "There is nothing to undo.\n", as_json=arguments.json)

@@ -21,7 +21,7 @@ _ACTION_ICONS = {
     "deleted": "trash",
     "purged": "close",
     "restored": "undo",
-    "undone": "undo",
+    "undo": "undo",
     "imported": "plus",
     "added": "chat",
     "project": "folder",

@@ -16,7 +16,6 @@ _READ_CHANGES = 200  # More than the rows, so that one long run does not fill a 
 _NAMED_ITEMS = 4
 # What some calls did is better said by their operation than by their items' actions.
 _DEEDS = {
-    "undo": "undone",
     "import": "imported",
     "redact": "redacted",
     "merge_projects": "moved to another project",
@@ -91,7 +90,10 @@ def _deed(change: ShownChange) -> str:
     actions = {item.action for item in change.items}
     # A purge is the only thing that its call does. Otherwise, items that are not shown may differ.
     is_alike = actions == {"purged"} or (len(actions) == 1 and len(change.items) == change.item_count)
-    return _DEEDS.get(change.operation) or (actions.pop() if is_alike else "changed")
+    deed = _DEEDS.get(change.operation) or (actions.pop() if is_alike else "changed")
+    if change.operation != "undo":
+        return deed
+    return f"{'deleted' if deed == 'deleted' else 'changed back'} in an undo"
 
 
 def _thing(visit: Visit, item: ChangedThing) -> Thing:

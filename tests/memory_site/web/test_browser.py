@@ -160,7 +160,7 @@ def test_an_agents_work_is_undone_after_a_preview(tab):
     expect_notice(tab, "Took back the changes to 2 items")
     assert read(tab, "/plan")["error"]["code"] == "NOT_FOUND"
     press(tab, "Undo")
-    expect(page.locator("#feed")).to_contain_text("Undone by user:owner")
+    expect(page.locator("#feed")).to_contain_text("Changed back in an undo by user:owner")
     assert read(tab, "/plan")["content"] == PLAN
 
 

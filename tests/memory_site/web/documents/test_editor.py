@@ -8,9 +8,9 @@ from html.parser import HTMLParser
 import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
-from tests.memory_site.web.test_undo import undo_form
 
 from documents.markdown.line_endings import as_stored
+from tests.memory_site.web.ledger.test_undo import undo_form
 from tests.support.agent import Agent
 from tests.support.graphs import entity, relation
 
@@ -281,3 +281,12 @@ def test_saving_a_deleted_entity_brings_its_relations_back(owner, person):
     assert owner.get("/api/graph").json()["relations"] != before
     save(person, form, "/edit/entities/pg")
     assert owner.get("/api/graph").json()["relations"] == before
+
+
+def test_an_open_editor_brings_back_no_redacted_text_unasked(owner, person):
+    owner.write("/note", "Key: hunter2hunter2\nEnd\n")
+    form = opened(person, "/note")
+    owner.call("redact", text="hunter2hunter2")
+    assert "Not saved yet" in person.post("/edit/note", form | {"content": "Old: hunter2hunter2\nEnd\n"}).text
+    person.post("/edit/note", form | {"content": form["content"] + "Mine\n"})
+    assert owner.read("/note")["content"] == "Key: [redacted]\nEnd\nMine\n"

@@ -38,7 +38,7 @@ def test_a_double_click_on_a_rows_undo_takes_back_that_change_alone(tab):
     page.goto("/")
     write(tab, "/second", "Text")
     page.get_by_role("button", name="Undo: second").dblclick(delay=100)
-    expect(page.locator("#feed li").first).to_contain_text("Undone by user:owner")
+    expect(page.locator("#feed li").first).to_contain_text("Deleted in an undo by user:owner")
     assert paths(tab) == ["/first"]
 
 

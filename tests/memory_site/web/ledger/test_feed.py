@@ -20,7 +20,7 @@ def test_the_feed_holds_every_kind_of_change(owner, person):
     owner.call("delete", path="/secret", permanent=True)
     assert shown(person) == [
         "secret Purged by owner /secret",
-        "Likes tea Undone by owner Memory",
+        "Likes tea Changed back in an undo by owner Memory",
         "Likes tea Deleted by owner Memory",
         "Likes tea Created by owner Memory",
         "Fixed the build Created by owner Log entry",
@@ -28,6 +28,15 @@ def test_the_feed_holds_every_kind_of_change(owner, person):
         "Plan Created by owner /plan Diff",
     ]
     assert len(values_in(person.get("/"), "changeIds")) == 6
+
+
+def test_an_undos_row_says_what_it_did_and_leaves_the_row_that_it_took_back(owner, teammate, person):
+    teammate.write("/plan", "# Plan")
+    owner.call("undo", actor="teammate", since="1h")
+    assert shown(person) == [
+        "Plan Deleted in an undo by owner /plan Diff",
+        "Plan Created by teammate /plan Diff",
+    ]
 
 
 def test_undo_is_offered_when_an_agent_changed_only_entries_but_not_to_a_reader(owner, person, reader):
