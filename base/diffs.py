@@ -1,6 +1,6 @@
 """Makes diffs for people and agents to read. Versions are stored in another form, see `deltas.py`."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -18,15 +18,17 @@ class DiffBlock(NamedTuple):
     new: slice
 
 
-def compare(old: Sequence[Hashable], new: Sequence[Hashable]) -> list[DiffBlock]:
-    """Line up two sequences of lines or words."""
+def compare(
+    old: Sequence[Hashable], new: Sequence[Hashable], *, is_filler: Callable[[Hashable], bool] | None = None
+) -> list[DiffBlock]:
+    """Line up two sequences of lines or words. A filler only matches next to something else that does."""
     head = _shared_start(old, new)
     tail = _shared_start(old[head:][::-1], new[head:][::-1])
     old_end, new_end = len(old) - tail, len(new) - tail
     if max(old_end, new_end) - head > _LONGEST_COMPARED:
         middle = [DiffBlock(False, slice(head, old_end), slice(head, new_end))]
     else:
-        opcodes = SequenceMatcher(None, old[head:old_end], new[head:new_end]).get_opcodes()
+        opcodes = SequenceMatcher(is_filler, old[head:old_end], new[head:new_end]).get_opcodes()
         middle = [
             DiffBlock(tag == "equal", slice(head + a, head + b), slice(head + c, head + d))
             for tag, a, b, c, d in opcodes

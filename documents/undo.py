@@ -2,24 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from django.db.models import Max
 
 from base.batches import batches
-from base.errors import Conflict
+from base.errors import Conflict, NotFound
 from base.paths import path_key
 from documents.attributes import derive_attributes
 from documents.graph.following import stop_waiting_for
 from documents.history.merging import merge_text, merge_values
 from documents.history.reversals import Reversal, Revision, current_revision, differing_fields, reverse
-from documents.history.versions import diff_between
+from documents.history.versions import diff_between, revision_at
 from documents.kinds import kind_of
 from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
 from documents.saving import PlannedVersion, save_changes
 from documents.writing import is_blank, move_aside, place_revision, purge_document, restore_document
-from ledger.histories import histories_of, newer_items, revert_thing
+from ledger.histories import histories_of, newer_items, oldest_undone, revert_thing
 from ledger.models import ChangeItem, StoreId
 from ledger.stores import Label, Revert, Skip, Undo
 from spaces.access import Access
@@ -33,6 +34,7 @@ class _Timeline:
     def __init__(self, document: Document, reversals: dict[int, Reversal | None]) -> None:
         self.document, self.current = document, current_revision(document)
         self._reversals, self._number, self._revision = reversals, document.version, self.current
+        self.oldest_undone: ChangeItem | None = None  # From this item on, no change is to stay.
 
     def states_around(self, item: ChangeItem) -> tuple[Revision, Revision]:
         after = self._at(item.after)
@@ -55,7 +57,8 @@ class _Timeline:
             return None
         if is_blank(content):
             return replace(state, trashed=True)
-        return Revision(content=content if before.content else content.lstrip("\r\n"), **values)
+        content = content if before.content else content.lstrip("\r\n")
+        return Revision(content=self._as_at_first(content), **values)
 
     def describe(self, old: Revision, new: Revision) -> tuple[str, str] | None:
         if not (fields := differing_fields(old, new)):
@@ -81,6 +84,14 @@ class _Timeline:
         reversals = (self._reversals.get(step.item.after) for step in revert.steps)
         return [*(one["path"] for one in reversals if one and "path" in one), revert.target.path]
 
+    def _as_at_first(self, content: str) -> str:
+        """Give a text that has lost every later change its white space back, which merges may shift."""
+        if self.oldest_undone and self.oldest_undone.before:
+            with suppress(NotFound):  # That version is no longer kept.
+                first = revision_at(self.document, self.oldest_undone.before).content
+                return first if first.split() == content.split() else content
+        return content
+
     def _at(self, number: int) -> Revision:
         while self._number > number:
             if (reversal := self._reversals.get(self._number)) is None:
@@ -101,7 +112,9 @@ def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
     ids, staying, moving = {item.pk for item in chosen}, [], []
     for histories in histories_of(undo, chosen):
         for timeline in _timelines(undo.access, histories):
-            if not (revert := revert_thing(undo, timeline, histories[str(timeline.document.pk)], ids)):
+            history = histories[str(timeline.document.pk)]
+            timeline.oldest_undone = oldest_undone(undo, history, ids) if undo.merge else None
+            if not (revert := revert_thing(undo, timeline, history, ids)):
                 continue
             if not all(map(undo.access.may_write_at, timeline.paths_on_the_way(revert))):
                 undo.skipped[revert.key] = Skip(

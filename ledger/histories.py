@@ -84,6 +84,18 @@ def in_effect(history: Iterable[ChangeItem], chosen: Collection[int]) -> Iterato
             yield item
 
 
+def oldest_undone(undo: Undo, history: list[ChangeItem], chosen: Collection[int]) -> ChangeItem | None:
+    """If this undo and earlier ones together take back all changes from some item on, return that item."""
+    if all(item.reverts is None for item in history):
+        return None
+    newest, first = history[0], history[-1].pk
+    while (earlier := min((pk for item in history for pk in item.reverts or ()), default=first)) < first:
+        first = earlier
+        history = list(items_since(undo, newest.store, first).filter(subject=newest.subject))
+    is_all = all((item.pk in chosen) == (item.reverts is None) for item in in_effect(history, chosen))
+    return history[-1] if is_all else None
+
+
 def revert_thing(undo: Undo, thing: Thing[S], history: list[ChangeItem], chosen: set[int]) -> Revert | None:
     """Take the chosen items back, newest first. If one cannot be, none is, and `undo.skipped` says why."""
     key, items = history[0].key, list(in_effect(history, chosen))

@@ -47,14 +47,13 @@ def merge_pieces(base: str, ours: str, theirs: str) -> list[str | Clash]:
     line_break = "\r\n" if "\r\n" in (ours or theirs) else "\n"
     lines, *sides = (_whole_lines(text, line_break) for text in (base, ours, theirs))
     edits = [
-        _Edit(block.old.start, block.old.stop, side, changed[block.new])
+        _Edit(old.start, old.stop, side, changed[new])
         for side, changed in enumerate(sides)
-        for block in compare(_bare(lines), _bare(changed))
-        if not block.same
+        for old, new in _differences(_bare(lines), _bare(changed))
     ]
     pieces: list[str | Clash] = []
     position = 0
-    for start, end, group in _overlapping(sorted(edits)):
+    for start, end, group in _overlapping(_apart(_bare(lines), sorted(edits))):
         pieces += ["".join(lines[position:start]), _settle(lines, start, end, group)]
         position = end
     pieces = [piece for piece in (*pieces, "".join(lines[position:])) if piece]
@@ -89,6 +88,35 @@ def _whole_lines(text: str, line_break: str) -> list[str]:
 
 def _bare(lines: list[str]) -> list[str]:
     return [line.removesuffix("\n").removesuffix("\r") for line in lines]
+
+
+def _differences(old: list[str], new: list[str]) -> Iterator[tuple[slice, slice]]:
+    """Line up the text first and the blank lines afterwards, since any blank line matches any other."""
+    for outer in compare(old, new, is_filler=lambda line: not line):
+        for inner in () if outer.same else compare(old[outer.old], new[outer.new]):
+            if not inner.same:
+                yield _within(outer.old, inner.old), _within(outer.new, inner.new)
+
+
+def _within(outer: slice, inner: slice) -> slice:
+    return slice(outer.start + inner.start, outer.start + inner.stop)
+
+
+def _apart(lines: list[str], edits: list[_Edit]) -> list[_Edit]:
+    """Give each of two removals a blank line of its own, where both have claimed the one between them.
+
+    A paragraph goes with the blank line above it or with the one below, and a diff cannot tell which.
+    """
+    for place in reversed(range(len(edits) - 1)):
+        upper, lower = edits[place : place + 2]
+        shared = lines[lower.start : upper.end]
+        if upper.lines or lower.lines or shared != [""] or upper.start == lower.start:
+            continue
+        if upper.start and not lines[upper.start - 1]:
+            edits[place] = upper._replace(start=upper.start - 1, end=upper.end - 1)
+        elif lines[lower.end : lower.end + 1] == [""]:
+            edits[place + 1] = lower._replace(start=lower.start + 1, end=lower.end + 1)
+    return sorted(edits)
 
 
 def _overlapping(edits: list[_Edit]) -> Iterator[tuple[int, int, list[_Edit]]]:

@@ -1,3 +1,5 @@
+from itertools import permutations
+
 import pytest
 from django.utils import timezone
 
@@ -146,3 +148,25 @@ def test_leaving_one_document_out_does_not_make_room_for_one_that_was_skipped(ow
         teammate.edit("/a", "move", to=to)
     [shown] = undo("1h", dryRun=True)["things"]
     assert undo("1h", exclude=[shown["key"]])["reverted"] == []
+
+
+@pytest.mark.parametrize("start", ["one\n", "one", "one\r\n", "- one\n\n"])
+@pytest.mark.parametrize("additions", [("A", "B"), ("A\n", "B\n"), ("- A", "B\n", "C")])
+def test_appends_that_are_undone_in_any_order_leave_the_note_byte_for_byte(owner, start, additions):
+    for number, order in enumerate(permutations(range(len(additions)))):
+        path, changes = owner.write(f"/{number}", start)["path"], []
+        for text in additions:
+            owner.edit(path, "append", content=text)
+            changes.append(owner.call("changes")["changes"][0]["id"])
+        for place in order:
+            assert owner.call("undo", changeIds=[changes[place]], merge=True)["reverted"] == [path]
+        assert owner.read(path)["content"] == start
+
+
+def test_paragraphs_that_are_undone_oldest_first_take_their_blank_lines_along(owner):
+    owner.write("/a", "one\n")
+    for name in "ABC":
+        Agent(owner.access.space, name).edit("/a", "append", content=f"{name}\n")
+    for name, left in (("A", "one\n\nB\n\nC\n"), ("B", "one\n\nC\n")):
+        owner.call("undo", actor=name, since="1h", merge=True)
+        assert owner.read("/a")["content"] == left
