@@ -14,13 +14,13 @@ from base.errors import TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import folder_key, folder_of, path_key
 from base.projects import project_of
+from base.secrets import secret_warnings
 from documents.attributes import Attributes, derive_attributes
 from documents.graph.following import SavedDocument, entity_name, follow_entities
 from documents.history.reversals import Revision, current_revision, differing_fields, differs, make_reversal
 from documents.indexing import index_documents
 from documents.kinds import kind_of
 from documents.links.updating import release_former_paths
-from documents.markdown.credentials import credential_warnings
 from documents.markdown.structure import Structure
 from documents.models import Action, Document, Version
 from ledger.models import StoreId
@@ -115,7 +115,7 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
         attributes = _advance(access, document, change, now)
         structures.append((document, attributes.structure))
         made.append((document, change, before))
-        secrets = credential_warnings(document.content, before=before.content if before else "")
+        secrets = secret_warnings(document.content, before=before.content if before else "")
         results.append(
             Saved(document, change.action, document.version - 1 or None, attributes.warnings + secrets)
         )

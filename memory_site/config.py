@@ -46,6 +46,7 @@ class Config:
     server_url: str
     token: str
     project: str
+    capture: bool
 
     @property
     def backups_dir(self) -> Path:
@@ -81,6 +82,7 @@ def read_config() -> Config:
         server_url=_read("MEMORY_SERVER_URL", _web_address, ""),
         token=_text("MEMORY_TOKEN"),
         project=_text("MEMORY_PROJECT"),
+        capture=_read("MEMORY_CAPTURE", _switch, True),
     )
 
 

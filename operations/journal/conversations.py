@@ -6,8 +6,8 @@ from typing import Literal
 from django.db.models import aggregates
 from pydantic import Field
 
+from base.secrets import secret_warnings
 from base.text import estimate_tokens
-from documents.markdown.credentials import credential_warnings
 from journal import conversations
 from journal.entries import NEWEST_FIRST, readable_entries, remove_entries, sees_every_user
 from journal.models import Entry, EntryKind
@@ -71,7 +71,7 @@ def add_turn(access: Access, arguments: AddTurnArguments) -> AddTurnReply:
         project=access.chosen_project(arguments.project),
     )
     turns = _turns(access, arguments)
-    return AddTurnReply(**dict(_shown(turn)), turns=turns, warnings=credential_warnings(turn.content))
+    return AddTurnReply(**dict(_shown(turn)), turns=turns, warnings=secret_warnings(turn.content))
 
 
 @operation("read_session", project_aware=True, example={"id": "chat-1"})

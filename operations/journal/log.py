@@ -7,7 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, Field, StringConstraints
 
 from base.limits import MAX_LABEL_CHARACTERS, MAX_LOG_COST, MAX_LOG_LINKS
-from documents.markdown.credentials import credential_warnings
+from base.secrets import secret_warnings
 from journal.entries import NEWEST_FIRST, OLDEST_FIRST, find_entries, no_such_entry
 from journal.ids import usable_id
 from journal.models import Entry, EntryKind
@@ -95,7 +95,7 @@ def log(access: Access, arguments: LogArguments) -> LogReply:
     entry = Entry(**{_STORED_AS.get(name, name): value for name, value in arguments})
     entry.project = access.chosen_project(arguments.project)
     record_work(access, entry)
-    warnings = credential_warnings(f"{entry.name}\n{body_of(entry)}")
+    warnings = secret_warnings(f"{entry.name}\n{body_of(entry)}")
     known = find_entries(access, entry.cause_ids)
     if unknown := [key for key in entry.cause_ids if key not in known]:
         warnings.append(

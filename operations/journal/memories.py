@@ -5,8 +5,8 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from base.secrets import secret_warnings
 from base.times import parse_time, unix_time
-from documents.markdown.credentials import credential_warnings
 from journal import memories
 from journal.entries import (
     add_entry,
@@ -72,7 +72,7 @@ def remember(access: Access, arguments: RememberArguments) -> RememberReply:
     fields["project"] = access.chosen_project(arguments.project)
     memory = Entry(kind=EntryKind.MEMORY, key=arguments.id, session=arguments.session_id, **fields)
     memory = _stored_already(access, memory) or add_entry(access, memory)
-    warnings = credential_warnings(memory.content)
+    warnings = secret_warnings(memory.content)
     if memory.expires_at and memory.expires_at <= memory.at:
         warnings.append("`expiresAt` is in the past, so this memory will never be returned.")
     return RememberReply(**dict(_shown(memory)), warnings=warnings)

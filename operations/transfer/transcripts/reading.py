@@ -1,0 +1,114 @@
+"""Streams the JSON of one transcript to its reader, and counts what is damaged."""
+
+import codecs
+import json
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path, PurePath
+from typing import IO, Any, cast
+
+from base.errors import TooLarge
+from base.limits import KIB, MAX_TRANSCRIPT_LINE_BYTES, MIB
+from operations.transfer.transcripts.messages import Json
+
+_ZSTANDARD = b"\x28\xb5\x2f\xfd"
+# Every escape is matched, so that the `u` after an escaped backslash is not taken for one.
+_ESCAPE = re.compile(r"\\\\|\\ud[89ab]..\\ud[c-f]..|(\\ud[89a-f]..)", re.IGNORECASE)
+
+
+class BrokenOff(Exception):
+    """The rest of a file cannot be read. What came before it is good."""
+
+
+@dataclass
+class Reading:
+    """One pass over a transcript. The stream is seekable."""
+
+    stream: IO[bytes]
+    name: PurePath
+    location: Path | None = None  # On this machine. An upload has none, so no disk is looked at for it.
+    session_id: str = ""  # For a file that names no session.
+    start: int = 0
+    most_bytes: int = sys.maxsize
+    damaged: set[int] = field(default_factory=set)  # The offsets of lines.
+    has_side_conversation: bool = False
+
+    @property
+    def default_id(self) -> str:
+        return self.session_id or PurePath(self.name.name.removesuffix(".zst")).stem
+
+    def lines(self, start: int) -> Iterator[tuple[int, Json]]:
+        """Yield each line's offset and object."""
+        self.stream.seek(offset := start)
+        while line := self.stream.readline(MAX_TRANSCRIPT_LINE_BYTES):
+            if (record := _parsed(line)) is not None:
+                yield offset, record
+            elif line.removeprefix(codecs.BOM_UTF8).strip():
+                self.damaged.add(offset)
+            while line and not line.endswith(b"\n"):  # The rest of a line that is too long.
+                self.check_size(offset := offset + len(line))
+                line = self.stream.readline(MIB) if len(line) >= MIB else b""
+            self.check_size(offset := offset + len(line))
+
+    def line_at(self, offset: int) -> Json:
+        self.stream.seek(offset)
+        return _parsed(self.stream.readline(MAX_TRANSCRIPT_LINE_BYTES)) or {}
+
+    def values(self, path: str) -> Iterator[Any]:
+        """Yield the values at a path, such as `messages.item`, of a file that is one JSON value."""
+        import ijson
+
+        self.stream.seek(0)
+        try:
+            yield from ijson.items(_MendedJson(self), path)
+        except (ijson.JSONError, ArithmeticError, ValueError):
+            raise BrokenOff from None
+
+    def check_size(self, size: int) -> None:
+        if size > self.most_bytes:
+            raise TooLarge(f"It unpacks to over {self.most_bytes // MIB} MiB. Use `memory import` for it.")
+
+
+class _MendedJson:
+    """A file's bytes without what would end the parser's run: a BOM, bad UTF-8 and lone surrogates."""
+
+    def __init__(self, reading: Reading) -> None:
+        self.reading = reading
+        self.text = codecs.getreader("utf-8-sig")(reading.stream, "replace")
+
+    def read(self, size: int) -> bytes:
+        pieces = [self.text.read(size, size)]
+        while "\\" in pieces[-1][-12:] and len(pieces) < KIB:  # Never stop inside an escape.
+            pieces.append(self.text.read(size, size))
+        self.reading.check_size(self.reading.stream.tell())
+        return _ESCAPE.sub(lambda found: "\ufffd" if found[1] else found[0], "".join(pieces)).encode()
+
+
+@contextmanager
+def unpacked(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Yield the stream, or its content if it is compressed with Zstandard, as Codex's older files are."""
+    is_packed = stream.read(len(_ZSTANDARD)) == _ZSTANDARD
+    stream.seek(0)
+    if not is_packed:
+        yield stream
+        return
+    if sys.version_info >= (3, 14):
+        from compression import zstd
+    else:
+        from backports import zstd
+    try:
+        with zstd.open(stream) as content:
+            yield cast(IO[bytes], content)
+    except (zstd.ZstdError, EOFError):
+        raise BrokenOff from None
+
+
+def _parsed(line: bytes) -> Json | None:
+    try:
+        record = json.loads(line.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return None
+    return record if isinstance(record, dict) else None
