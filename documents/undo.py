@@ -12,12 +12,13 @@ from base.errors import Conflict, NotFound
 from base.paths import path_key
 from documents.attributes import derive_attributes
 from documents.graph.following import stop_waiting_for
-from documents.history.merging import merge_text, merge_values
+from documents.history.merging import merge_values
 from documents.history.reversals import Reversal, Revision, current_revision, differing_fields, reverse
 from documents.history.versions import diff_between, revision_at
 from documents.kinds import kind_of
 from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
+from documents.reverting import is_bare, revert_text
 from documents.saving import PlannedVersion, save_changes
 from documents.writing import is_blank, move_aside, place_revision, purge_document, restore_document
 from ledger.histories import histories_of, newer_items, oldest_undone, revert_thing
@@ -51,13 +52,14 @@ class _Timeline:
         if before.trashed:
             # Only the lines go that it was created with. What others have added stays a document.
             before = replace(after, content="")
-        content = merge_text(after.content, state.content, before.content)
+        content = revert_text(before.content, after.content, state.content, path=state.path)
         values, clashing = merge_values(*({"path": r.path, "given": r.given} for r in (after, state, before)))
         if content is None or clashing:
             return None
-        if is_blank(content):
+        was_made = self.oldest_undone and self.oldest_undone.action == Action.CREATED
+        # An earlier undo of its creation has left the headings only for the sake of the observations.
+        if is_blank(content) or (was_made and item.action != Action.CREATED and is_bare(content)):
             return replace(state, trashed=True)
-        content = content if before.content else content.lstrip("\r\n")
         return Revision(content=self._as_at_first(content), **values)
 
     def describe(self, old: Revision, new: Revision) -> tuple[str, str] | None:

@@ -115,11 +115,11 @@ def _with_added(structure: Structure, observations: Sequence[str]) -> str:
     if items:
         position = items[-1].end
     elif section is None:
-        position, addition = len(content), f"\n{HEADING}\n\n{addition}"
+        position, addition = len(content), "\n" * bool(content) + f"{HEADING}\n\n{addition}"
     else:
         position = section.stop
         addition = "\n" * (not content[:position].endswith(("\n\n", "\n\r\n"))) + addition
         addition += "\n" * (position < len(content))
-    if not content[:position].endswith(("\n", "\r")):
+    if position and not content[:position].endswith(("\n", "\r")):
         addition = "\n" + addition
     return content[:position] + addition.replace("\n", line_break_of(content)) + content[position:]

@@ -170,3 +170,9 @@ def test_paragraphs_that_are_undone_oldest_first_take_their_blank_lines_along(ow
     for name, left in (("A", "one\n\nB\n\nC\n"), ("B", "one\n\nC\n")):
         owner.call("undo", actor=name, since="1h", merge=True)
         assert owner.read("/a")["content"] == left
+
+
+def test_a_merge_does_not_take_the_front_matter_from_around_a_field_of_someone_else(owner, teammate, undo):
+    teammate.write("/a", "---\nrank: 1\n---\nText\n")
+    owner.write("/a", "---\nrank: 1\nowner: me\n---\nText\n")
+    assert [skipped["path"] for skipped in undo("1h", merge=True)["skipped"]] == ["/a"]

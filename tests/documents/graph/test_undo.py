@@ -102,3 +102,43 @@ def test_an_undo_tells_a_relation_from_the_one_with_the_same_ends_that_replaced_
     assert pairs(owner) == []
     owner.call("undo", changeIds=[replacing])  # Its deletion of the first relation counts again.
     assert pairs(owner) == [("a", "b")]
+
+
+def observations(agent):
+    return {one["name"]: one["observations"] for one in agent.call("graph")["entities"]}
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_an_observation_outlasts_the_undone_creation_of_its_entity(owner, teammate, undo, line_break):
+    teammate.write("/entities/shop", "# The Shop\n\n## Observations\n\n- is old\n".replace("\n", line_break))
+    update(owner, entity("The Shop", "is new"))
+    assert undo(merge=True)["reverted"] == ["/entities/shop"]
+    assert observations(owner) == {"The Shop": ["is new"]}
+    expected = "# The Shop\n\n## Observations\n\n- is new\n".replace("\n", line_break)
+    assert owner.read("/entities/shop")["content"] == expected
+
+
+def test_an_entity_goes_once_its_creation_and_then_its_last_observation_are_undone(owner, teammate, undo):
+    update(teammate, entity("shop", "is old"))
+    update(owner, entity("shop", "is new"))
+    adding = last_change(owner)
+    undo(merge=True)
+    assert observations(owner) == {"shop": ["is new"]}
+    owner.call("undo", changeIds=[adding], merge=True)
+    assert owner.listed() == []
+
+
+def test_an_observation_outlasts_the_undone_change_that_brought_the_heading(owner, teammate, undo):
+    owner.write("/entities/shop", "# shop\n\nSells tea.\n")
+    update(teammate, entity("shop", "is old"))
+    update(owner, entity("shop", "is new"))
+    undo(merge=True)
+    assert owner.read("/entities/shop")["content"] == "# shop\n\nSells tea.\n\n## Observations\n\n- is new\n"
+
+
+def test_a_merge_makes_no_observation_of_an_item_under_another_heading(owner, teammate, undo):
+    update(owner, entity("shop", "is old"))
+    teammate.edit("/entities/shop", "append", content="## Questions\n\n- Why?")
+    owner.edit("/entities/shop", "append", content="- When?")
+    assert [one["path"] for one in undo(merge=True)["skipped"]] == ["/entities/shop"]
+    assert observations(owner) == {"shop": ["is old"]}

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from tests.safety.sequences.model import Document, Relation, Untold
-from tests.safety.sequences.texts import form_of, text_of
+from tests.safety.sequences.texts import LAST_LINE, form_of, text_of
 
 SKIPPED = "skipped"
 
@@ -143,9 +143,12 @@ def _without_its_first_lines(created, state):
     changed = [(first, now) for first, now in zip(*forms, strict=True) if now and now != first]
     if any(first for first, _ in changed):
         return SKIPPED
-    return (
-        state._replace(content=text_of(now for _, now in changed)) if changed else state._replace(live=False)
-    )
+    added = [now for _, now in changed]
+    if state.is_entity and LAST_LINE in added:  # It stays an observation, of an entity with the same name.
+        title = [f"{line}\n" for line in state.content.splitlines() if line.startswith("# ")]
+        above = "".join([f"{one}\n" for one in added[:-1]] + title)
+        return state._replace(content=above + "\n" * bool(above) + f"## Observations\n\n{LAST_LINE}\n")
+    return state._replace(content=text_of(added)) if added else state._replace(live=False)
 
 
 def _fields(before, after, state):
