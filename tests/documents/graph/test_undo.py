@@ -142,3 +142,17 @@ def test_a_merge_makes_no_observation_of_an_item_under_another_heading(owner, te
     owner.edit("/entities/shop", "append", content="- When?")
     assert [one["path"] for one in undo(merge=True)["skipped"]] == ["/entities/shop"]
     assert observations(owner) == {"shop": ["is old"]}
+
+
+def test_a_relation_comes_back_with_the_ends_that_the_undone_calls_left_alone(owner, teammate):
+    update(teammate, relations=[relation("a", "b")])
+    making = last_change(owner)
+    update(owner, entity("b"))
+    retitle(teammate, "b", "c")
+    renaming = last_change(owner)
+    deleting = owner.call("undo", changeIds=[making])["changeId"]
+    restoring = owner.call("undo", changeIds=[deleting])["changeId"]
+    owner.call("undo", changeIds=[making, renaming])
+    assert [one["path"] for one in owner.call("trash")["items"]] == ["relation:a -[uses]-> c"]
+    owner.call("undo", changeIds=[deleting, restoring])
+    assert pairs(owner) == [("a", "c")]

@@ -81,6 +81,8 @@ class Plan:
         state = _relation_without(relation, free)
         if _shown(relation.now) in (_shown(state), _shown(_relation_without(relation, own))):
             return
+        # It is deleted under the name that it has. No call gave it another, so none can come back with it.
+        state = state if state.live else relation.now._replace(live=False)
         toggles = list(filter(_toggles, free))
         if state.live == relation.now.live:
             self.follows[relation] = next(filter(None, (event.follows for event in free)), None)
