@@ -1,5 +1,7 @@
 """What the readers of transcripts, the hooks, the journal and the pages all know about a session's text."""
 
+from itertools import groupby
+
 SESSION_PREFIX = "session:"
 
 # An agent's turn is its prose, with a line for each tool call and for the start of a failure.
@@ -9,7 +11,7 @@ TOOL_FAILURE = "✗ "
 # A hook wraps all that it gives an agent in this tag, so that none of it is captured again.
 INJECTED_TAG = "memory-context"
 
-MAX_TURN_CHARACTERS = 20_000  # A longer message in a transcript becomes several turns.
+MAX_TURN_CHARACTERS = 100_000  # A longer message in a transcript becomes several turns.
 
 
 def session_path(session: str) -> str:
@@ -29,3 +31,13 @@ def is_tool_line(line: str) -> bool:
 def prose_in(content: str) -> str:
     """Give what was said in a turn, without the lines of its tool calls."""
     return "\n".join(line for line in content.split("\n") if not is_tool_line(line)).strip()
+
+
+def closing_words(content: str) -> str:
+    """Give what an agent said after its last tool call, or else the last thing that it said before one."""
+    runs = (
+        "\n".join(lines).strip()
+        for is_tool, lines in groupby(content.split("\n"), is_tool_line)
+        if not is_tool
+    )
+    return next(reversed([run for run in runs if run]), "")

@@ -15,8 +15,8 @@ from journal.ids import new_id
 from journal.indexing import forget_entries, index_entries
 from journal.models import LIVE, PATH_PREFIX, Entry
 from journal.text import body_of
-from ledger.models import StoreId
-from ledger.recording import Touched, record, record_purge
+from ledger.models import ChangeItem, StoreId
+from ledger.recording import PURGED, Touched, record, record_purge
 from spaces.access import Access
 from spaces.models import Actor
 
@@ -177,6 +177,13 @@ def destroy_entries(access: Access, entries: Sequence[Entry]) -> None:
     for batch in batches(entry.pk for entry in entries):
         access.query(Entry).filter(pk__in=batch).delete()
     record_purge(access, StoreId.ENTRIES, {entry.key: entry.path for entry in entries}, at=timezone.now())
+
+
+def purged_ids(access: Access, keys: Iterable[str]) -> set[str]:
+    """Find which of these ids the ledger knows as purged."""
+    purges = access.without_folder_limit().query(ChangeItem).filter(store=StoreId.ENTRIES, action=PURGED)
+    found = (purges.filter(subject__in=batch).values_list("subject", flat=True) for batch in batches(keys))
+    return {key for batch in found for key in batch}
 
 
 def ids_held_elsewhere(access: Access, keys: Iterable[str]) -> set[str]:

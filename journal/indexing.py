@@ -1,14 +1,16 @@
 """Updates and checks what is derived from live entries: their search index items, causes and effects."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from base.batches import batches
+from base.sessions import is_tool_line, prose_in
 from journal.models import LIVE, Consequence, Entry
 from journal.text import body_of, title_of
 from search.indexing import index
 from search.indexing.checking import drop_orphans, misindexed, orphans
 from search.indexing.records import IndexRecord, Section
-from search.models import Shelf
+from search.models import SESSION, Shelf
 from spaces.access import Access
 from spaces.locking import writing
 from spaces.models import Space
@@ -50,7 +52,7 @@ def misindexed_entries(access: Access) -> Iterator[str]:
 
 
 def _record(entry: Entry) -> IndexRecord:
-    return IndexRecord(
+    record = IndexRecord(
         shelf=Shelf.ENTRIES,
         ref=entry.pk,
         path=entry.path,
@@ -64,6 +66,16 @@ def _record(entry: Entry) -> IndexRecord:
         dated_at=entry.at,
         expires_at=entry.expires_at,
         user_id=entry.user_id,
+    )
+    return record if entry.position is None else _as_part_of_a_session(record, entry)
+
+
+def _as_part_of_a_session(record: IndexRecord, turn: Entry) -> IndexRecord:
+    """Index a transcript's turn with its prose apart from its tool calls, of which each counts once."""
+    calls = "\n".join(dict.fromkeys(filter(is_tool_line, turn.content.split("\n"))))
+    sections = [Section(prose_in(turn.content)), Section(calls)]
+    return replace(
+        record, kind=SESSION, title=turn.name, sections=sections, turn=turn.position, role=turn.role
     )
 
 

@@ -29,7 +29,7 @@ def prune_memories(access: Access) -> int:
     access.require_write()
     expired = access.query(Entry).filter(expires_at__lte=timezone.now())
     count = expired.filter(LIVE).count()
-    destroy_entries(access, list(expired.only("key")))
+    destroy_entries(access, list(expired.only("key", "position")))
     return count
 
 

@@ -2,11 +2,13 @@
 
 from django.db import models
 
+from base.sessions import session_path
 from spaces.keys import KeyField
 from spaces.models import Actor, Space
 
 PATH_PREFIX = "entry:"
 LIVE = models.Q(removed_at=None)
+FROM_TRANSCRIPT = models.Q(position__isnull=False)
 
 
 class EntryKind(models.TextChoices):
@@ -43,6 +45,9 @@ class Entry(models.Model):
     user_id = models.TextField(default="")
     capability = models.TextField(default="")
     expires_at = models.DateTimeField(null=True)
+    # Only a turn from a transcript has this: its number in its session, from 0. The session's title is the
+    # `name` of turn 0, its client is the `agent`, and its branch is in `extra`.
+    position = models.IntegerField(null=True)
 
     # The fields of a work log entry.
     name = models.TextField(default="")
@@ -83,6 +88,9 @@ class Entry(models.Model):
             models.Index(fields=["actor", "recorded_at"], name="entry_by_actor"),
             models.Index(fields=["space", "key", "removed_at"], condition=~LIVE, name="removed_entry_by_key"),
             models.Index(
+                fields=["space", "session", "position"], condition=FROM_TRANSCRIPT, name="turn_by_position"
+            ),
+            models.Index(
                 fields=["expires_at"], condition=models.Q(expires_at__isnull=False), name="entry_by_expiry"
             ),
         ]
@@ -92,7 +100,7 @@ class Entry(models.Model):
 
     @property
     def path(self) -> str:
-        return PATH_PREFIX + self.key
+        return PATH_PREFIX + self.key if self.position is None else session_path(self.session)
 
 
 class Consequence(models.Model):
@@ -123,3 +131,21 @@ class CallCount(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["actor", "day", "operation"], name="one_count_a_day")]
+
+
+class Given(models.Model):
+    """Something that a briefing or a recall has given to a session, and that recall does not repeat there.
+
+    Both ends are digests, so that these rows hold no text to redact or forget.
+    """
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
+    session = models.CharField(max_length=32)
+    source = models.CharField(max_length=32)
+    at = models.DateTimeField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["space", "session"], name="given_by_session"),
+            models.Index(fields=["space", "at"], name="given_by_time"),
+        ]

@@ -17,10 +17,12 @@ from journal.entries import (
     snapshot_of,
 )
 from journal.models import Entry, EntryKind
+from journal.sessions.turns import titles_of
 from journal.text import body_of, title_of
 from ledger.histories import histories_of, revert_thing
 from ledger.models import ChangeItem
 from ledger.stores import Label, Revert, Undo
+from search.models import SESSION
 from spaces.access import Access
 
 
@@ -56,7 +58,12 @@ class _Timeline:
 
 def labels(access: Access, items: Sequence[ChangeItem]) -> dict[int, Label]:
     rows = _rows(access, (item.after for item in items))
-    return {item.pk: _label(access, rows[item.after]) for item in items if item.after in rows}
+    found = {item.pk: _label(access, rows[item.after]) for item in items if item.after in rows}
+    titles = titles_of(access, {label.parent for label in found.values() if label.kind == SESSION})
+    return {
+        pk: label._replace(title=titles.get(label.parent, label.title)) if label.kind == SESSION else label
+        for pk, label in found.items()
+    }
 
 
 def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
@@ -104,7 +111,8 @@ def _may_read(access: Access, entry: Entry) -> bool:
 def _label(access: Access, entry: Entry) -> Label:
     if not _may_read(access, entry):
         return Label(entry.path, entry.kind, "", is_hidden=True)
-    return Label(entry.path, entry.kind, title_of(entry), entry.session, entry.removed_at is not None)
+    kind = entry.kind if entry.position is None else SESSION
+    return Label(entry.path, kind, title_of(entry), entry.session, entry.removed_at is not None)
 
 
 def _text(entry: Entry) -> str:

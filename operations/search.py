@@ -13,12 +13,12 @@ from operations.core.fields import Count, Folder, Label, Metadata, Path, Project
 from operations.core.operation import operation
 from operations.core.paging import SearchLimit
 from operations.core.replies import Omittable, OwnProject, Part, Reply
-from operations.search_results import with_less_of_the_weak, without_repetition
+from operations.search_results import with_less_of_the_weak, with_session_titles, without_repetition
 from search.querying.filters import Filters
 from search.querying.hits import Mode, UsedMode
 from spaces.access import Access
 
-SearchedKind = Literal["note", "entity", "persona", "task", "log", "turn", "memory"]
+SearchedKind = Literal["note", "entity", "persona", "task", "log", "session", "turn", "memory"]
 
 
 class SearchArguments(Arguments):
@@ -30,7 +30,7 @@ class SearchArguments(Arguments):
     tags: Tags = Field([], description="Only what has all of these.")
     type: Label | None = None
     kind: SearchedKind | None = Field(
-        None, description="Conversation turns are searched only when asked for here."
+        None, description="Turns posted over REST are searched only when asked for here."
     )
     metadata: Metadata = Field({}, description="For each key a value, or $gt $gte $lt $lte $ne $in.")
     since: Time | None = Field(None, description="Last written since: ISO 8601, or an age like 7d.")
@@ -50,6 +50,8 @@ class Result(Part):
     tags: list[str]
     type: Annotated[str | None, BeforeValidator(lambda type: type or None)]
     project: OwnProject = ""
+    turn: Omittable[int] = Field(None, description="For a session: the turn that matches, from 0")
+    role: str = Field("", exclude_if=lambda role: not role, description="For a session: who said it")
     updated_at: datetime
     score: float
 
@@ -63,8 +65,8 @@ class SearchReply(Reply):
 
 @operation("search", folder_aware=True, project_aware=True, example={"query": "launch plan"})
 def search(access: Access, arguments: SearchArguments) -> SearchReply:
-    """Search notes, entities, the work log and lasting memories by words and by meaning, best first.
-    Do this before starting a task and before writing something new."""
+    """Search notes, entities, past sessions, the work log and lasting memories by words and by meaning, best
+    first. Do this before starting a task and before writing something new."""
     from search.querying.finding import find_items
 
     filters = Filters(
@@ -82,7 +84,7 @@ def search(access: Access, arguments: SearchArguments) -> SearchReply:
     found = find_items(
         access, arguments.query, filters, mode=arguments.mode, limit=arguments.limit, offset=arguments.offset
     )
-    hits = without_repetition(access, found.hits, arguments.query)
+    hits = without_repetition(access, with_session_titles(access, found.hits), arguments.query)
     if not arguments.model_fields_set & {"limit", "offset"}:  # A caller who pages gets whole pages.
         hits = with_less_of_the_weak(hits)
     return SearchReply(
@@ -120,7 +122,8 @@ def passages(access: Access, arguments: PassagesArguments) -> PassagesReply:
     filters = Filters(project=access.chosen_project(), type=arguments.type)
     found = find_passages(access, arguments.query, filters, limit=arguments.limit)
     return PassagesReply(
-        passages=[Quotation.model_validate(hit) for hit in found.hits], warnings=found.warnings
+        passages=[Quotation.model_validate(hit) for hit in with_session_titles(access, found.hits)],
+        warnings=found.warnings,
     )
 
 
@@ -140,4 +143,4 @@ def related(access: Access, arguments: RelatedArguments) -> RelatedReply:
 
     document = get_document(access, arguments.path)
     hits = related_items(access, document.pk, project=document.project, limit=arguments.limit)
-    return RelatedReply(results=[Result.model_validate(hit) for hit in hits])
+    return RelatedReply(results=[Result.model_validate(hit) for hit in with_session_titles(access, hits)])

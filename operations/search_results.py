@@ -4,10 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import replace
 
+from base.sessions import SESSION_PREFIX
 from base.text import shorten
 from documents.markdown.front_matter import read_front_matter
 from documents.models import Document
-from search.models import Shelf
+from journal.sessions.turns import titles_of
+from search.models import AGENT, SESSION, Shelf
 from search.querying.hits import Hit
 from search.querying.query import parse
 from search.querying.snippets import highlights, snippet
@@ -31,6 +33,20 @@ def with_less_of_the_weak(hits: Sequence[Hit]) -> list[Hit]:
         else replace(hit, snippet=shorten(hit.snippet, _SHORT_SNIPPET_CHARACTERS))
         for place, hit in enumerate(hits)
         if place < _ALWAYS_KEPT or hit.score >= _WEAK * hits[0].score
+    ]
+
+
+def said_by(hit: Hit) -> str:
+    return f"said by {'an agent' if hit.role == AGENT else 'the user'}"
+
+
+def with_session_titles(access: Access, hits: Sequence[Hit]) -> list[Hit]:
+    """Give each hit in a session that session's title, which the index holds only with its first turn."""
+    sessions = {hit.path: hit.path.removeprefix(SESSION_PREFIX) for hit in hits if hit.kind == SESSION}
+    titles = titles_of(access, sessions.values())
+    return [
+        replace(hit, title=titles.get(sessions[hit.path], hit.path)) if hit.kind == SESSION else hit
+        for hit in hits
     ]
 
 

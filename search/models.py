@@ -5,6 +5,10 @@ from django.db import models
 from spaces.keys import KeyField
 from spaces.models import Space
 
+# The kind of a transcript's turn. Each turn is an item, and those with one path make one search result.
+SESSION = "session"
+AGENT = "assistant"  # The role of an agent's turn, which counts for less than the person's.
+
 
 class Shelf(models.IntegerChoices):
     """Says whether an item is a live document, a document in the trash or a journal entry.
@@ -31,6 +35,8 @@ class Item(models.Model):
     type = models.TextField()
     project = models.TextField(default="")
     user_id = models.TextField()
+    turn = models.IntegerField(null=True)
+    role = models.CharField(max_length=16, default="")
     updated_at = models.DateTimeField()
     dated_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)

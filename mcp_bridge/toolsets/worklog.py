@@ -10,7 +10,8 @@ from mcp_bridge.paging import LimitPaging
 from operations.core.arguments import Arguments
 from operations.core.fields import Content, Count, Limit, Session, at_most
 from operations.core.operation import run
-from operations.journal import conversations, log, log_prompts, log_reports
+from operations.journal import log, log_prompts, log_reports
+from operations.sessions import conversations
 from spaces.access import Access
 
 _SESSION_TOKENS = 3000

@@ -18,10 +18,11 @@ from operations.documents.memory_tool import Command, CommandReply, operation_fo
 from operations.gateway import asking
 from operations.graph.reading import graph
 from operations.graph.updating import graph_update
-from operations.journal import conversations, log, log_reports, memories
+from operations.journal import log, log_reports, memories
 from operations.ledger import changes, trash, undo
 from operations.projects import listing as projects
 from operations.projects import merging, naming
+from operations.sessions import conversations, forgetting, recall, transcripts
 from spaces.access import Access
 
 DOCS_POLICY = (
@@ -98,6 +99,9 @@ ROUTES = [
     Route("GET", "/api/sessions/{id}", conversations.read_session),
     Route("DELETE", "/api/sessions/{id}", conversations.clear_session),
     Route("POST", "/api/sessions/{id}/turns", conversations.add_turn, created=_always),
+    Route("POST", "/api/sessions/forget", forgetting.forget_sessions),
+    Route("POST", "/api/transcripts", transcripts.add_transcripts),
+    Route("POST", "/api/recall", recall.recall),
     Route("GET", "/api/memories", memories.list_memories),
     Route("POST", "/api/memories", memories.remember, created=_always),
     Route("POST", "/api/memories/prune", memories.prune),

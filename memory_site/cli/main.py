@@ -25,6 +25,7 @@ COMMANDS = {
     "read": ("documents", "Print a document"),
     "write": ("documents", "Write a document from standard input"),
     "context": ("documents", "Print the briefing that an agent would get"),
+    "recall": ("recall", "Print what Memory would add to a prompt, if it is confident"),
     "undo": ("documents", "Take back what one actor changed since a time"),
     "project": ("project", "Name a folder's project, list projects, and merge or rename them"),
     "redact": ("redaction", "Replace the text on standard input everywhere, history included"),

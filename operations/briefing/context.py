@@ -9,8 +9,10 @@ from base.limits import MAX_BRIEFING_TOKENS
 from base.paths import fold
 from base.projects import ALL_PROJECTS, project_folder
 from base.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line, shorten
+from journal.sessions.given import note_given
 from operations.briefing import standing
 from operations.briefing.findings import find_pieces
+from operations.briefing.last_time import last_sessions
 from operations.briefing.layout import BriefingSection, lay_out
 from operations.briefing.repeats import is_told
 from operations.core.arguments import REST_ONLY, Arguments
@@ -39,6 +41,9 @@ class ContextArguments(Arguments):
     session: Name = Field("", description="Include this conversation's turns")
     budget: Annotated[Limit, at_most(MAX_BRIEFING_TOKENS)] = Field(2000, description="Tokens at most")
     user_id: Annotated[UserId, REST_ONLY] = ""
+    asking_session: Annotated[Name, REST_ONLY] = Field(
+        "", description="The session that is starting. Recall will not repeat there what the briefing holds"
+    )
 
 
 class ContextReply(Reply):
@@ -50,7 +55,7 @@ class ContextReply(Reply):
 @operation("context", folder_aware=True, project_aware=True, example={"query": "Why did the build fail?"})
 def context(access: Access, arguments: ContextArguments) -> ContextReply:
     """Call this first in a session. It briefs you with the user's preferences, the current task, pinned
-    notes, recent work and what bears on the query."""
+    notes, recent work and sessions, and what bears on the query."""
     room = arguments.budget * CHARACTERS_PER_TOKEN
     access = access.narrowed_to(arguments.project)
     project = access.project
@@ -66,6 +71,9 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
     memories = standing.memories(access, session=session, user_id=user_id)
     work = standing.recent_work(access, _RECENT_ENTRIES_WITH_A_QUERY if is_focused else _RECENT_ENTRIES)
     turns = standing.turns(access, session=session, user_id=user_id)
+    last_time = last_sessions(
+        access, most=1 if is_focused else 3, apart_from={session, arguments.asking_session}
+    )
     sections = [
         BriefingSection("Persona", standing.persona(access, arguments.persona), weight=3),
         BriefingSection("Preferences", preferences, weight=6, least=120),
@@ -79,6 +87,7 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
             least=300,
         ),
         BriefingSection("Recent work, newest first", work, weight=2),
+        BriefingSection(f"Last time{' in this project' * bool(project)}", last_time, weight=2, least=500),
         BriefingSection("The conversation so far", turns, weight=4, backwards=True, may_repeat=True),
     ]
     opening = _opening(project, arguments.budget)
@@ -89,6 +98,10 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
             warnings.append(f"{label}, but not within this budget: {one_line(', '.join(left_out), 300)}")
     if not any(section.pieces for section in sections):
         warnings.append(" ".join(filter(None, [_NOTHING_YET, query and _NOTHING_FOUND, _HOW_TO_LOOK])))
+    if arguments.asking_session:
+        # Of a past session the briefing holds only a line or two, so recall may still have more to say.
+        told = [path for path in sources if path not in {piece.path for piece in last_time}]
+        note_given(access, arguments.asking_session, told, afresh=True)
     return ContextReply(text=text, estimated_tokens=estimate_tokens(text), sources=sources, warnings=warnings)
 
 

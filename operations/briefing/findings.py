@@ -15,6 +15,8 @@ from journal.work_log.chains import Direction, follow
 from journal.work_log.log import entries_found
 from operations.briefing.personas import prose_of
 from operations.briefing.pieces import Piece, block, gist_of
+from operations.search_results import said_by
+from search.models import SESSION
 from search.querying.filters import Filters
 from search.querying.hits import Hit
 from spaces.access import Access
@@ -82,7 +84,7 @@ def _varied(hits: Sequence[Hit]) -> list[tuple[float, Hit]]:
     paths: Counter[str] = Counter()
     varied = []
     for hit in hits:
-        if hit.kind in EntryKind.values and paths[hit.path]:
+        if hit.kind in (*EntryKind.values, SESSION) and paths[hit.path]:
             continue
         novelty = max(_SAME_KIND ** kinds[hit.kind], _SAME_KIND_AT_WORST) * _SAME_SOURCE ** paths[hit.path]
         varied.append((hit.score * novelty, hit))
@@ -95,6 +97,8 @@ def _passage(hit: Hit) -> Piece:
     day = f"{hit.updated_at:%Y-%m-%d}"
     if hit.kind == EntryKind.MEMORY:
         return block(hit.path, "A lasting memory", hit.text, remark=f"noted {day}")
+    if hit.kind == SESSION:
+        return block(hit.path, "A past session", hit.text, remark=f"turn {hit.turn}, {said_by(hit)} on {day}")
     title = " > ".join(dict.fromkeys(filter(None, [hit.title, hit.heading])))
     return block(hit.path, title, prose_of(hit.text) or hit.text, remark=f"updated {day}")
 

@@ -15,9 +15,9 @@ from documents.listing.filtering import filter_documents
 from documents.lookup import live_documents, live_tasks
 from documents.models import Document
 from documents.task import current_task, task_in
-from journal.conversations import list_turns
 from journal.entries import NEWEST_FIRST
 from journal.memories import memories_to_recall
+from journal.sessions.turns import list_turns
 from journal.text import byline_of, headline_of
 from journal.work_log.log import log_entries
 from operations.briefing.personas import choose_persona, prose_of

@@ -1,15 +1,19 @@
-"""Lets the operations on documents recognise and read an entry by its path, `entry:<id>`."""
+"""Lets the operations on documents recognise and read the paths `entry:<id>` and `session:<id>`."""
 
 from typing import Any
 
-from base.errors import InvalidPath
+from base.errors import InvalidArgument, InvalidPath
+from base.sessions import session_in, session_path
 from base.times import format_time
 from documents.lookup import find_document
 from journal.entries import get_entry
 from journal.ids import id_in
 from journal.models import Entry, EntryKind
+from journal.sessions.text import facts_of, markdown_of, numbered
+from journal.sessions.turns import get_turns, titles_of
 from journal.text import body_of, title_of
 from journal.work_log.chains import follow
+from search.models import SESSION
 from spaces.access import Access
 
 
@@ -19,8 +23,19 @@ def entry_id_at(access: Access, path: str) -> str | None:
     return key if key and not find_document(access, path) else None
 
 
+def session_id_at(access: Access, path: str) -> str | None:
+    """Return the id in a session's path, or None for a document, which may have such a name too."""
+    session = session_in(path)
+    return session if session and not find_document(access, path) else None
+
+
 def refuse_entry_paths(access: Access, *paths: str | None) -> None:
     for path in filter(None, paths):
+        if (session := session_id_at(access, path)) and titles_of(access, [session]):
+            raise InvalidPath(
+                "This path names a past session, which is never revised. Write a document elsewhere.",
+                path=session_path(session),
+            )
         if entry_id_at(access, path):
             raise InvalidPath(
                 "A path that starts with entry: names what happened, which is never revised. "
@@ -49,6 +64,31 @@ def entry_as_document(access: Access, key: str, *, user_id: str) -> dict[str, An
         "updated_by": entry.actor.name,
         "links": [step.entry.path for step in causes],
         "backlinks": [step.entry.path for step in effects],
+    }
+
+
+def session_as_document(access: Access, session: str, *, turn: int | None, user_id: str) -> dict[str, Any]:
+    """Give a session the fields of a read's reply."""
+    turns = get_turns(access, session, user_id=user_id)
+    if turn is not None and turn > (last := numbered(turns)[-1][0]):
+        raise InvalidArgument(f"This session's last turn is {last}.", path=session_path(session))
+    writer = turns[-1].actor.name
+    return {
+        "path": session_path(session),
+        "kind": SESSION,
+        "title": title_of(turns[0]),
+        "content": markdown_of(turns, around=turn),
+        "tags": [],
+        "metadata": facts_of(turns),
+        "type": None,
+        "source": turns[0].agent or None,
+        "last_write_source": writer,
+        "version": 1,
+        "created_at": turns[0].at,
+        "updated_at": turns[-1].at,
+        "updated_by": writer,
+        "links": [],
+        "backlinks": [],
     }
 
 

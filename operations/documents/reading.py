@@ -1,4 +1,4 @@
-"""The operation that reads one document or entry."""
+"""The operation that reads one document, entry or session."""
 
 from dataclasses import replace
 from datetime import datetime
@@ -16,7 +16,12 @@ from operations.core.arguments import REST_ONLY, Arguments
 from operations.core.fields import Count, Path, UserId
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Reply
-from operations.documents.entry_paths import entry_as_document, entry_id_at
+from operations.documents.entry_paths import (
+    entry_as_document,
+    entry_id_at,
+    session_as_document,
+    session_id_at,
+)
 from operations.documents.writing import EXAMPLE_PATH
 from spaces.access import Access
 
@@ -26,6 +31,7 @@ class ReadArguments(Arguments):
     version: Count | None = None
     section: str | None = Field(default=None, description="A heading: read only that section")
     offset: Count = Field(default=0, description="Characters to skip: the last reply's nextOffset")
+    turn: Count | None = Field(default=None, description="For a session: start near this turn")
     include_metadata: bool = True
     user_id: Annotated[UserId, REST_ONLY] = ""
 
@@ -51,9 +57,14 @@ class ReadReply(Reply):
 
 @operation("read", folder_aware=True, project_aware=True, example={"path": EXAMPLE_PATH})
 def read(access: Access, arguments: ReadArguments) -> ReadReply:
-    """Read a document, one of its sections or an earlier version, with its links. Also reads entry:<id>."""
+    """Read a document, one of its sections or an earlier version, with its links. Also entry:<id> and
+    session:<id>."""
     if key := entry_id_at(access, arguments.path):
         reply = ReadReply(**entry_as_document(access, key, user_id=arguments.user_id))
+    elif session := session_id_at(access, arguments.path):
+        reply = ReadReply(
+            **session_as_document(access, session, turn=arguments.turn, user_id=arguments.user_id)
+        )
     else:
         reply = _read_document(access, arguments.path, arguments.version)
     if arguments.section:

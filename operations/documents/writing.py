@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from base.errors import InvalidArgument
+from base.sessions import session_path
 from documents import writing
 from documents.lookup import find_document
 from documents.markdown import edits
@@ -14,11 +15,13 @@ from documents.models import Action
 from documents.saving import Saved
 from journal.entries import get_entry, purge_entry, remove_entries, restore_entry
 from journal.models import PATH_PREFIX
+from journal.sessions.forgetting import forget_session, is_known
+from journal.sessions.turns import get_turns
 from operations.core.arguments import COMMA_SEPARATED, KEEP_EMPTY, REST_ONLY, Arguments
 from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName, UserId
 from operations.core.operation import operation
 from operations.core.replies import Reply
-from operations.documents.entry_paths import entry_id_at, refuse_entry_paths
+from operations.documents.entry_paths import entry_id_at, refuse_entry_paths, session_id_at
 from operations.ledger.trash import restore_at
 from search.querying.duplicates import duplicate_warnings
 from spaces.access import Access
@@ -188,6 +191,12 @@ def delete(access: Access, arguments: DeleteArguments) -> DeleteReply:
         return DeleteReply(
             path=PATH_PREFIX + key, action=Action.PURGED if arguments.permanent else Action.DELETED
         )
+    if session := session_id_at(access, arguments.path):
+        if arguments.permanent and is_known(access, session):
+            forget_session(access, session)
+            return DeleteReply(path=session_path(session), action=Action.PURGED)
+        remove_entries(access, get_turns(access, session, user_id=arguments.user_id))
+        return DeleteReply(path=session_path(session), action=Action.DELETED)
     if arguments.permanent:
         return DeleteReply(path=writing.purge_document(access, path=arguments.path), action=Action.PURGED)
     saved = writing.delete_document(access, path=arguments.path)

@@ -14,11 +14,11 @@ from base.errors import Forbidden, Unavailable, UnknownAgent
 from base.limits import MAX_QUERY_CHARACTERS
 from base.text import shorten
 from documents.models import Document
-from journal.conversations import add_turn, list_turns
 from journal.entries import check_size
 from journal.ids import new_id
 from journal.memories import list_memories, memories_to_recall
 from journal.models import Entry
+from journal.sessions.turns import add_turns, list_turns
 from operations.briefing.personas import DEFAULT_PERSONA, choose_persona, find_persona, prose_of
 from operations.core.arguments import Arguments
 from operations.core.fields import Content, Name, ProjectName, UserId
@@ -84,9 +84,16 @@ def ask(access: Access, arguments: AskArguments) -> AskReply:
     hits = _hits(reading, arguments.input, user_id=whose["user_id"], known=known)
 
     answer = complete(_messages(persona, memories, turns, hits, arguments.input))
+    said = {"user": arguments.input, "assistant": answer.content}
     with writing(access.space):
-        add_turn(access, role="user", content=arguments.input, project=project, **whose)
-        add_turn(access, role="assistant", content=answer.content, project=project, **whose)
+        add_turns(
+            access,
+            whose["session"],
+            [
+                Entry(role=role, content=text, project=project, user_id=whose["user_id"])
+                for role, text in said.items()
+            ],
+        )
     asked, answered = answer.prompt_tokens, answer.completion_tokens
     total = None if asked is None or answered is None else asked + answered
     return AskReply(

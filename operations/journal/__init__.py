@@ -1,1 +1,1 @@
-"""The operations on entries: the work log, conversations and lasting memories."""
+"""The operations on the work log and on lasting memories."""

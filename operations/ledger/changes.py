@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import Annotated
 
 from django.db.models import Count as RowCount
-from django.db.models import Exists, OuterRef, QuerySet, Window
+from django.db.models import Exists, Min, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from pydantic import Field
 from pydantic.json_schema import SkipJsonSchema
 
 from base.errors import NotFound
+from base.sessions import SESSION_PREFIX, session_in
 from documents.kinds import kind_of
 from ledger.models import Change, ChangeItem, StoreId
 from ledger.stores import Label as ThingLabel
@@ -21,6 +22,7 @@ from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
 from operations.ledger.stores import labels_of, visible
+from search.models import SESSION
 from spaces.access import Access
 from spaces.actors import find_actor
 
@@ -110,7 +112,11 @@ def _visible_changes(access: Access) -> QuerySet[Change]:
 
 def _shown(access: Access, changes: Sequence[Change], part: slice) -> list[ShownChange]:
     """Describe changes in a fixed number of queries, each with the given part of its items."""
-    items = ChangeItem.objects.filter(visible(access)).order_by("pk")
+    # The turns of a transcript all have their session's path, and the first of them stands for the rest.
+    is_turn = Q(store=StoreId.ENTRIES, path__startswith=SESSION_PREFIX)
+    turns = ChangeItem.objects.filter(is_turn, change__in=changes).values("change", "path")
+    firsts = turns.annotate(first=Min("pk")).values("first")
+    items = ChangeItem.objects.filter(visible(access), ~is_turn | Q(pk__in=firsts)).order_by("pk")
     counts = dict(
         items.filter(change__in=changes).order_by().values_list("change").annotate(count=RowCount("*"))
     )
@@ -136,6 +142,7 @@ def _shown(access: Access, changes: Sequence[Change], part: slice) -> list[Shown
 def _thing(access: Access, item: ChangeItem, label: ThingLabel | None) -> ChangedThing:
     if label is None:
         kind = _PURGED_KINDS.get(StoreId(item.store)) or kind_of(item.path)
+        kind = SESSION if item.store == StoreId.ENTRIES and session_in(item.path) else kind
         return ChangedThing(path=item.path, kind=kind, title="", action=item.action)
     return ChangedThing(
         # A limited token does not learn where a document lay before it was moved into view.

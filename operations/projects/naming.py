@@ -24,6 +24,18 @@ class IdentityArguments(Arguments):
     )
     name: Address = Field("", description="In place of the rest: a name, which is followed through merges")
 
+    def identity(self) -> FolderIdentity:
+        return FolderIdentity(
+            self.name, clean_remote(self.remote), portable_path(self.folder), self.cloned_at
+        )
+
+
+def project_of_call(access: Access, project: str, checkout: IdentityArguments | None) -> str:
+    """Choose a call's project: the one that it names, else that of the caller's folder, else the default."""
+    if project or access.project or not (checkout and (checkout.name or checkout.remote or checkout.folder)):
+        return access.chosen_project(project)
+    return name_project(access, checkout.identity())
+
 
 class NameReply(Reply):
     name: str
@@ -33,9 +45,7 @@ class NameReply(Reply):
 def name(access: Access, arguments: IdentityArguments) -> NameReply:
     """The name of a repository's or a folder's project. The name is remembered, unless the token is
     read-only. A project token always gets its own project."""
-    identity = FolderIdentity(
-        arguments.name, clean_remote(arguments.remote), portable_path(arguments.folder), arguments.cloned_at
-    )
+    identity = arguments.identity()
     if not (identity.name or identity.remote or identity.folder):
         raise InvalidArgument(
             "Give `remote`, such as git@github.com:acme/shop.git, or `folder`, such as /home/me/shop."

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from search.changes import announce
 from search.embedding.loading import loader
-from search.models import Passage, Vector
+from search.models import AGENT, Passage, Vector
 from spaces.access import Access
 from spaces.locking import writing
 from spaces.models import Space
@@ -31,11 +31,12 @@ def newest_passages() -> dict[int, int]:
     return {space_id: passage_id for space_id, passage_id in found if passage_id}
 
 
-def unembedded(space_id: int, model: str, *, after: int, up_to: int) -> list[int]:
-    """List the passages in a range of ids that have no vector from this model."""
+def unembedded(space_id: int, model: str, *, after: int, up_to: int) -> tuple[list[int], list[int]]:
+    """List the passages in a range of ids that lack this model's vector: most, and those of agents' turns."""
     made = Vector.objects.filter(passage=OuterRef("pk"), model=model, claimed_until=None)
     passages = Passage.objects.filter(~Exists(made), space=space_id, pk__gt=after, pk__lte=up_to)
-    return list(passages.order_by("pk").values_list("pk", flat=True))
+    rows = list(passages.order_by("pk").values_list("pk", "item__role"))
+    return [pk for pk, role in rows if role != AGENT], [pk for pk, role in rows if role == AGENT]
 
 
 def claim(space_id: int, model: str, ids: Sequence[int], *, seconds: int) -> tuple[dict[int, str], list[int]]:

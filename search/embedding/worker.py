@@ -48,11 +48,13 @@ class Backlog:
     def work(self, embedder: "Embedder") -> bool:
         """Embed one batch of each space, newest first, so that a new note does not wait for an import.
 
+        What agents said in sessions comes last, because it is most of the text and counts least.
         Return False when nothing is left but what other processes have claimed.
         """
         for space_id, newest in queue.newest_passages().items():
             if newest > (seen := self._seen.get(space_id, 0)):
-                self._waiting[space_id] += queue.unembedded(space_id, self.model, after=seen, up_to=newest)
+                first, last = queue.unembedded(space_id, self.model, after=seen, up_to=newest)
+                self._waiting[space_id] = [*last, *self._waiting[space_id], *first]
                 self._seen[space_id] = newest
             if waiting := self._waiting[space_id]:
                 batch = waiting[-embedder.batch_size :]

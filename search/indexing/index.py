@@ -22,7 +22,7 @@ from search.models import Change, Facet, Item, Passage, Shelf, Vector
 from search.terms import index_terms
 from spaces.models import Space
 
-_COPIED = ("ref", "key", "type", "project", "user_id", "updated_at", "expires_at", "path", "title")
+_COPIED = ("ref", "key", "type", "project", "user_id", "updated_at", "expires_at", "path", "title", "turn")
 
 _ITEMS = Prepared(
     Item.objects.filter(shelf=Slot("shelf"), ref__in=Slot("refs")).values_list(
@@ -106,6 +106,7 @@ def _item(space: Space, record: IndexRecord, values: list[Value]) -> rows.Column
         "space_id": space.pk,
         "shelf": int(record.shelf),
         "kind": str(record.kind),
+        "role": record.role,
         "tags": list(record.tags),
         "dated_at": record.dated_at or day_in(record.title),
         "facets_digest": hashlib.blake2b(repr(values).encode(), digest_size=16).hexdigest(),

@@ -35,3 +35,5 @@ class IndexRecord:
     dated_at: datetime | None = None  # The date that it is about, as opposed to when it was written.
     expires_at: datetime | None = None
     user_id: str = ""  # If set, only a search for this user finds it.
+    turn: int | None = None  # For a part of a session: the turn's number, and who spoke.
+    role: str = ""

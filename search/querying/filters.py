@@ -26,6 +26,7 @@ class Filters:
     until: datetime | None = None
     user_id: str = ""  # The search also finds what belongs to this user.
     every_user: bool = False
+    without_session: str = ""  # The path of a session to leave out.
 
     def narrow(self, access: Access) -> bool:
         """Say whether `condition`, or a folder token's limit, leaves some items out."""

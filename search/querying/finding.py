@@ -7,8 +7,8 @@ A search takes these steps:
    that pass the filters.
 3. `ranking.rank` scores each of them by adding up `keywords` (BM25), `meaning` (vectors), dates and
    `identifiers`. If the embedding model is off or fails, the search goes on by keyword alone.
-4. `best_items` keeps each item's best passage and cuts out the page. Only then is the page's text read from
-   the database, and `snippets` picks the part to show.
+4. `best_passages` keeps each item's best passage and cuts out the page. Only then is the page's text read
+   from the database, and `snippets` picks the part to show.
 """
 
 from typing import NamedTuple
@@ -24,13 +24,13 @@ from search.models import Passage
 from search.querying.filters import Filters
 from search.querying.hits import Found, Hit, Mode, UsedMode
 from search.querying.query import Query, parse
-from search.querying.ranking import rank
+from search.querying.ranking import Ranking, rank
 from search.querying.scope import SearchScope
 from search.querying.snippets import snippet
 from spaces.access import Access
 
 _UNFILTERED = Filters()
-_SHOWN = ("shelf", "ref", "path", "kind", "title", "tags", "type", "project", "updated_at")
+_SHOWN = ("shelf", "ref", "path", "kind", "title", "tags", "type", "project", "updated_at", "turn", "role")
 _BACKLOG_WARNING_SHARE = 0.05
 _NOT_READY = "the embedding model is not ready yet (`memory serve`, `mcp` and `reindex` download it)"
 _PASSAGES = Prepared(
@@ -40,12 +40,16 @@ _PASSAGES = Prepared(
 )
 
 
-class _Ranked(NamedTuple):
+class Ranked(NamedTuple):
     query: Query
     scope: SearchScope
-    scores: Floats
+    ranking: Ranking | None  # None if the scope is empty.
     mode: UsedMode
     warnings: list[str]
+
+    @property
+    def scores(self) -> Floats:
+        return self.ranking.scores if self.ranking else np.zeros(0, np.float32)
 
 
 def find_items(
@@ -58,47 +62,46 @@ def find_items(
     offset: int = 0,
 ) -> Found:
     """Search, and return a page of the best documents and entries, each with its best passage."""
-    query, scope, scores, used, warnings = _ranked(access, text, filters, mode)
-    hits, total = best_items(scope, query, scores, limit=limit, offset=offset)
-    return Found(hits, total, used, warnings)
+    found = ranked(access, text, filters, mode)
+    passages, total = best_passages(found.scope, found.scores, limit=limit, offset=offset)
+    return Found(hits_at(found.scope, found.query, passages, found.scores), total, found.mode, found.warnings)
 
 
 def find_passages(access: Access, text: str, filters: Filters = _UNFILTERED, *, limit: int = 5) -> Found:
     """Search, and return the best passages, to be quoted whole. Several may come from one item."""
-    query, scope, scores, used, warnings = _ranked(access, text, filters, "auto")
-    return Found(
-        _hits(scope, query, top(scores, limit), scores), int(np.count_nonzero(scores)), used, warnings
-    )
+    found = ranked(access, text, filters, "auto")
+    return _quoted(found, top(found.scores, limit))
 
 
 def find_passages_of_each_kind(access: Access, text: str, filters: Filters, *, limit: int) -> Found:
     """Search for `limit` passages of each kind, so that a thousand log entries cannot hide the one note."""
-    query, scope, scores, used, warnings = _ranked(access, text, filters, "auto")
-    kinds = scope.of_items("kind")[scope.item_of]
+    found = ranked(access, text, filters, "auto")
+    scores, kinds = found.scores, found.scope.of_items("kind")[found.scope.item_of]
     kept = np.zeros_like(scores)
     for kind in np.unique(kinds[scores > 0]):
         best = top(scores * (kinds == kind), limit)
         kept[best] = scores[best]
-    hits = _hits(scope, query, top(kept, len(kept)), scores)
-    return Found(hits, int(np.count_nonzero(scores)), used, warnings)
+    return _quoted(found, top(kept, len(kept)))
 
 
-def best_items(
-    scope: SearchScope, query: Query, scores: Floats, *, limit: int, offset: int = 0
-) -> tuple[list[Hit], int]:
-    """Rank items by their best passage. Return one page of them, and the number of items that match."""
+def _quoted(found: Ranked, passages: Ints) -> Found:
+    hits = hits_at(found.scope, found.query, passages, found.scores)
+    return Found(hits, int(np.count_nonzero(found.scores)), found.mode, found.warnings)
+
+
+def best_passages(scope: SearchScope, scores: Floats, *, limit: int, offset: int = 0) -> tuple[Ints, int]:
+    """Rank items, and sessions as wholes, by their best passage. Return a page, and how many match."""
     scoring = np.flatnonzero(scores > 0)
-    owners = scope.item_of[scoring]
+    owners = scope.layout.source_of[scoring]
     best = np.zeros(scope.item_count, scores.dtype)
     np.maximum.at(best, owners, scores[scoring])
     winners = scoring[scores[scoring] == best[owners]][::-1]
     passage_of = np.zeros(scope.item_count, int)
-    passage_of[scope.item_of[winners]] = winners
-    passages = passage_of[top(best, offset + limit)[offset:]]
-    return _hits(scope, query, passages, scores), int(np.count_nonzero(best))
+    passage_of[scope.layout.source_of[winners]] = winners
+    return passage_of[top(best, offset + limit)[offset:]], int(np.count_nonzero(best))
 
 
-def _ranked(access: Access, text: str, filters: Filters, mode: Mode) -> _Ranked:
+def ranked(access: Access, text: str, filters: Filters, mode: Mode) -> Ranked:
     """Score the passages in the mode that was asked for, or by keyword with a warning if that fails."""
     query = parse(text, in_project=bool(filters.project or access.project))
     source = None if mode == "keyword" else loader()
@@ -106,9 +109,9 @@ def _ranked(access: Access, text: str, filters: Filters, mode: Mode) -> _Ranked:
     if source and (embedder := source.at_hand()):
         scope = SearchScope(access, filters, embedder)
         try:
-            scores = _scores(scope, query, by_words=mode == "auto")
+            ranking = rank(scope, query, by_words=mode == "auto") if scope.size else None
             used: UsedMode = "hybrid" if mode == "auto" else "semantic"
-            return _Ranked(query, scope, scores, used, query.warnings + _backlog_warning(scope))
+            return Ranked(query, scope, ranking, used, query.warnings + _backlog_warning(scope))
         except EmbeddingError as error:
             cause = error
             if not isinstance(error, TextRejected):
@@ -117,11 +120,7 @@ def _ranked(access: Access, text: str, filters: Filters, mode: Mode) -> _Ranked:
         cause = source.failure or _NOT_READY
     scope = SearchScope(access, filters, None)
     warnings = query.warnings + [f"Searched by keyword alone: {cause}."] * bool(cause)
-    return _Ranked(query, scope, _scores(scope, query), "keyword", warnings)
-
-
-def _scores(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
-    return rank(scope, query, by_words=by_words) if scope.size else np.zeros(0, np.float32)
+    return Ranked(query, scope, rank(scope, query) if scope.size else None, "keyword", warnings)
 
 
 def _backlog_warning(scope: SearchScope) -> list[str]:
@@ -132,7 +131,8 @@ def _backlog_warning(scope: SearchScope) -> list[str]:
     ]
 
 
-def _hits(scope: SearchScope, query: Query, passages: Ints, scores: Floats) -> list[Hit]:
+def hits_at(scope: SearchScope, query: Query, passages: Ints, scores: Floats) -> list[Hit]:
+    """Read the text of some passages, and what a result shows of their items."""
     ids = scope.passage_ids(passages)
     rows = {pk: rest for batch in batches(ids) for pk, *rest in _PASSAGES.rows(ids=batch)}
     hits = []
@@ -140,5 +140,5 @@ def _hits(scope: SearchScope, query: Query, passages: Ints, scores: Floats) -> l
         if pk in rows:  # It is missing if it was rewritten during the search.
             heading, text, *item = rows[pk]
             shown = dict(zip(_SHOWN, item, strict=True)) | {"heading": heading, "text": text}
-            hits.append(Hit(snippet=snippet(text, query), score=round(score, 4), **shown))
+            hits.append(Hit(passage=pk, snippet=snippet(text, query), score=round(score, 4), **shown))
     return hits

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Mode = Literal["auto", "keyword", "semantic"]
 UsedMode = Literal["hybrid", "keyword", "semantic"]
@@ -12,6 +12,7 @@ UsedMode = Literal["hybrid", "keyword", "semantic"]
 class Hit:
     """One result: a passage, with the fields of the document or entry that it belongs to."""
 
+    passage: int  # The passage's id.
     shelf: int
     ref: int
     path: str
@@ -21,6 +22,8 @@ class Hit:
     type: str
     project: str
     updated_at: datetime
+    turn: int | None
+    role: str
     heading: str
     text: str  # The whole passage.
     snippet: str
@@ -35,3 +38,11 @@ class Found:
     total: int
     mode: UsedMode
     warnings: list[str] = field(default_factory=list)
+
+
+class Candidate(NamedTuple):
+    """A hit, with how sure it is to bear on a prompt: from 1 up, it is sure enough to be offered unasked."""
+
+    hit: Hit
+    confidence: float
+    reason: str  # In a sentence, for a person.

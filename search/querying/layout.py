@@ -15,13 +15,16 @@ class Layout:
     Most searches see the same items, so the snapshot keeps its latest layouts until an item changes.
     """
 
-    def __init__(self, passages: Columns, passing: Flags) -> None:
+    def __init__(self, passages: Columns, passing: Flags, sessions: Ints) -> None:
         self.passing = passing
         self.rows: Ints = np.flatnonzero(passages["live"] & passing[passages["item"]])
         owners = passages["item"][self.rows]
         counts = np.bincount(owners, minlength=len(passing))
         self.item_rows: Ints = np.flatnonzero(counts > 0)
         self.item_of: Ints = (np.cumsum(counts > 0) - 1)[owners]  # The number of each passage's item.
+        # A source is what one result stands for: a document, an entry, or all turns of a session.
+        self.source_of_item: Ints = _numbered(sessions[self.item_rows])
+        self.source_of: Ints = self.source_of_item[self.item_of]
         self.passage_counts: Floats = counts[self.item_rows].astype(np.float32)
         self.ids: Ints = passages["id"][self.rows]
         self.lengths: Floats = passages["length"][self.rows]
@@ -59,3 +62,11 @@ class Layout:
         table = np.zeros(span, np.int32)
         table[self.ids - (self.ids[0] - 1)] = np.arange(len(self.ids))
         return table
+
+
+def _numbered(sessions: Ints) -> Ints:
+    """Give each item its own number, and each turn of a session the number of one of that session's turns."""
+    numbers = np.arange(len(sessions))
+    last = np.zeros(sessions.max(initial=0) + 1, int)
+    last[sessions] = numbers
+    return np.where(sessions > 0, last[sessions], numbers)

@@ -1,6 +1,7 @@
 """Combines words, meaning, dates and identifiers into one score. docs/search.md tells what each is worth."""
 
 from functools import reduce
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,13 +24,24 @@ LITERAL = 8.0
 LENGTH_HANDICAP = 0.015
 # In a search with a project, its own items score this share more than general ones, and so win a near tie.
 OWN_PROJECT = 0.2
+# What was said in a session counts for less than a note, which someone chose to keep. An agent says much more
+# than the person does, and most of it is general advice.
+PERSON_TURN = 0.8
+AGENT_TURN = 0.65
 
 _DAY = 86_400
 _ENOUGH_TO_JUDGE = 100  # Among fewer passages, it means little that a word is missing.
 
 
-def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
-    """Score each passage in the scope. A passage that does not answer the query scores 0."""
+class Ranking(NamedTuple):
+    """Each passage's score, which is 0 if it does not answer the query, and the evidence behind it."""
+
+    scores: Floats
+    matches: Matches
+    meaning: Meaning | None
+
+
+def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Ranking:
     encoding = start_encoding(scope, query)
     matches = Matches(scope, query)
     held = matches.terms_held()
@@ -46,6 +58,7 @@ def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
         if len(query.terms) <= 1 and not answers.any():  # "What happened yesterday?"
             answers = timely > 0.6
     scores *= (scope.layout.passage_counts**-LENGTH_HANDICAP)[scope.item_of]
+    scores *= _session_weights(scope)[scope.item_of]
     if scope.project:
         own = scope.own_items()[scope.item_of]
         if query.is_about_project:
@@ -57,7 +70,7 @@ def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Floats:
         answers |= literal > 0
     if query.phrases or query.exclusions:
         answers &= _permitted(scope, query)[scope.item_of]
-    return scores * answers
+    return Ranking(scores * answers, matches, meaning)
 
 
 def _word_scores(scope: SearchScope, matches: Matches, held: Ints) -> Floats:
@@ -65,6 +78,12 @@ def _word_scores(scope: SearchScope, matches: Matches, held: Ints) -> Floats:
     scores += TITLE * matches.title_shares()
     scores += np.float32(EVERY_WORD) * (held == max(len(matches.terms), 1))
     return scores
+
+
+def _session_weights(scope: SearchScope) -> Floats:
+    return np.where(
+        scope.of_items("session"), np.where(scope.of_items("by_agent"), AGENT_TURN, PERSON_TURN), 1
+    )
 
 
 def _answers(

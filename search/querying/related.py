@@ -8,7 +8,7 @@ from search.columns import Floats, scaled
 from search.embedding.loading import loader
 from search.models import Passage, Shelf
 from search.querying.filters import Filters
-from search.querying.finding import best_items
+from search.querying.finding import best_passages, hits_at
 from search.querying.hits import Hit
 from search.querying.keywords import Matches
 from search.querying.query import Query
@@ -47,7 +47,7 @@ def related_items(access: Access, ref: int, *, project: str, limit: int) -> list
     else:
         scores = _shared_words(scope, text)
     scores *= scope.item_of != scope.item_of[own[0]]
-    return best_items(scope, Query(), scores, limit=limit)[0]
+    return hits_at(scope, Query(), best_passages(scope, scores, limit=limit)[0], scores)
 
 
 def _shared_words(scope: SearchScope, text: str) -> Floats:

@@ -79,11 +79,13 @@ def _passing(access: Access, filters: Filters, whole: snapshot.Snapshot) -> Flag
     if not filters.every_user:
         asker = whole.users.get(filters.user_id, snapshot.NOBODY)
         passing &= (items["user"] == snapshot.NOBODY) | (items["user"] == asker)
+    if filters.without_session:
+        passing &= ~whole.in_session(filters.without_session)
     for project in filter(None, {access.project, filters.project}):
         passing &= whole.in_project(project) | whole.in_project("")
     if filters.narrow(access):
         # Without the project, so that the searches of all projects share one remembered selection.
-        access, filters = replace(access, project=""), replace(filters, project="")
+        access, filters = replace(access, project=""), replace(filters, project="", without_session="")
         passing &= whole.remembered(repr((access.folder, filters)), lambda: _chosen(access, filters, items))
     return passing
 

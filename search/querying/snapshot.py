@@ -14,7 +14,7 @@ from base.batches import batches
 from search import changes
 from search.columns import Columns, Flags, Ints, OutOfOrder
 from search.embedding.vectors import StoredVectors, VectorMatrix, VectorModel, open_vectors
-from search.models import Item, Passage
+from search.models import AGENT, SESSION, Item, Passage
 from search.querying.layout import Layout
 
 TURN = "turn"
@@ -35,8 +35,11 @@ class Snapshot:
         self.users = {"": NOBODY}
         self._projects: dict[str, int] = {}
         self._kinds: dict[str, int] = {}
+        self._sessions: dict[str, int] = {}
         self.items = Columns(
             turn=bool,
+            session=np.int32,  # A number that the turns of one session share, or 0.
+            by_agent=bool,
             kind=np.int8,
             user=np.int32,
             project=np.int32,
@@ -82,11 +85,15 @@ class Snapshot:
         flags: Flags = self.items["project"] == self._projects.get(project, -1)
         return flags
 
+    def in_session(self, path: str) -> Flags:
+        flags: Flags = self.items["session"] == self._sessions.get(path, -1)
+        return flags
+
     def layout_of(self, passing: Flags) -> Layout:
         for layout in list(self._layouts):
             if np.array_equal(layout.passing, passing):
                 return layout
-        self._layouts.append(layout := Layout(self.passages, passing))
+        self._layouts.append(layout := Layout(self.passages, passing, self.items["session"]))
         return layout
 
     def remembered(self, name: str, select: Callable[[], Flags]) -> Flags:
@@ -116,15 +123,20 @@ class Snapshot:
         self._load_passages(table[np.isin(table[:, 1], self.items["id"])])
 
     def _load_items(self, selections: Iterable[Q]) -> None:
-        fields = ("pk", "kind", "user_id", "project", "expires_at", "updated_at", "dated_at")
+        fields = ("pk", "kind", "user_id", "project", "expires_at", "updated_at", "dated_at", "role", "path")
         rows = [
             row for selection in selections for row in Item.objects.filter(selection).values_list(*fields)
         ]
         if rows:
-            ids, kinds, users, projects, expires, updated, dated = zip(*rows, strict=True)
+            ids, kinds, users, projects, expires, updated, dated, roles, paths = zip(*rows, strict=True)
             self.items.put(
                 np.array(ids),
                 turn=[kind == TURN for kind in kinds],
+                session=[
+                    self._sessions.setdefault(path, len(self._sessions) + 1) if kind == SESSION else 0
+                    for kind, path in zip(kinds, paths, strict=True)
+                ],
+                by_agent=[role == AGENT for role in roles],
                 kind=[self._kinds.setdefault(kind, len(self._kinds)) for kind in kinds],
                 user=[self.users.setdefault(user, len(self.users)) for user in users],
                 project=[self._projects.setdefault(project, len(self._projects)) for project in projects],

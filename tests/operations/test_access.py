@@ -16,6 +16,7 @@ from documents.models import Document, Entity, Relation, Version
 from journal.models import Entry
 from operations.core.operation import run
 from tests.support.agent import OPERATIONS, Agent
+from tests.support.sessions import capture, transcript
 
 SECRET = "zanzibar"
 PATH = "/projects/shop/decisions"
@@ -66,6 +67,7 @@ def stock(owner):
     owner.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
     for session in ("chat-1", "chat-2"):
         owner.call("add_turn", id=session, role="user", content=SECRET)
+    capture(owner, "earlier", SECRET)
     Entry.objects.filter(key=owner.call("remember", content=SECRET)["id"]).update(key="memory-001")
     owner.call("remember", content=f"{SECRET} has expired", expiresAt="2020-01-01")
     Document.objects.filter(path=PATH).update(excerpt=f"{SECRET}, for reindex to mend")
@@ -189,6 +191,7 @@ def stock_shop(owner):
     cursor.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
     for session in ("chat-1", "chat-2"):
         cursor.call("add_turn", id=session, role="user", content=SECRET)
+    capture(cursor, "earlier", SECRET)
     cursor.call("remember", id="memory-001", content=SECRET)
     cursor.call("delete", path=cursor.write(f"/projects/shop/{SECRET}/deleted", SECRET)["path"])
 
@@ -249,8 +252,9 @@ def test_a_project_token_changes_its_own_project_and_nothing_else(owner, chat_se
     own = {
         "duplicate": {"to": "/projects/shop/copy"},
         "import": {"folder": "/projects/shop"},
+        "add_transcripts": {"sessions": [transcript("later", "Hello")]},
     }.get(name, {})
-    if "ids" in example:
+    if name.endswith("_from_trash"):
         own = {"ids": [item["id"] for item in shop.call("trash")["items"] if "/shop/" in item["path"]]}
     everything, outside = stored(owner.access.space), stored_outside("shop")
     outcome(shop, name, example)

@@ -22,6 +22,7 @@ from spaces.passwords import check_login
 from spaces.tenancy import create_space, get_space
 from spaces.tokens import create_token, revoke_token
 from tests.support.operations import all_operations
+from tests.support.sessions import transcript
 
 PASSWORD = "password of the sample's editor"
 DECISIONS = "---\ntags: [db]\nrev: 1.10\n---\n# Decisions\n\nBackups run nightly. See [[Café 缓存]].\n"
@@ -50,6 +51,8 @@ _WRITES = [
     ("log", {"id": "build-1", "name": "Break the build", "inputTokens": 5000, "cost": 0.1}),
     ("log", {"name": "Fix the build", "solution": "Pin the compiler.", "causeIds": ["build-1"]}),
     ("add_turn", {"id": "chat", "role": "user", "content": "I like tea."}),
+    ("add_transcripts", {"sessions": [transcript("7f3c", "Which kettle?", "The red one.", title="Kitchen")]}),
+    ("context", {"askingSession": "next", "persona": "reviewer"}),
     ("remember", {"content": "Prefers tabs.", "expiresAt": datetime(2999, 1, 1, tzinfo=UTC).isoformat()}),
     ("remember", {"content": "Lives by the sea.", "userId": "customer"}),
 ]
@@ -60,6 +63,7 @@ _READS = [
     ("read", {"path": "/shop/cache"}),
     ("read", {"path": "/shop/limits"}),
     ("read", {"path": "/imported/guide"}),
+    ("read", {"path": "session:7f3c"}),
     ("history", {"limit": 50}),
     ("history", {"path": "/shop/decisions", "version": 3}),
     ("list", {"recursive": True}),

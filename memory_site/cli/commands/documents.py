@@ -24,7 +24,7 @@ SEARCH_FILTERS = {
     "folder": "only inside this folder",
     "tags": "only what has all of these, separated by commas",
     "type": "only documents of this type",
-    "kind": "note, entity, persona, task, log, turn or memory",
+    "kind": "note, entity, persona, task, log, session, turn or memory",
     "metadata": 'a filter in JSON, like {"status": "open"}',
     "since": "last written since: a time, a day, or an age like 7d",
     "until": "last written until",
@@ -56,18 +56,19 @@ def run_search(arguments: Namespace) -> None:
     options = values_of(arguments, *SEARCH_FILTERS, "limit", "offset")
     options["project"] = chosen_project(arguments.project, arguments.space)
     if arguments.mode != "keyword" and not remote_server(arguments.space):
-        _catch_up()
+        catch_up()
     reply = call(SEARCH, arguments.space, query=" ".join(arguments.query), **options)
     lines = []
     for result in reply["results"]:
         title = " › ".join(dict.fromkeys(filter(None, (result["title"], result["heading"]))))
+        title += f" › turn {result['turn']}" if "turn" in result else ""
         lines += [f"{result['path']}  {title}", "    " + " ".join(result["snippet"].split())]
     show(reply, "".join(f"{printable(line)}\n" for line in lines), as_json=arguments.json)
     if not lines and not arguments.json:
         print("Nothing matches.", file=sys.stderr)
 
 
-def _catch_up() -> None:
+def catch_up() -> None:
     """Embed what other commands have written, since no one else does while no server is running."""
     open_store()
     from base.database_errors import database_errors
@@ -81,12 +82,15 @@ def add_read_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", help="like /projects/shop/decisions")
     parser.add_argument("--version", dest="number", type=int, metavar="N", help="an earlier version")
     parser.add_argument("--section", metavar="HEADING", help="only the section under this heading")
+    parser.add_argument("--turn", type=int, metavar="N", help="for a session: start near this turn")
     add_operation_options(parser)
 
 
 def run_read(arguments: Namespace) -> None:
     path = clean_path(arguments.path)  # In an address, `/` or `..` would lead to another route.
-    reply = call(READ, arguments.space, path=path, version=arguments.number, section=arguments.section)
+    reply = call(
+        READ, arguments.space, path=path, version=arguments.number, **values_of(arguments, "section", "turn")
+    )
     show(reply, reply["content"], as_json=arguments.json)
 
 

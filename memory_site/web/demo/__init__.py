@@ -14,9 +14,9 @@ from operations.core.operation import Operation, run
 from operations.documents.task import task
 from operations.documents.writing import delete, edit, write
 from operations.graph.updating import graph_update
-from operations.journal.conversations import add_turn
 from operations.journal.log import log
 from operations.journal.memories import remember
+from operations.sessions.conversations import add_turn
 from spaces.access import sample_access
 from spaces.models import Space
 

@@ -6,8 +6,9 @@ from journal.ids import path_of
 from memory_site.web.frame.forms import Pager, attempt, text_in, texts_in
 from memory_site.web.frame.visits import Visit, page
 from operations.documents import reading
-from operations.journal import conversations, log, log_reports
-from operations.journal.conversations import list_sessions
+from operations.journal import log, log_reports
+from operations.sessions import conversations
+from operations.sessions.conversations import list_sessions
 
 FILTERS = ("project", "task", "agent", "tags", "session", "since", "until")
 _DIFF_LINES = {"+++": "file", "---": "file", "diff ": "file", "@@": "hunk", "+": "added", "-": "removed"}

@@ -19,8 +19,9 @@ from journal.entries import (
     unexpired,
 )
 from journal.models import Entry, EntryKind
+from journal.sessions.forgetting import forgotten_among
 from operations.core.arguments import Arguments, parse_arguments
-from operations.core.fields import EntryId, Name, Tags, Time, When
+from operations.core.fields import Count, EntryId, Name, Tags, Time, When
 from operations.transfer.exports.manifest import ManifestLine
 from operations.transfer.job import OUTSIDE, ImportJob, small_batches
 from spaces.access import Access
@@ -44,6 +45,7 @@ class ExportedEntry(Arguments):
     user_id: Name = ""
     capability: Name = ""
     expires_at: Time | None = None
+    position: Count | None = None
     name: str = ""
     problem: str = ""
     solution: str = ""
@@ -96,9 +98,13 @@ def _store(job: ImportJob, entries: list[Entry]) -> None:
     history, live = [], {}
     replaced: dict[str, Entry] = {}
     taken = ids_held_elsewhere(job.access, (entry.key for entry in entries))
+    forgotten = forgotten_among(job.access, {entry.session for entry in entries})
     for entry in entries:
         if entry.key in taken or not job.access.may_write_in(entry.project):
             job.report.skip(OUTSIDE)
+            continue
+        if entry.kind == EntryKind.TURN and entry.session in forgotten:
+            job.report.skip("in a forgotten session")
             continue
         same = [row for row in rows[entry.key] if snapshot_of(row) == snapshot_of(entry)]
         current = next((row for row in rows[entry.key] if not row.removed_at), None)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from base.paths import ROOT
 from operations.transfer.exports.entries import dump_entries, load_entries
 from operations.transfer.exports.manifest import ManifestLine
-from operations.transfer.exports.purges import dump_purges, load_purges
+from operations.transfer.exports.purges import dump_forgotten, dump_purges, load_forgotten, load_purges
 from operations.transfer.exports.relations import dump_relations, load_relations
 from operations.transfer.job import ImportJob
 from spaces.access import Access
@@ -30,4 +30,5 @@ PARTS: dict[str, ManifestPart] = {
     "relations": ManifestPart(dump_relations, load_relations),
     "entries": ManifestPart(dump_entries, load_entries, project_aware=True),
     "purges": ManifestPart(dump_purges, load_purges),
+    "forgotten": ManifestPart(dump_forgotten, load_forgotten),
 }

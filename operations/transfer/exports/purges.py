@@ -1,11 +1,15 @@
-"""Writes and reads the manifest's records of purges, which say only who purged which path, and when."""
+"""Writes and reads the manifest's records of purges, which say who purged which path and when, and the ids
+of forgotten sessions.
+"""
 
 from collections.abc import Iterator
 from typing import Any
 
 from base.times import format_time
 from documents.models import Action, Version
-from operations.core.arguments import parse_arguments
+from journal.sessions.forgetting import forgotten_among, forgotten_sessions, mark_forgotten
+from operations.core.arguments import Arguments, parse_arguments
+from operations.core.fields import Session
 from operations.transfer.exports.histories import ChangeRecord, imported_path
 from operations.transfer.exports.manifest import ManifestLine
 from operations.transfer.job import ImportJob
@@ -37,3 +41,19 @@ def load_purges(job: ImportJob, lines: Iterator[ManifestLine]) -> None:
                     actor=job.access.actor,
                     label=record.actor,
                 )
+
+
+class ForgottenSession(Arguments):
+    id: Session
+
+
+def dump_forgotten(access: Access) -> Iterator[dict[str, Any]]:
+    return ({"id": session} for session in forgotten_sessions(access))
+
+
+def load_forgotten(job: ImportJob, lines: Iterator[ManifestLine]) -> None:
+    for line in lines:
+        with job.report.attempt(line.where), writing(job.access.space):
+            session = parse_arguments(ForgottenSession, line.record).id
+            if not forgotten_among(job.access, [session]):
+                mark_forgotten(job.access, [session])

@@ -6,14 +6,16 @@ from typing import Literal
 from django.db.models import aggregates
 from pydantic import Field
 
+from base.errors import InvalidArgument
 from base.secrets import secret_warnings
+from base.sessions import session_path
 from base.text import estimate_tokens
-from journal import conversations
-from journal.entries import NEWEST_FIRST, readable_entries, remove_entries, sees_every_user
+from journal.entries import readable_entries, remove_entries, sees_every_user
 from journal.models import Entry, EntryKind
+from journal.sessions.turns import IN_ORDER, add_turns, list_turns, turns_of
 from journal.text import title_of
 from operations.core.arguments import Arguments
-from operations.core.fields import Content, Count, ProjectName, Session, UserId
+from operations.core.fields import Content, Count, Name, ProjectName, Session, UserId
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, OwnProject, Part, Reply
@@ -30,9 +32,27 @@ class ReadSessionArguments(SessionArguments):
     budget: Count | None = Field(None, description="In tokens. The oldest turns are dropped first")
 
 
-class AddTurnArguments(ReadSessionArguments):
-    role: Literal["user", "assistant", "system", "tool"]
+Role = Literal["user", "assistant", "system", "tool"]
+
+
+class NewTurn(Arguments):
+    id: Name = Field("", description="Your own id for it, so that a retry adds nothing")
+    role: Role
     content: Content
+
+
+class AddTurnArguments(ReadSessionArguments):
+    role: Role | None = None
+    content: Content | None = None
+    turns: list[NewTurn] = Field([], max_length=1000, description="Several, in place of `role` and `content`")
+    history: bool = Field(True, description="Whether the reply holds the earlier turns too")
+
+    def new_turns(self) -> list[NewTurn]:
+        if self.role and self.content and not self.turns:
+            return [NewTurn(role=self.role, content=self.content)]
+        if self.turns and not (self.role or self.content):
+            return self.turns
+        raise InvalidArgument("Give `role` and `content` for one turn, or `turns` for several.")
 
 
 class Turn(Part):
@@ -51,7 +71,10 @@ class SessionReply(Reply):
 
 
 class AddTurnReply(Reply, Turn):
-    turns: list[Turn] = Field(description="The session as it is now, within the budget")
+    """The fields of a turn are those of the last one that was sent."""
+
+    added: int = Field(description="How many of the turns were new")
+    turns: list[Turn] = Field(description="The session within the budget, or without `history` those sent")
 
 
 @operation(
@@ -61,17 +84,16 @@ class AddTurnReply(Reply, Turn):
     example={"id": "chat-1", "role": "user", "content": "I like tea."},
 )
 def add_turn(access: Access, arguments: AddTurnArguments) -> AddTurnReply:
-    """Add a turn to a conversation, and get the conversation back. A budget of 0 leaves that out."""
-    turn = conversations.add_turn(
-        access,
-        session=arguments.id,
-        role=arguments.role,
-        content=arguments.content,
-        user_id=arguments.user_id,
-        project=access.chosen_project(arguments.project),
+    """Add turns to a conversation, and get the conversation back. A budget of 0 leaves that out."""
+    shared = {"user_id": arguments.user_id, "project": access.chosen_project(arguments.project)}
+    given = [Entry(key=one.id, role=one.role, content=one.content, **shared) for one in arguments.new_turns()]
+    sent, added = add_turns(access, arguments.id, given)
+    return AddTurnReply(
+        **dict(_shown(sent[-1])),
+        added=added,
+        turns=_turns(access, arguments) if arguments.history else [_shown(turn) for turn in sent],
+        warnings=secret_warnings("\n".join(turn.content for turn in given)),
     )
-    turns = _turns(access, arguments)
-    return AddTurnReply(**dict(_shown(turn)), turns=turns, warnings=secret_warnings(turn.content))
 
 
 @operation("read_session", project_aware=True, example={"id": "chat-1"})
@@ -88,17 +110,15 @@ class ClearReply(Reply):
 def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
     """Delete a conversation's turns. With a project, only its own turns go. An undo brings them back."""
     # The session's log entries and memories stay, and so do the turns that this call may not read.
-    turns = readable_entries(access, user_id=arguments.user_id).filter(
-        kind=EntryKind.TURN, session=arguments.id
-    )
+    turns = turns_of(access, arguments.id, user_id=arguments.user_id)
     if project := access.chosen_project(arguments.project):
         turns = turns.filter(project=project)
-    remove_entries(access, rows := list(turns.order_by("pk").only("key", "project")))
+    remove_entries(access, rows := list(turns.order_by("pk").only("key", "project", "session", "position")))
     return ClearReply(cleared=len(rows))
 
 
 def _turns(access: Access, arguments: ReadSessionArguments) -> list[Turn]:
-    turns = conversations.list_turns(
+    turns = list_turns(
         access.narrowed_to(arguments.project),
         session=arguments.id,
         user_id=arguments.user_id,
@@ -131,6 +151,7 @@ class ListSessionsArguments(Arguments):
 
 class SessionSummary(Part):
     id: str
+    path: Omittable[str] = Field(None, description="For a conversation")
     title: str = Field(description="That of its first entry")
     project: OwnProject = ""
     agent: str
@@ -154,13 +175,14 @@ def list_sessions(access: Access, arguments: ListSessionsArguments) -> SessionsR
     )
     page = list(groups.order_by("-last", "session")[page_slice(arguments)])
     openings = entries.filter(session__in=[row[0] for row in page], at__in=[row[2] for row in page])
-    firsts = {entry.session: entry for entry in openings.defer("diff").order_by(*NEWEST_FIRST)}
+    firsts = {entry.session: entry for entry in openings.defer("diff").order_by(*IN_ORDER).reverse()}
     sessions = []
     for session, count, _, last in page:
         if first := firsts.get(session):
             sessions.append(
                 SessionSummary(
                     id=session,
+                    path=session_path(session) if arguments.kind == EntryKind.TURN else None,
                     title=title_of(first),
                     project=first.project,
                     agent=first.agent,

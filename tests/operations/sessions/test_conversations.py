@@ -60,3 +60,19 @@ def test_an_mcp_client_cannot_name_a_user(owner, mcp_client):
     client = mcp_client(owner)
     assert client.refused("memory_context", userId="u1")["code"] == "INVALID_ARGUMENT"
     assert client.refused("memory_read", path="entry:x", userId="u1")["code"] == "INVALID_ARGUMENT"
+
+
+def test_several_turns_can_be_posted_at_once_and_a_retry_adds_nothing(owner):
+    turns = [
+        {"id": "a", "role": "user", "content": "Tea?"},
+        {"id": "b", "role": "assistant", "content": "Yes."},
+    ]
+    owner.post("/api/sessions/chat/turns", {"role": "system", "content": "Be brief."})
+    first = owner.post("/api/sessions/chat/turns", {"turns": turns, "history": False}).json()
+    assert [turn["content"] for turn in first["turns"]] == ["Tea?", "Yes."]
+    again = owner.post("/api/sessions/chat/turns", {"turns": turns}).json()
+    assert (first["added"], again["added"], again["id"]) == (2, 0, first["id"])
+    assert [turn["content"] for turn in again["turns"]] == ["Be brief.", "Tea?", "Yes."]
+    assert owner.post("/api/sessions/other/turns", {"turns": turns}).json()["added"] == 2
+    for wrong in ({}, {"role": "user"}, {"role": "user", "content": "Tea?", "turns": turns}):
+        assert owner.post("/api/sessions/chat/turns", wrong).status_code == 400

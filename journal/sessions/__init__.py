@@ -1,0 +1,1 @@
+"""Sessions, which are conversations. Each turn of one is an entry."""

@@ -1,0 +1,1 @@
+"""The operations on sessions: conversations over REST, transcripts, forgetting and recall."""
