@@ -9,6 +9,7 @@ from itertools import count
 from typing import Any
 
 from base.paths import fold
+from base.projects import PROJECTS_FOLDER
 
 MARKER = "[redacted]"
 MIN_CHARACTERS = 8
@@ -17,6 +18,7 @@ MAX_CHARACTERS = 10_000
 Spelling = Callable[[str], Iterable[str]]  # The ways to write one character, longest first.
 
 _PIECE = re.compile(r"\s+|.")
+_PROJECT_FOLDER = re.compile(rf"(?<=^{PROJECTS_FOLDER}/)[^/]+")
 # Any white space stands for any other, because lines get wrapped, indented and joined.
 _SPACE = r"\s"
 
@@ -33,8 +35,7 @@ class Redactor:
 
     @cached_property
     def in_paths(self) -> "Redactor":
-        """The redactor for paths, which also knows how an entity's name is spelled in its path."""
-        return Redactor(self._text, _in_a_segment)
+        return _PathRedactor(self._text)
 
     def occurrences(self, value: Any) -> int:
         """Count the text in a string, or in the keys and values of anything that JSON can hold."""
@@ -60,6 +61,24 @@ class Redactor:
         return self.redact(json.dumps(value)) if self.occurrences(value) else value
 
 
+class _PathRedactor(Redactor):
+    """Also knows how an entity's name is spelled in its path, and a project's name in its folder."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__(text, _in_a_segment)
+        self._folded = Redactor(fold(text))
+
+    def occurrences(self, value: Any) -> int:
+        folders = _PROJECT_FOLDER.findall(super().redact(value)) if isinstance(value, str) else []
+        return super().occurrences(value) + self._folded.occurrences(folders)
+
+    def redact(self, value: Any, marker: str = MARKER) -> Any:
+        value = super().redact(value, marker)
+        if isinstance(value, str):
+            return _PROJECT_FOLDER.sub(lambda folder: self._folded.redact(folder[0], marker), value)
+        return value
+
+
 class Renames:
     """Redacts names that must stay distinct. A new name that is taken gets a number, as in `[redacted]-2`."""
 
@@ -69,14 +88,15 @@ class Renames:
         self._given: set[str] = set()
 
     def of(self, name: str) -> str:
-        if not self._redactor.occurrences(name):
-            return name
-        if name not in self._new:
-            stem = self._redactor.redact(name, self._marker)
-            names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-            self._new[name] = next(new for new in names if new not in self._given and not self._is_taken(new))
-            self._given.add(self._new[name])
-        return self._new[name]
+        if name not in self._new and self._redactor.occurrences(name):
+            self.give(name, self._redactor.redact(name, self._marker))
+        return self._new.get(name, name)
+
+    def give(self, name: str, stem: str) -> None:
+        """Choose a name's new one, as for a name that holds the text in a way that only the caller knows."""
+        names = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
+        self._new[name] = next(new for new in names if new not in self._given and not self._is_taken(new))
+        self._given.add(self._new[name])
 
 
 @dataclass(repr=False)

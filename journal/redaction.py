@@ -8,6 +8,7 @@ from journal.entries import rows_of, task_key
 from journal.ids import path_of
 from journal.indexing import forget_entries, index_entries
 from journal.models import Entry
+from journal.work_log.sessions import name_part
 from ledger.models import ChangeItem, StoreId
 from ledger.recording import PURGED
 from ledger.redaction import items_about
@@ -32,6 +33,9 @@ def redact_entries(access: Access, redaction: Redaction) -> None:
     keys = [row["key"] for row in rows_holding(entries, _WRITTEN, redactor)]
     projects = filter(redaction.folded.occurrences, entries.values_list("project", flat=True).distinct())
     keys += entries.filter(project__in=[*projects]).order_by("pk").values_list("key", flat=True)
+    for session, stem in _derived_sessions(access, redaction).items():
+        names["session"].give(session, stem)
+        keys += entries.filter(session=session).order_by("pk").values_list("key", flat=True)
     for batch in batches(dict.fromkeys(keys), ROWS_AT_A_TIME):
         with writing(access.space):
             rows = rows_of(access, batch)
@@ -47,6 +51,21 @@ def redact_entries(access: Access, redaction: Redaction) -> None:
             _rename_in_ledger(access, [purge["subject"]], ids)
 
 
+def _derived_sessions(access: Access, redaction: Redaction) -> dict[str, str]:
+    """Redact the ids that were made of an agent and a project, and so spell the text in another way."""
+    found: dict[str, str] = {}
+    derived = access.query(Entry).filter(session_is_derived=True).order_by("session")
+    for session, agent, project in derived.values_list("session", "agent", "project").distinct():
+        new = found.get(session, session)
+        for text, redactor in ((agent, redaction.redactor), (project, redaction.folded)):
+            if redactor.occurrences(text) and name_part(text):
+                new = new.replace(name_part(text), name_part(redactor.redact(text)), 1)
+            new = redactor.redact(new, _IN_AN_ID)  # The entry may have moved to another project since.
+        if new != session:
+            found[session] = new
+    return found
+
+
 def _is_known(access: Access, key: str) -> bool:
     return bool(rows_of(access, [key])) or items_about(access, StoreId.ENTRIES, key).exists()
 
@@ -54,6 +73,8 @@ def _is_known(access: Access, key: str) -> bool:
 def _redact(entry: Entry, redaction: Redaction, names: dict[str, Renames]) -> None:
     found = redaction.redactor.occurrences([getattr(entry, column) for column in _WRITTEN])
     found += redaction.folded.occurrences(entry.project)
+    if not redaction.redactor.occurrences(entry.session):
+        found += names["session"].of(entry.session) != entry.session
     for column in _WRITTEN:
         value = getattr(entry, column)
         if column in names:

@@ -38,6 +38,11 @@ def derive_sessions(access: Access, entries: Sequence[Entry]) -> None:
         insort(timeline, (entry.at, entry.session))
 
 
+def name_part(text: str) -> str:
+    """Spell an agent or a project as the id of a derived session does."""
+    return re.sub(r"[^\w.]+", "-", text).strip("-.")[:60]
+
+
 def _name(first: Entry) -> str:
-    agent, project = (re.sub(r"[^\w.]+", "-", text).strip("-.")[:60] for text in (first.agent, first.project))
+    agent, project = name_part(first.agent), name_part(first.project)
     return "-".join(filter(None, [agent or "session", project, f"{first.at:%Y%m%d-%H%M%S}"]))

@@ -271,3 +271,18 @@ def test_the_checksums_of_destroyed_words_go_and_the_others_stay(transactional_d
     assert run_sql("SELECT checksum FROM search_seen") != kept
     owner.call("delete", path="/secret", permanent=True)
     assert run_sql("SELECT checksum FROM search_seen") == kept
+
+
+@pytest.mark.parametrize("text", [SECRET, f"{SECRET}+a=B!", SECRET * 4 + "Zq7xKes"])
+def test_no_name_that_was_derived_from_a_project_or_an_agent_keeps_the_text(owner, text):
+    for name in ("Began", "Ended"):
+        session = owner.call("log", name=name, project=text)["session"]
+    owner.call("log", name="Joined", session=session)
+    owner.call("log", name="Other", createdByAgent=text)
+    owner.call("task", activeTask="Ship", project=text)
+    reply = owner.call("redact", text=text)
+    assert columns_holding(SECRET) == set()
+    assert "/projects/[redacted]/current-task" in reply["paths"]
+    sessions = list(Entry.objects.order_by("pk").values_list("session", flat=True))
+    assert [sessions.count(session) for session in sessions] == [3, 3, 3, 1]
+    assert_index_agrees(owner)
