@@ -223,7 +223,7 @@ def restore(access: Access, arguments: RestoreArguments) -> WriteReply:
         action = Action.RESTORED if restored else Action.UNCHANGED
         return WriteReply(path=PATH_PREFIX + key, version=1, previous_version=1, action=action)
     name = arguments.path.removeprefix("/")
-    is_no_document = name.startswith(("session:", "relation:")) and not find_document(access, arguments.path)
-    if is_no_document and restore_at(access, name, user_id=arguments.user_id):
+    if name.startswith(("session:", "relation:")) and not find_document(access, arguments.path):
+        restore_at(access, name, user_id=arguments.user_id)
         return WriteReply(path=name, version=1, previous_version=1, action=Action.RESTORED)
     return write_reply(writing.restore_document(access, path=arguments.path, version=arguments.version))

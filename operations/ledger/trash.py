@@ -7,7 +7,7 @@ from django.db.models import Count as RowCount
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from pydantic import Field
 
-from base.errors import Conflict, InvalidArgument
+from base.errors import Conflict, InvalidArgument, NotFound
 from documents.models import Relation
 from journal.entries import live_entries, of_user, unexpired
 from journal.models import LIVE, Entry, EntryKind
@@ -23,6 +23,7 @@ from operations.ledger.stores import by_store, labels_of, visible_items
 from spaces.access import Access
 
 SESSION = "session"
+_NAMED_TURNS = 10
 
 
 class TrashedThing(Part):
@@ -104,8 +105,8 @@ def purge_from_trash(access: Access, arguments: ChosenTrash) -> EmptiedReply:
     return EmptiedReply(changed=len(set(arguments.ids)))
 
 
-def restore_at(access: Access, path: str, *, user_id: str) -> bool:
-    """Restore the session or the relation that the trash lists under a path. Return False if it has none."""
+def restore_at(access: Access, path: str, *, user_id: str) -> None:
+    """Restore the session or the relation that the trash lists under a path."""
     kind, _, name = path.partition(":")
     trashed = _trashed(access, user_id)
     if kind == SESSION:
@@ -113,9 +114,27 @@ def restore_at(access: Access, path: str, *, user_id: str) -> bool:
         items = list(trashed.filter(store=StoreId.ENTRIES, after__in=turns.values("pk")))
     else:
         items = list(trashed.filter(store=StoreId.RELATIONS, path=path))
+    if not items:
+        raise _not_listed(access, path, trashed)
     for store, own in by_store(items):
         store.restore(access, own)
-    return bool(items)
+
+
+def _not_listed(access: Access, path: str, trashed: QuerySet[ChangeItem]) -> Conflict | NotFound:
+    kind, _, name = path.partition(":")
+    if kind != SESSION:
+        advice = "A relation that went with its entity comes back when that is restored."
+        return NotFound(f"The trash does not list {path}. {advice}", path=path)
+    turns = access.query(Entry).filter(kind=EntryKind.TURN, session=name).values("pk")
+    deleted = trashed.filter(store=StoreId.ENTRIES, after__in=turns).order_by("pk")
+    if not (paths := list(deleted.values_list("path", flat=True)[: _NAMED_TURNS + 1])):
+        return NotFound(f"The trash does not list {path}. No session with that id is deleted.", path=path)
+    named = ", ".join(paths[:_NAMED_TURNS]) + " and more" * (len(paths) > _NAMED_TURNS)
+    return Conflict(
+        f"The session {name} is in use, so the trash lists its deleted turns one by one. To put them back "
+        f"among its present turns, restore each, or undo the change that deleted them: {named}.",
+        path=path,
+    )
 
 
 def _trashed(access: Access, user_id: str) -> QuerySet[ChangeItem]:

@@ -92,3 +92,21 @@ def test_clearing_a_session_leaves_the_turns_of_users_that_the_call_does_not_nam
     assert [turn["content"] for turn in owner.call("read_session", id="chat", userId="u1")["turns"]] == [
         "From u1"
     ]
+
+
+def test_restoring_a_session_whose_id_was_used_again_names_its_deleted_turns(owner):
+    path = owner.call("add_turn", id="c1", role="user", content="First")["path"]
+    owner.call("clear_session", id="c1")
+    owner.call("add_turn", id="c1", role="user", content="Second")
+    refusal = owner.refused("restore", path="session:c1")
+    assert (refusal.code, "is in use" in refusal.message, path in refusal.message) == ("CONFLICT", True, True)
+    owner.call("restore", path=path)
+    assert [turn["content"] for turn in owner.call("read_session", id="c1")["turns"]] == ["First", "Second"]
+
+
+@pytest.mark.parametrize("path", ["session:c1", "session:unknown", "relation:a -[uses]-> b"])
+def test_restoring_what_the_trash_does_not_list_says_so_and_speaks_of_no_document(owner, path):
+    owner.call("add_turn", id="c1", role="user", content="First")
+    refusal = owner.refused("restore", path=path)
+    assert refusal.code == "NOT_FOUND"
+    assert refusal.message.startswith(f"The trash does not list {path}.")
