@@ -5,6 +5,7 @@ import { notify } from "./notices.js";
 
 const form = document.getElementById("editor");
 const preview = document.getElementById("preview");
+const save = document.getElementById("save");
 const rows = document.getElementById("rows");
 const { content, path, tags, title, type, start, in_space: space } = form.elements;
 const texts = { content, title, type, tags };
@@ -38,6 +39,8 @@ function keepDraft() {
 
 function resume(draft) {
   if (draft?.space !== space.value) return;
+  document.getElementById("absence")?.remove();
+  form.hidden = save.hidden = false;
   path.value = draft.path;
   start.value = draft.start;
   for (const [name, field] of Object.entries(texts)) field.value = draft.fields[name];
@@ -94,7 +97,7 @@ form.addEventListener("keydown", (event) => {
 document.addEventListener("keydown", (event) => {
   if (!(event.ctrlKey || event.metaKey) || event.altKey || event.key.toLowerCase() !== "s") return;
   event.preventDefault();
-  document.getElementById("save").click();
+  if (!form.hidden) save.click();
 });
 
 form.addEventListener("htmx:beforeRequest", (event) => {

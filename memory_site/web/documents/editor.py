@@ -7,7 +7,7 @@ from django.http import HttpResponse, JsonResponse
 from django.utils.cache import add_never_cache_headers
 from django.utils.text import get_text_list
 
-from base.errors import InvalidPath, Refusal
+from base.errors import InvalidPath, NotFound, Refusal
 from base.paths import ROOT, clean_path, drop_extension, fold, name_of
 from memory_site.web.documents.diffs import marked_words
 from memory_site.web.documents.drafts import Fields, Form, open_form, posted_form, save_arguments
@@ -35,7 +35,12 @@ def new(visit: Visit) -> HttpResponse:
 def edit(visit: Visit, path: str) -> HttpResponse:
     if visit.request.method == "POST":
         return _save(visit, posted_form(visit.request.POST, path=path), is_new=False)
-    document = visit.run(locate, path=path, must_exist=True).document
+    try:
+        document = visit.run(locate, path=path, must_exist=True).document
+    except NotFound as refusal:
+        # Only the tab knows whether it has a draft, so it gets a hidden form to put one into.
+        form = Form(path=clean_path(path), fields=Fields())
+        return _editor(visit, form, is_new=False, absence=refusal.message, status=refusal.status)
     assert document
     return _editor(visit, open_form(document), is_new=False, document=document)
 

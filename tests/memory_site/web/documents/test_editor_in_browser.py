@@ -110,3 +110,37 @@ def test_a_save_finds_a_note_that_was_moved_and_then_deleted(tab, text):
     plan = read(tab, "/old/plan")
     assert (plan["content"], plan["tags"]) == (PLAN + "Mine\n", ["ops"])
     assert read(tab, "/plan")["content"] == "Another"
+
+
+def reload_without_a_document(tab):
+    assert tab.page.reload().status == 404
+    tab.problems[:] = [problem for problem in tab.problems if "404" not in problem]
+
+
+@pytest.mark.parametrize(
+    ("fate", "path", "notice"),
+    [("moved", "/old/plan", "moved to /old/plan"), ("deleted", "/plan", "agent had deleted it")],
+)
+def test_a_draft_returns_after_a_reload_although_its_document_has_gone(tab, text, fate, path, notice):
+    tab.page.on("dialog", lambda dialog: dialog.accept())
+    if fate == "moved":
+        tab.api.patch("/api/documents/plan", json={"operation": "move", "to": path}).raise_for_status()
+    else:
+        tab.api.delete("/api/documents/plan").raise_for_status()
+    for _ in range(2):
+        reload_without_a_document(tab)
+        expect(text).to_be_visible()
+        expect(text).to_have_value(PLAN + "Mine\n")
+    tab.check_accessibility()
+    press(tab, "Save")
+    expect_notice(tab, notice)
+    assert read(tab, path)["content"] == PLAN + "Mine\n"
+
+
+def test_without_a_draft_the_editor_only_says_where_the_document_is(tab, text):
+    text.fill(PLAN)
+    tab.api.delete("/api/documents/plan").raise_for_status()
+    reload_without_a_document(tab)
+    expect(tab.page.get_by_text("/plan is in the trash")).to_be_visible()
+    expect(text).to_be_hidden()
+    expect(tab.page.get_by_role("button", name="Save")).to_be_hidden()
