@@ -178,6 +178,8 @@ def _chosen(access: Access, arguments: ChosenTrash) -> list[ChangeItem]:
     trashed, turns = _trashed(access, arguments.user_id), _cleared_turns(access, arguments.user_id)
     items = list(trashed.filter(pk__in=arguments.ids))
     if len(items) < len(set(arguments.ids)):
-        raise Conflict("Some of these are no longer in the trash, so nothing was changed. List it again.")
+        raise Conflict(
+            "Some of these are no longer in the trash, so nothing was changed. Choose from what is there now."
+        )
     whole_sessions = turns.filter(session__in=_sessions_of(turns, items).values()).values("pk")
     return list({*items, *trashed.filter(store=StoreId.ENTRIES, after__in=whole_sessions)})

@@ -1,8 +1,9 @@
 """The trash, which lists deleted things of every kind, and restores or destroys them."""
 
+from django.contrib import messages
 from django.http import HttpResponse
 
-from base.errors import InvalidArgument
+from base.errors import Conflict, InvalidArgument
 from base.paths import ROOT
 from memory_site.web.frame.forms import Pager
 from memory_site.web.frame.notices import announce, counted
@@ -29,8 +30,12 @@ def change_trash(visit: Visit) -> HttpResponse:
     if action not in _ACTIONS:
         raise InvalidArgument("`action` must be restore or purge.")
     operation, done = _ACTIONS[action]
-    reply = visit.run(operation, ids=visit.request.POST.getlist("ids"))
-    announce(visit, f"{done} {counted(reply.changed, 'item')}.", reply=reply, can_undo=action != "purge")
+    try:
+        reply = visit.run(operation, ids=visit.request.POST.getlist("ids"))
+    except Conflict as conflict:  # The page is out of date, so it is loaded again.
+        messages.warning(visit.request, conflict.message)
+    else:
+        announce(visit, f"{done} {counted(reply.changed, 'item')}.", reply=reply, can_undo=action != "purge")
     return redirect(visit.request, next_address(visit.request, otherwise=visit.url("trash")))
 
 

@@ -45,5 +45,13 @@ def test_destroying_offers_no_undo(ids, person):
 
 def test_an_older_tab_destroys_nothing_that_was_restored_meanwhile(ids, owner, person):
     owner.call("restore", path="/plan")
-    assert person.post("/trash/change", {"action": "purge", "ids": ids}).status_code == 409
-    assert (len(row_texts(person.get("/trash"))), owner.listed()) == (3, ["/plan"])
+    answer = person.post("/trash/change", {"action": "purge", "ids": ids}, follow=True)
+    assert "no longer in the trash, so nothing was changed" in answer.text
+    assert (len(row_texts(answer)), owner.listed()) == (3, ["/plan"])
+
+
+@pytest.mark.parametrize("action", ["restore", "purge"])
+def test_an_open_page_is_loaded_again_after_a_refusal(ids, owner, person, action):
+    owner.call("restore", path="/plan")
+    answer = person.post("/trash/change", {"action": action, "ids": ids}, headers={"HX-Request": "true"})
+    assert answer.headers["HX-Redirect"] == "/trash"
