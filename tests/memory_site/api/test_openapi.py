@@ -53,6 +53,9 @@ def test_each_example_is_understood_and_answered_as_the_schema_says(owner, docum
         elif "example" in as_json:
             query[name] = json.dumps(as_json["example"])
     body = operation.get("requestBody", {}).get("content", {}).get("application/json", {}).get("example")
+    if route.url.startswith("/api/trash/"):  # No example can know the id of something in the trash.
+        owner.call("delete", path=EXAMPLE_PATH)
+        [body["ids"][0]] = (item["id"] for item in owner.call("trash")["items"])
     url = f"{route.url.format(**in_path)}?{urlencode(query, doseq=True)}"
     response = owner.generic(route.method, url, json.dumps(body) if body else "")
 
