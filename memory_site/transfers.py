@@ -12,8 +12,12 @@ from operations.transfer.sources.archives import upload_source
 from spaces.access import Access
 
 
-def import_upload(access: Access, content: IO[bytes], *, name: str, folder: str | None) -> ImportReply:
-    return run(import_files, access, {"source": upload_source(content, name), "folder": folder})
+def import_upload(
+    access: Access, content: IO[bytes], *, name: str, folder: str | None, project: str = ""
+) -> ImportReply:
+    return run(
+        import_files, access, {"source": upload_source(content, name), "folder": folder, "project": project}
+    )
 
 
 def export_download(access: Access, arguments: Mapping[str, Any]) -> FileResponse:

@@ -12,7 +12,7 @@ from base.errors import InvalidArgument
 from memory_site.api.definitions import Handler
 from memory_site.transfers import export_download, import_upload
 from operations.core.arguments import Arguments, parse_arguments
-from operations.core.fields import Folder, Label
+from operations.core.fields import Folder, Label, ProjectName
 from operations.transfer.export_formats import FORMATS
 from operations.transfer.exporting import ExportArguments
 from operations.transfer.importing import ImportReply
@@ -24,15 +24,20 @@ MULTIPART = "multipart/form-data"
 class UploadArguments(Arguments):
     folder: Folder | None = Field(default=None, description="Where the notes go")
     name: Label = Field(default="", description="The file's name, which a single note needs")
+    project: ProjectName = Field(
+        default="", description="The project of all sessions, whatever their folders"
+    )
 
 
 def _import(request: HttpRequest, access: Access, given: dict[str, Any]) -> ImportReply:
-    """Import Markdown, an export, a work log or a graph file: one file or a zip archive, sent as the body
-    or as the one file of a form. Doing it twice changes nothing."""
+    """Import Markdown, an export, transcripts, a work log or a graph file: one file or a zip archive, sent
+    as the body or as the one file of a form. Doing it twice changes nothing."""
     access.require_write()
     content, fields = _upload(request)
     arguments = parse_arguments(UploadArguments, fields | given)
-    return import_upload(access, content, name=arguments.name, folder=arguments.folder)
+    return import_upload(
+        access, content, name=arguments.name, folder=arguments.folder, project=arguments.project
+    )
 
 
 def _upload(request: HttpRequest) -> tuple[IO[bytes], dict[str, Any]]:

@@ -11,9 +11,10 @@ from pydantic.json_schema import SkipJsonSchema
 from base.errors import InvalidArgument
 from base.paths import ROOT, join
 from operations.core.arguments import Arguments
-from operations.core.fields import Folder
-from operations.core.operation import operation
+from operations.core.fields import Folder, ProjectName
+from operations.core.operation import operation, run
 from operations.core.replies import Reply
+from operations.sessions.transcripts import add_transcripts
 from operations.transfer.exports.importing import import_export
 from operations.transfer.exports.manifest import is_manifest
 from operations.transfer.graph.files import is_graph_file
@@ -24,6 +25,8 @@ from operations.transfer.notes.naming import place_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import upload_source
 from operations.transfer.sources.files import DATA_SUFFIXES, MANIFEST, ImportSource, SourceFile
+from operations.transfer.transcripts.importing import SessionImport
+from operations.transfer.transcripts.places import place_by_name
 from operations.transfer.work_log.importing import import_work_log
 from operations.transfer.work_log.reading import is_work_log
 from spaces.access import Access
@@ -57,6 +60,7 @@ _FORMATS: list[ImportFormat] = [
 class ImportArguments(Arguments):
     source: SkipJsonSchema[InstanceOf[ImportSource]]  # An object, so that no request can name a path on disk.
     folder: Folder | None = None
+    project: ProjectName = ""  # That of the sessions.
 
 
 class ImportReply(Reply):
@@ -78,12 +82,12 @@ class ImportReply(Reply):
     example={"source": upload_source(BytesIO(b"Ship on Friday."), "launch.md"), "folder": "/projects"},
 )
 def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
-    """Import Markdown, an export, a work log or a graph file. Doing it twice changes nothing."""
+    """Import Markdown, an export, transcripts, a work log or a graph file. Doing it twice changes nothing."""
     source = arguments.source
     is_export = MANIFEST in source.files and not source.single
     # An export names its documents from the top. Other notes go to the top of where the caller may write.
     folder = arguments.folder or (ROOT if is_export else access.writable_folder)
-    if not is_export:
+    if not is_export and (source.files or not source.transcripts):
         access.require_write(join(folder, "…"))
     job = ImportJob(access, source, folder, report := deepcopy(source.report))
     if is_export:
@@ -92,6 +96,7 @@ def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
         _import_file(job, source.single)
     else:
         _import_folder(job)
+    _import_transcripts(job, arguments.project)
     return ImportReply(
         folder=folder,
         created=report.created,
@@ -111,7 +116,9 @@ def _import_file(job: ImportJob, file: SourceFile) -> None:
     if not file.is_note and (found := _format_of(start)):
         _load(job, found, file)
     elif not file.is_note and (file.name.lower().endswith(DATA_SUFFIXES) or "\0" in start):
-        known = ", ".join(["Markdown", *(known.description for known in _FORMATS)])
+        known = ", ".join(
+            ["Markdown", "an agent's transcript", "a chat export", *(known.description for known in _FORMATS)]
+        )
         name = printable(file.name) or "The file"
         cause = " ".join(known.sign for known in _FORMATS) if start.strip() else "It is empty."
         raise InvalidArgument(
@@ -132,6 +139,16 @@ def _import_folder(job: ImportJob) -> None:
                     _load(job, found, file)
                 else:
                     job.report.skip("in no known format")
+
+
+def _import_transcripts(job: ImportJob, project: str) -> None:
+    """The files may come from anywhere, so the folders that they name are not looked for on this machine."""
+    sessions = SessionImport(
+        send=lambda payload: run(add_transcripts, job.access, payload).as_json(),
+        place=lambda session: place_by_name(session, project),
+        report=job.report,
+    )
+    sessions.add_all(job.source.transcripts)
 
 
 def _format_of(start: str) -> ImportFormat | None:

@@ -9,20 +9,29 @@ from functools import partial
 from typing import IO
 
 from base.errors import InvalidArgument
+from base.paths import ROOT
+from base.projects import clean_project_choice
 from memory_site.cli.caller import show
+from memory_site.cli.folder_project import chosen_project
 from memory_site.cli.options import add_operation_options, disk_path
 from memory_site.cli.remote import Json
-from memory_site.cli.transfer.sending import send_source, summary
+from memory_site.cli.transfer.past_sessions import import_transcripts, sender
+from memory_site.cli.transfer.sending import send_source, summary, with_report
+from memory_site.cli.transfer.transcripts import LocalPlaces
 from memory_site.cli.transfer.watching import Watch, list_source
+from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_source
 from operations.transfer.sources.files import ImportSource, SourceFile
 
 
 def add_import_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "path", type=disk_path, help="a Markdown file or folder, an export, a zip, a work log or a graph file"
+        "path",
+        type=disk_path,
+        help="Markdown, transcripts, a folder or zip of those, an export, a work log or a graph file",
     )
     parser.add_argument("--folder", help="put the notes inside this folder (default: the top)")
+    parser.add_argument("--project", help="put the sessions in this project (default: that of their folders)")
     parser.add_argument("--watch", action="store_true", help="go on importing changes until interrupted")
     parser.add_argument(
         "--ignore",
@@ -39,14 +48,33 @@ def run_import(arguments: Namespace) -> int:
         show(reply, summary(reply), as_json=arguments.json)
 
     path, ignore, space = arguments.path, arguments.ignore, arguments.space
-    with disk_source(path, ignore) as source, _progress_bar(source) as shown:
+    project = clean_project_choice(chosen_project(arguments.project, space) or "")
+    with disk_source(path, ignore) as source:
+        if arguments.watch and source.transcripts and not source.files:
+            raise InvalidArgument(
+                "Transcripts cannot be watched. `memory connect --capture` keeps them current."
+            )
         if arguments.watch and not (source.single or path.is_dir()):
             raise InvalidArgument("A zip archive cannot be watched. Unpack it, and watch the folder.")
-        reply = send_source(shown, space=space, folder=arguments.folder)
+        reply = _import(source, space=space, folder=arguments.folder, project=project)
     report(reply)
     if arguments.watch:
         Watch(path, ignore, space, reply["folder"], report, last=list_source(source)).run()
     return 1 if reply["refused"] else 0
+
+
+def _import(source: ImportSource, *, space: str, folder: str | None, project: str) -> Json:
+    if source.transcripts and not source.files:
+        reply = with_report({"folder": ROOT}, source.report)
+    else:
+        with _progress_bar(source) as shown:
+            reply = send_source(shown, space=space, folder=folder)
+    sessions = ImportReport()
+    if source.transcripts:
+        import_transcripts(source.transcripts, sender(space), LocalPlaces(project), sessions)
+    elif project:
+        sessions.warn("--project", "It is only for sessions, and there are none. Notes go by --folder.")
+    return with_report(reply, sessions)
 
 
 @contextmanager

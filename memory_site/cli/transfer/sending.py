@@ -2,12 +2,14 @@
 
 from collections import Counter
 from copy import deepcopy
+from dataclasses import replace
 from tempfile import TemporaryFile
 
 from base.errors import Unavailable
 from base.paths import clean_folder
 from memory_site.cli.caller import run_here
 from memory_site.cli.remote import Json, RemoteServer, remote_server
+from operations.transfer.report import ImportReport
 from operations.transfer.sources.archives import check_limits, pack
 from operations.transfer.sources.files import ImportSource
 
@@ -15,12 +17,24 @@ COUNTS = ("created", "updated", "unchanged", "skipped", "refused")
 
 
 def send_source(source: ImportSource, *, space: str, folder: str | None) -> Json:
+    """Import a source's files. Its transcripts are left to `import_transcripts`, which redacts them here."""
+    source = replace(source, transcripts=[])
     options = {"folder": clean_folder(folder)} if folder else {}
     if server := remote_server(space):
         return _upload(server, source, options)
     reply: Json = run_here(
         "operations.transfer.importing:import_files", space, source=source, **options
     ).as_json()
+    return reply
+
+
+def with_report(reply: Json, report: ImportReport) -> Json:
+    """Add what was counted on this machine to an import's reply, which may be empty."""
+    counts = vars(report) | {"skipped": report.skipped.total()}
+    reply = reply | {name: reply.get(name, 0) + counts[name] for name in COUNTS}
+    reply["skippedBecause"] = report.skipped + Counter(reply.get("skippedBecause", {}))
+    if warnings := report.warnings + reply.get("warnings", []):
+        reply["warnings"] = warnings
     return reply
 
 
@@ -43,10 +57,4 @@ def _upload(server: RemoteServer, source: ImportSource, options: dict[str, str])
             reply = server.upload("/api/import", options | named, archive)
     except OSError as error:
         raise Unavailable(f"The upload cannot be prepared: {error.strerror}. Free room in TMPDIR.") from None
-    # What was left out here never reached the server's count.
-    reply["refused"] += report.refused
-    reply["skipped"] += report.skipped.total()
-    reply["skippedBecause"] = report.skipped + Counter(reply["skippedBecause"])
-    if warnings := report.warnings + reply.get("warnings", []):
-        reply["warnings"] = warnings
-    return reply
+    return with_report(reply, report)  # What was left out here never reached the server's count.

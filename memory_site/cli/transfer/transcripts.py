@@ -13,12 +13,11 @@ from typing import IO
 from base.checkouts import FolderIdentity, git
 from base.errors import InvalidArgument
 from base.limits import KIB
-from base.projects import ALL_PROJECTS
 from memory_site.config import read_config
 from operations.transfer.transcripts.formats import reader_of
 from operations.transfer.transcripts.importing import SessionImport, TranscriptFile
 from operations.transfer.transcripts.messages import Json, Session
-from operations.transfer.transcripts.places import as_place, identify_here, is_local_path
+from operations.transfer.transcripts.places import as_place, chosen_place, identify_here, is_local_path
 
 _OFFSET_BITS = 40
 
@@ -40,7 +39,7 @@ class LocalPlaces:
 
     def _place(self, folder: str, remote: str) -> Json | None:
         if self.project:
-            return {} if self.project == ALL_PROJECTS else {"project": self.project}
+            return chosen_place(self.project)
         identity = identify_here(folder, remote)
         # The main checkout speaks for a worktree that is gone.
         folders = {folder, (identity or FolderIdentity()).folder}

@@ -14,12 +14,13 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from base.errors import InvalidArgument, InvalidPath, TooLarge
 from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
 from operations.transfer.report import ImportReport, printable
-from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile, select_files
+from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile, select_files, single_source
 from operations.transfer.sources.ignoring import IGNORED, is_always_ignored
 
 _STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # The second is an archive of nothing.
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_CHATS = re.compile(r"(?:[^/]+/)?conversations(?:-\d+)?\.json")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
@@ -32,8 +33,7 @@ def upload_source(stream: IO[bytes], name: str = "") -> ImportSource:
         stream.seek(0)
         return nullcontext(stream)
 
-    file = SourceFile(_checked_name(name), stream.seek(0, io.SEEK_END), rewound)
-    return ImportSource({file.name: file}, single=file)
+    return single_source(SourceFile(_checked_name(name), stream.seek(0, io.SEEK_END), rewound))
 
 
 def is_archive(stream: IO[bytes]) -> bool:
@@ -44,7 +44,7 @@ def is_archive(stream: IO[bytes]) -> bool:
 def archive_source(stream: IO[bytes], name: str = "") -> ImportSource:
     """List a zip archive. If `name` is a file in it, such as a work log with diffs, only that is imported."""
     _refuse_endless_directory(stream)
-    files = archived_files(stream)
+    files = _without_rest_of_chat_export(archived_files(stream))
     check_limits(files)
     for file in files:
         # Reading verifies the size that the archive declared, and the checksum.
@@ -52,7 +52,7 @@ def archive_source(stream: IO[bytes], name: str = "") -> ImportSource:
             while content.read(MIB):
                 pass
     if single := next((file for file in files if file.name == name), None):
-        return ImportSource({file.name: file for file in files}, single=single)
+        return single_source(single, files)
     report = ImportReport()
     visible = [file for file in files if not any(map(is_always_ignored, file.name.split("/")))]
     report.skip(IGNORED, len(files) - len(visible))
@@ -71,6 +71,12 @@ def archived_files(stream: IO[bytes]) -> list[SourceFile]:
             raise InvalidArgument(f"{printable(name)} {problem}. Make an ordinary zip archive of the files.")
         files[name] = SourceFile(name, entry.file_size, partial(_open_entry, archive, entry))
     return list(files.values())
+
+
+def _without_rest_of_chat_export(files: list[SourceFile]) -> list[SourceFile]:
+    """Leave out the pictures and account data beside an export's chats, which may be past the limits."""
+    chats = [file for file in files if _CHATS.fullmatch(file.name) and file.as_transcript()]
+    return [*chats, *(file for file in files if file.is_note or ".jsonl" in file.name)] if chats else files
 
 
 def check_limits(files: list[SourceFile]) -> None:

@@ -16,6 +16,7 @@ from operations.transfer.sources.files import (
     ImportSource,
     SourceFile,
     select_files,
+    single_source,
     unreadable_as_refusal,
 )
 from operations.transfer.sources.ignoring import (
@@ -44,13 +45,12 @@ def disk_source(path: Path, ignore: Sequence[str] = ()) -> Iterator[ImportSource
 
 
 def _file_source(path: Path, status: os.stat_result) -> ImportSource:
-    single = _file(path.name, str(path), status)
-    files = {single.name: single}
+    single = disk_file(path.name, str(path.absolute()), status)
     diffs = path.parent / DIFF_FOLDER
-    if not single.is_note and diffs.is_dir() and not diffs.is_symlink():
-        found = _walk(diffs, parse_patterns([], ""), ImportReport(), prefix=f"{DIFF_FOLDER}/")
-        files |= {file.name: file for file in found if file.is_diff}
-    return ImportSource(files, single=single)
+    if single.is_note or not diffs.is_dir() or diffs.is_symlink():
+        return single_source(single)
+    found = _walk(diffs, parse_patterns([], ""), ImportReport(), prefix=f"{DIFF_FOLDER}/")
+    return single_source(single, (file for file in found if file.is_diff))
 
 
 def _walk(root: Path, given: GitIgnoreSpec, report: ImportReport, prefix: str = "") -> Iterator[SourceFile]:
@@ -68,7 +68,7 @@ def _walk(root: Path, given: GitIgnoreSpec, report: ImportReport, prefix: str = 
                 elif is_folder:
                     pending.append((_entries(entry.path), f"{name}/", rules))
                 elif _is_file_inside(entry, top):
-                    yield _file(name, entry.path, entry.stat())
+                    yield disk_file(name, entry.path, entry.stat())
                 else:
                     report.skip("linked from elsewhere or not a file")
 
@@ -85,6 +85,6 @@ def _is_file_inside(entry: os.DirEntry[str], top: Path) -> bool:
     return target.is_relative_to(top) and target.is_file()
 
 
-def _file(name: str, location: str, status: os.stat_result) -> SourceFile:
+def disk_file(name: str, location: str, status: os.stat_result) -> SourceFile:
     fingerprint = (status.st_ino, status.st_mtime_ns, status.st_size)
-    return SourceFile(name, status.st_size, lambda: Path(location).open("rb"), fingerprint)
+    return SourceFile(name, status.st_size, lambda: Path(location).open("rb"), fingerprint, Path(location))

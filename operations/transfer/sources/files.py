@@ -1,14 +1,17 @@
 """Describes the files of one import, whether they lie on a disk, in an archive or in an upload."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import IO
 
 from base.errors import InvalidArgument, TooLarge
 from base.limits import KIB, MAX_IMPORT_BYTES, MIB
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.decoding import BOM, decode, decode_start
+from operations.transfer.transcripts.formats import TRANSCRIPT_SUFFIXES, reader_of
+from operations.transfer.transcripts.importing import TranscriptFile
 
 MANIFEST = "memory-manifest.jsonl"  # A source that holds this file is a Markdown export.
 NOTE_SUFFIXES = (".md", ".markdown")
@@ -25,6 +28,7 @@ class SourceFile:
     size: int
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
     fingerprint: tuple[int, ...] = ()  # On a disk, its inode, time and size, by which a change is noticed.
+    location: Path | None = None  # On a disk.
 
     @property
     def is_note(self) -> bool:
@@ -54,6 +58,12 @@ class SourceFile:
         with self.open() as stream:
             return decode_start(stream.read(_START_BYTES))
 
+    def as_transcript(self) -> TranscriptFile | None:
+        """Return the file as an agent's transcript or a chat export, or None if it is neither."""
+        with self.open() as stream:
+            reader = reader_of(stream)
+        return TranscriptFile(self.name, self.size, reader, self.open, self.location) if reader else None
+
 
 @dataclass(frozen=True)
 class ImportSource:
@@ -62,6 +72,8 @@ class ImportSource:
     report: ImportReport = field(
         default_factory=ImportReport
     )  # What was skipped or refused while listing the files.
+    # These are not among `files`, since they are redacted where they lie and never sent as they are.
+    transcripts: list[TranscriptFile] = field(default_factory=list)
 
     @property
     def notes(self) -> list[SourceFile]:
@@ -73,18 +85,35 @@ class ImportSource:
         return self.files.get(folder + slash + name)
 
 
+def single_source(single: SourceFile, beside: Iterable[SourceFile] = ()) -> ImportSource:
+    """Make the source for a file that was named by itself."""
+    if not single.is_note and single.name != MANIFEST and (transcript := single.as_transcript()):
+        return ImportSource({}, transcripts=[transcript])
+    return ImportSource({file.name: file for file in (single, *beside)}, single=single)
+
+
 def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSource:
-    """Keep a folder's notes. Only a folder without any is searched for work logs and graphs."""
+    """Keep a folder's notes and transcripts. Only one with neither is searched for work logs and graphs."""
     files = sorted(found, key=lambda file: file.name)
-    holds_notes = any(file.is_note or file.name == MANIFEST for file in files)
+    transcripts = {transcript.name: transcript for transcript in _transcripts_among(files)}
+    holds_notes = bool(transcripts) or any(file.is_note or file.name == MANIFEST for file in files)
     kept = {}
-    for file in files:
+    for file in (file for file in files if file.name not in transcripts):
         is_data = file.name.lower().endswith(DATA_SUFFIXES)
         if file.is_note or file.name == MANIFEST or (not holds_notes and (is_data or file.is_diff)):
             kept[file.name] = file
         else:
-            report.skip("CSV or JSON among notes (import each by itself)" if is_data else "not Markdown")
-    return ImportSource(kept, report=report)
+            other = "no transcript" if transcripts else "CSV or JSON among notes"
+            report.skip(f"{other} (import each by itself)" if is_data else "not Markdown")
+    return ImportSource(kept, report=report, transcripts=list(transcripts.values()))
+
+
+def _transcripts_among(files: list[SourceFile]) -> Iterator[TranscriptFile]:
+    for file in files:
+        if file.name.lower().endswith(TRANSCRIPT_SUFFIXES) and file.name != MANIFEST:
+            with suppress(InvalidArgument):  # A file that cannot be read is reported with the other files.
+                if transcript := file.as_transcript():
+                    yield transcript
 
 
 @contextmanager

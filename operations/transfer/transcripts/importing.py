@@ -1,14 +1,15 @@
 """Sends transcripts' sessions in calls of bounded size. Importing and capturing both go through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from typing import IO, NamedTuple
 
-from base.errors import InvalidArgument
+from base.errors import InvalidArgument, TooLarge
 from base.limits import MAX_ID_CHARACTERS, MAX_IMPORT_BYTES
 from operations.transfer.report import ImportReport
+from operations.transfer.transcripts.chat_exports import CHATGPT, CLAUDE_AI
 from operations.transfer.transcripts.cleaning import clean_label
 from operations.transfer.transcripts.formats import Reader
 from operations.transfer.transcripts.messages import Json, Session
@@ -64,7 +65,7 @@ class _OpenSession:
 
 @dataclass
 class SessionImport:
-    """Takes any number of files with `add`, and must then be ended with `finish`."""
+    """Imports files with `add_all`, or with `add` for each and then `finish`."""
 
     send: Callable[[Json], Json]  # Makes one `POST /api/transcripts`.
     place: Callable[[Session], Json | None]  # Gives a session's `project` or `checkout`. None leaves it out.
@@ -73,6 +74,15 @@ class SessionImport:
     _turns: int = 0
     _characters: int = 0
     _actions: dict[str, str] = field(default_factory=dict)
+
+    def add_all(self, files: Iterable[TranscriptFile]) -> None:
+        """Import files. One that cannot be read is refused alone, but a refusal by the server ends it all."""
+        for file in files:
+            try:
+                self.add(file)
+            except (InvalidArgument, TooLarge) as refusal:
+                self.report.refuse(file.name, refusal.message)
+        self.finish()
 
     def add(self, file: TranscriptFile, *, session_id: str = "", start: int = 0) -> int:
         """Read a file from an offset, and return the offset from which its last turn can be read again."""
@@ -108,7 +118,7 @@ class SessionImport:
         last = None
         for message in reader(reading):
             session = message.session
-            if last and last.session is not session and not message.offset:
+            if last and last.session is not session and session.client in (CHATGPT, CLAUDE_AI):
                 # In an export, one conversation follows another, so none has to stay in memory.
                 self._close(sessions.pop(last.session.id))
             if session.id not in sessions:

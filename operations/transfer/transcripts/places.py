@@ -7,7 +7,7 @@ from pathlib import Path
 from base.checkouts import FolderIdentity, identify
 from base.projects import ALL_PROJECTS
 from base.remotes import MAX_ADDRESS_CHARACTERS, clean_remote, portable_path
-from operations.transfer.transcripts.messages import Json
+from operations.transfer.transcripts.messages import Json, Session
 
 _NO_PROJECT = re.compile(r"(?:/[a-z])?(?:/(?:home|Users)/[^/]+|/root|(?:/private|/var)?/tmp)?")
 _WORKTREE = re.compile(r"(.*?)/(?:\.claude/worktrees|\.worktrees)/[^/]+")
@@ -34,6 +34,15 @@ def identify_by_name(folder: str, remote: str) -> FolderIdentity | None:
     folder = "" if _NO_PROJECT.fullmatch(folder) else folder
     remote = clean_remote(remote) if _is_storable(remote) else ""
     return FolderIdentity(remote=remote, folder=folder) if remote or folder else None
+
+
+def place_by_name(session: Session, project: str) -> Json:
+    """Place a session in the project that was chosen or else by its folder's name, without any disk."""
+    return chosen_place(project) if project else as_place(identify_by_name(session.folder, session.remote))
+
+
+def chosen_place(project: str) -> Json:
+    return {} if project == ALL_PROJECTS else {"project": project}
 
 
 def as_place(identity: FolderIdentity | None) -> Json:

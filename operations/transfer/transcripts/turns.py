@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from numbers import Number
 from typing import Any
 
@@ -25,7 +26,7 @@ _REMEMBERED_ANSWERS = 100
 class Turn:
     first_id: str
     role: str
-    at: str | None
+    at: datetime | None
     part: int = 0  # From 1 on, it continues a turn that became too long.
     content: str = ""
     model: str = ""
@@ -37,7 +38,7 @@ class Turn:
             "id": f"{self.first_id}+{self.part}" if self.part else self.first_id,
             "role": self.role,
             "content": self.content,
-            "at": self.at,
+            "at": self.at and format_time(self.at),
             "model": clean_label(self.model, MAX_ID_CHARACTERS) if self.model else None,
             "inputTokens": min(self.input_tokens, MAX_LOG_TOKENS),
             "outputTokens": min(self.output_tokens, MAX_LOG_TOKENS),
@@ -61,12 +62,14 @@ class TurnBuilder:
         if message.role == USER:
             if prose:
                 yield from self.finish()
-                self._open = Turn(self._begin_prompt(message, prose), USER, _time(message.at))
+                self._open = Turn(self._begin_prompt(message, prose), USER, time_of(message.at))
                 yield from self._append(prose, message, is_prose=True)
             return
         if (prose or message.tools) and not (self._open and self._open.role == ASSISTANT):
             yield from self.finish()
-            self._open = Turn(_usable(message.id) or f"{self._prompt_id}:reply", ASSISTANT, _time(message.at))
+            self._open = Turn(
+                _usable(message.id) or f"{self._prompt_id}:reply", ASSISTANT, time_of(message.at)
+            )
         if prose:
             yield from self._append(prose, message, is_prose=True)
         for tool in message.tools:
@@ -102,7 +105,7 @@ class TurnBuilder:
             assert turn
             if turn.content and len(turn.content) + len(gap) + len(piece) > MAX_TURN_CHARACTERS:
                 yield turn
-                at = _time(message.at) or turn.at
+                at = time_of(message.at) or turn.at
                 turn = self._open = Turn(turn.first_id, turn.role, at, turn.part + 1, model=turn.model)
             turn.content += gap + piece if turn.content else piece
             turn.model = message.model or turn.model
@@ -139,10 +142,11 @@ def _digest(text: str) -> str:
     return hashlib.sha256(text.encode(errors="replace")).hexdigest()[:16]
 
 
-def _time(value: Any) -> str | None:
+def time_of(value: Any) -> datetime | None:
+    """Read a message's time, which is ISO 8601 or a Unix time. One that cannot be read is left out."""
     with suppress(ValueError, OverflowError):
         if isinstance(value, str):
-            return format_time(parse_time(value))
+            return parse_time(value)
         if value and isinstance(value, Number):
-            return format_time(unix_time(float(str(value))))
+            return unix_time(float(str(value)))
     return None
