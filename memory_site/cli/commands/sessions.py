@@ -8,11 +8,10 @@ from base.times import parse_time
 from memory_site.cli.caller import OperationRoute, call, show
 from memory_site.cli.folder_project import chosen_project
 from memory_site.cli.options import add_operation_options, values_of
-from memory_site.cli.transfer.past_sessions import CLIENT_FOLDERS, import_past_sessions
+from memory_site.cli.transfer.past_sessions import CLIENT_FOLDERS, LIST, import_past_sessions
 from memory_site.cli.transfer.sending import summary
 from operations.transfer.report import printable
 
-LIST = OperationRoute("operations.sessions.conversations:list_sessions", "GET /api/sessions")
 FORGET = OperationRoute(
     "operations.sessions.forgetting:forget_sessions", "POST /api/sessions/forget", purges=True
 )

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime
@@ -22,6 +23,7 @@ from operations.transfer.transcripts.reading import BrokenOff, Reading, unpacked
 from operations.transfer.transcripts.turns import time_of
 
 ADD = OperationRoute("operations.sessions.transcripts:add_transcripts", "POST /api/transcripts")
+LIST = OperationRoute("operations.sessions.conversations:list_sessions", "GET /api/sessions")
 
 Send = Callable[[Json], Json]
 
@@ -70,10 +72,8 @@ def import_past_sessions(
                 report.skip("older than asked for")
             else:
                 files.append(file)
-    send = send or sender(space)
-    import_transcripts(
-        files, _as_dry_run(send) if dry_run else send, LocalPlaces(honours_exemptions=True), report
-    )
+    send = _dry_run(space) if dry_run else send or sender(space)
+    import_transcripts(files, send, LocalPlaces(honours_exemptions=True), report)
     return with_report({}, report)
 
 
@@ -81,8 +81,26 @@ def sender(space: str) -> Send:
     return lambda payload: call(ADD, space, **payload)
 
 
-def _as_dry_run(send: Send) -> Send:
-    return lambda payload: send(payload | {"dryRun": True})
+def _dry_run(space: str) -> Send:
+    """Stand in for the server's answer, from how many turns it has of each session. No text is sent."""
+    stored: dict[str, int] = {}
+    while page := call(LIST, space, limit=200, offset=len(stored))["sessions"]:
+        stored |= {session["id"]: session["entries"] for session in page}
+    read: Counter[str] = Counter()
+
+    def send(payload: Json) -> Json:
+        parts = payload["sessions"]
+        # A session without turns stores nothing, and the reply says whether it is forgotten.
+        reply = call(
+            ADD, space, sessions=[{"id": one["id"], "client": one["client"], "turns": []} for one in parts]
+        )
+        for part, session in zip(parts, reply["sessions"], strict=True):
+            read[id := part["id"]] += len(part["turns"])
+            if session["action"] == "unchanged" and read[id] > stored.get(id, 0):
+                session["action"] = "updated" if id in stored else "created"
+        return reply
+
+    return send
 
 
 def import_transcripts(

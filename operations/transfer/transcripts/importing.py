@@ -44,15 +44,12 @@ class _OpenSession:
     session: Session
     place: Json | None
     turns: TurnBuilder = field(default_factory=TurnBuilder)
-    is_whole: bool = True  # Whether it is read from its start.
     waiting: list[Json] = field(default_factory=list)
     has_turn: bool = False
 
     def as_json(self) -> Json:
         session = self.session
         title = clean_label(session.title, TITLE_CHARACTERS)
-        if not title and self.is_whole:
-            title = clean_label(self.turns.first_prompt, TITLE_CHARACTERS)
         labels = {"title": title, "branch": clean_label(session.branch, MAX_ID_CHARACTERS)}
         return {
             "id": clean_label(session.id, MAX_ID_CHARACTERS) or "unnamed",
@@ -122,7 +119,7 @@ class SessionImport:
                 # In an export, one conversation follows another, so none has to stay in memory.
                 self._close(sessions.pop(last.session.id))
             if session.id not in sessions:
-                sessions[session.id] = _OpenSession(session, self.place(session), is_whole=not reading.start)
+                sessions[session.id] = _OpenSession(session, self.place(session))
             last = sessions[session.id]
             if last.place is not None:
                 for turn in last.turns.add(message):

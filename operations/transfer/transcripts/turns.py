@@ -49,7 +49,6 @@ class Turn:
 @dataclass
 class TurnBuilder:
     resume_at: int = 0  # The offset from which the last prompt and its reply can be read again.
-    first_prompt: str = ""
     _open: Turn | None = None
     _ends_in_prose: bool = False
     _prompt_id: str = "start"
@@ -86,7 +85,6 @@ class TurnBuilder:
 
     def _begin_prompt(self, message: Message, prose: str) -> str:
         """Return a prompt's id. Without one of its own, its time or else its words are numbered."""
-        self.first_prompt = self.first_prompt or prose
         self._prompt_id, repeats = _usable(message.id), 0
         if not self._prompt_id:
             name = _digest(message.at if isinstance(message.at, str) else prose)
