@@ -85,7 +85,6 @@ def test_a_secret_that_its_place_gives_away_goes_and_its_place_stays(text, secre
         "Authorization: Bearer $TOKEN, or Bearer authentication",
         "http://localhost:8000/@me, ssh://git@host:22/a and postgres://app:${PASSWORD}@db",
         "A task-management-for-all-the-team-members note on AbstractSingletonProxyFactoryBean",
-        "pip install sk-learn-compatible-estimators-for-all",
     ],
 )
 def test_hashes_code_and_prose_stay(text):

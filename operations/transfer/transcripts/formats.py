@@ -19,6 +19,7 @@ Reader = Callable[[Reading], Iterator[Message]]
 
 TRANSCRIPT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonl.zst")
 _START_BYTES = 64 * KIB
+_WIDE = re.compile(rb"\xff\xfe|\xfe\xff|\0?[\[{]\0")
 
 # The start may end in the middle of a line, so it is searched and not parsed. Inside a JSON string every
 # quote is escaped, so what was said cannot pass for a key. Each format is known by all of its signs together.
@@ -49,7 +50,7 @@ def reader_of(stream: IO[bytes]) -> Reader | None:
         while len(start) < _START_BYTES and (more := content.readline(_START_BYTES)):
             start += more
     reader = _reader_for(start.decode("utf-8", "ignore").replace("\0", "").lstrip("\ufeff \t\r\n"))
-    return _refuse_utf16 if reader and start[:40].count(0) in range(15, 31) else reader
+    return _refuse_utf16 if reader and _WIDE.match(start) else reader
 
 
 def _reader_for(start: str) -> Reader | None:

@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from base.checkouts import identify
+from base.sessions import MAX_TURN_CHARACTERS
 from memory_site.cli.transfer.transcripts import may_capture, send_transcript
 from tests.support.files import make_folder
 from tests.support.installation import REPOSITORY
@@ -27,7 +28,12 @@ from tests.support.transcripts import (
 GROWING = {
     "claude-code": jsonl(
         claude("user", "Go on", cwd="/gone/shop"),
-        *(claude("assistant", [{"text": "word " * 1500}, tool_use("Bash", command="ls")]) for _ in range(4)),
+        *(
+            claude(
+                "assistant", [{"text": "word " * (MAX_TURN_CHARACTERS // 14)}, tool_use("Bash", command="ls")]
+            )
+            for _ in range(4)
+        ),
         claude_chat("Go on", "Done", "Go on", "Done", cwd="/gone/shop/src"),
     ),
     "codex": jsonl(

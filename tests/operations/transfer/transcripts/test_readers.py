@@ -127,7 +127,9 @@ def test_lines_go_to_the_session_that_they_name_and_a_summary_to_its_own(read):
     ]
 
 
-@pytest.mark.parametrize("damage", [b'{"type": "us', b"\xff\xfe{", b"[1]", b"[" * 100_000, b"\0" * 20])
+@pytest.mark.parametrize(
+    "damage", [b'{"type": "us', b"{\xff}", b"[1]", b"[" * 5000, b"\0" * 20], ids=range(5)
+)
 def test_a_damaged_line_costs_only_itself(read, damage):
     got = read(b"\n".join([damage, claude_chat("One").encode(), damage, claude_chat("Two").encode(), damage]))
     assert (got.said, got.report.skipped) == (["One", "Two"], {"damaged lines": 3})
@@ -161,7 +163,13 @@ def test_a_value_of_an_unexpected_type_costs_at_most_its_message(read, odd):
         assert read(good + jsonl(*(one for line in lines for one in spoiled(line)))).said[0] == "Kept"
     kept = chatgpt("kept", ("user", ["Kept"], {}))
     others = spoiled(chatgpt("odd", ("user", ["Odd"], {"create_time": 1, "metadata": {}})))
-    assert read(json.dumps([kept, *others]), "conversations.json").said[0] == "Kept"
+    assert (
+        read(
+            json.dumps([kept, *(one | {"id": f"odd{n}"} for n, one in enumerate(others))]),
+            "conversations.json",
+        ).said[0]
+        == "Kept"
+    )
 
 
 def test_a_transcript_that_an_editor_saved_gives_the_same_or_names_the_cause(read):

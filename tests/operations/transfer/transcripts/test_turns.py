@@ -56,11 +56,12 @@ def test_a_pasted_line_that_looks_like_a_tools_stays_prose(read):
 
 
 def test_a_long_message_goes_on_in_further_turns_and_loses_no_word(read):
-    words = [f"word{number}" for number in range(10_000)]
-    got = read(claude_chat(" ".join(words), "y" * 50_000))
+    words = [f"word{number}" for number in range(MAX_TURN_CHARACTERS // 2)]
+    unbroken = "y" * (MAX_TURN_CHARACTERS * 5 // 2)
+    got = read(claude_chat(" ".join(words), unbroken))
     assert max(map(len, got.said)) <= MAX_TURN_CHARACTERS
     assert " ".join(got.said[:-3]).split() == words
-    assert "".join(got.said[-3:]) == "y" * 50_000
+    assert "".join(got.said[-3:]) == unbroken
 
 
 @pytest.mark.parametrize(
