@@ -1,6 +1,7 @@
-"""Serves a page, a static file and REST with the installed `memory`, then reads the note over stdio."""
+"""Uses the installed `memory`: a page, a static file, REST, MCP over stdio, and a hook that setup wrote."""
 
 import asyncio
+import json
 import os
 import re
 import subprocess
@@ -23,7 +24,7 @@ def use_the_server(url: str, token: str) -> None:
             for static_file in static_files:
                 client.get(static_file).raise_for_status()
         client.headers["Authorization"] = f"Bearer {token}"
-        client.put("/api/documents/installed", json={"content": NOTE}).raise_for_status()
+        client.put("/api/documents/installed", json={"content": NOTE, "tags": ["pinned"]}).raise_for_status()
         assert client.get("/api/search", params={"q": "working"}).json()["results"][0]["path"] == "/installed"
 
 
@@ -33,6 +34,20 @@ async def use_stdio(environment: dict[str, str]) -> None:
         await session.initialize()
         reply = await session.call_tool("memory_read", {"path": "/installed"})
     assert reply.structured_content["content"] == NOTE
+
+
+def use_setup(environment: dict[str, str], home: Path) -> None:
+    """With nothing on the PATH, setup finds no service manager, and no client but the one made here."""
+    (home / ".claude").mkdir(parents=True)
+    environment = {name: text for name, text in environment.items() if name.startswith("MEMORY_")}
+    environment |= {"HOME": str(home), "PATH": str(home)}
+    assert "/setup/" in subprocess.check_output([MEMORY, "setup", "--yes"], env=environment, text=True)
+    [group] = json.loads((home / ".claude/settings.json").read_text())["hooks"]["SessionStart"]
+    event = json.dumps({"hook_event_name": "SessionStart"})
+    reply = subprocess.check_output(
+        group["hooks"][0]["command"], shell=True, env=environment, input=event, text=True
+    )
+    assert NOTE in json.loads(reply)["hookSpecificOutput"]["additionalContext"]
 
 
 def main(scratch: Path) -> None:
@@ -54,10 +69,11 @@ def main(scratch: Path) -> None:
             token = subprocess.check_output([MEMORY, "token", "create", "check"], env=environment, text=True)
             use_the_server(url, token.strip())
             asyncio.run(use_stdio(environment))
+            use_setup(environment, scratch / "home")
         finally:
             server.terminate()
     assert server.returncode == 0
-    print("The installed package serves pages, static files, REST and MCP.")
+    print("The installed package serves pages, static files, REST, MCP and hooks.")
 
 
 if __name__ == "__main__":

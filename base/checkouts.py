@@ -14,6 +14,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
+from base.projects import ALL_PROJECTS
 from base.remotes import MAX_ADDRESS_CHARACTERS, clean_remote
 
 GIT_SECONDS = 2
@@ -28,6 +29,23 @@ class FolderIdentity(NamedTuple):
     remote: str = ""
     folder: str = ""  # The main checkout, or the folder itself outside any repository.
     cloned_at: int = 0  # It tells a repository from one that was later cloned into the same folder.
+
+    def as_json(self) -> dict[str, str | int]:
+        return {"name": self.name, "remote": self.remote, "folder": self.folder, "clonedAt": self.cloned_at}
+
+
+def identify_unless_named(folder: Path, name: str) -> FolderIdentity | None:
+    """Identify a folder's project, unless `name` says which it is. The name `*` stands for none."""
+    identity = FolderIdentity(name=name) if name else identify(folder)
+    return None if identity and identity.name == ALL_PROJECTS else identity
+
+
+def working_folder() -> Path:
+    """Return the working folder. One that has been deleted is in no project, like the root."""
+    try:
+        return Path.cwd()
+    except OSError:
+        return Path(os.sep)
 
 
 def identify(folder: Path) -> FolderIdentity | None:

@@ -71,3 +71,11 @@ def internal_error(request_id: str) -> Refusal:
     """Make the refusal that stands in for an unexpected exception, whose own message may hold anything."""
     message = f"Memory failed unexpectedly. Its log has the cause under the request id {request_id}."
     return Refusal(message, requestId=request_id)
+
+
+def refusal_in(reply: object) -> Refusal | None:
+    """Turn the JSON of a refusal back into one, or return None for any other reply."""
+    match reply:
+        case {"error": {"code": str(code), "message": str(message)}}:
+            return next((kind for kind in Refusal.__subclasses__() if kind.code == code), Refusal)(message)
+    return None

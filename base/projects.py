@@ -6,6 +6,7 @@ from base.paths import clean_folder, fold, join
 
 PROJECTS_FOLDER = "/projects"
 ALL_PROJECTS = "*"
+AUTO = "auto"  # As a command's `--project`, it stands for the project of the folder.
 PREFERENCES = "/preferences"  # A note or a folder. A project has its own, under the same name in its folder.
 
 

@@ -62,9 +62,13 @@ def revoke_token(space: Space, *, name: str) -> None:
             raise NotFound(f"The space {space.name} has no token named {name!r}. See `memory token list`.")
 
 
+def find_token(secret: str) -> Token | None:
+    return _LIVE_TOKEN.first(digest=digest_of(secret))
+
+
 def use_token(secret: str) -> Token | None:
     """Find the live token with this secret, and record that it was used."""
-    if token := _LIVE_TOKEN.first(digest=digest_of(secret)):
+    if token := find_token(secret):
         note_use(token)
     return token
 

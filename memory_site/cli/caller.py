@@ -32,15 +32,28 @@ def call(where: OperationRoute, space: str, /, **arguments: Any) -> Json:
 
 def run_here(operation: str, space: str, purges: bool = False, /, **arguments: Any) -> Any:
     """Run an operation on this machine's database, whatever MEMORY_SERVER_URL says."""
+    return run_as(operation, space, arguments, purges=purges)
+
+
+def run_as(
+    operation: str,
+    space: str,
+    arguments: Json,
+    *,
+    actor: str | None = None,
+    read_only: bool = False,
+    purges: bool = False,
+) -> Any:
+    """Run an operation on this machine's database, under an actor's name and with its rights."""
     open_store()
     from base.database_errors import database_errors
     from operations.core.operation import run
-    from spaces.access import local_access
+    from spaces.access import COMMAND_LINE_ACTOR, local_access
     from spaces.tenancy import get_space
 
     with database_errors():
-        access = replace(local_access(get_space(space)), can_purge=purges)
-    return run(resolve_name(operation), access, arguments)
+        access = local_access(get_space(space), actor=actor or COMMAND_LINE_ACTOR, read_only=read_only)
+    return run(resolve_name(operation), replace(access, can_purge=purges), arguments)
 
 
 def manage_here(operation: str, space: str = "default", /, **arguments: Any) -> Any:

@@ -1,29 +1,24 @@
 """Finds the name of the project that a folder on this machine belongs to. A remote call loads no Django."""
 
-import os
 from pathlib import Path
 
-from base.checkouts import FolderIdentity, identify
+from base.checkouts import FolderIdentity, identify_unless_named, working_folder
 from base.errors import Forbidden, NotFound
-from base.projects import ALL_PROJECTS
+from base.projects import AUTO
 from memory_site.cli.caller import OperationRoute, call
 from memory_site.cli.remote import Json
 from memory_site.config import read_config
 
-AUTO = "auto"
 NAME = OperationRoute("operations.projects.naming:name", "POST /api/projects")
 
 
 def identity_of(folder: Path) -> FolderIdentity | None:
     """Identify a folder's project, unless MEMORY_PROJECT names one. The name `*` stands for none."""
-    chosen = read_config().project
-    identity = FolderIdentity(name=chosen) if chosen else identify(folder)
-    return None if identity and identity.name == ALL_PROJECTS else identity
+    return identify_unless_named(folder, read_config().project)
 
 
 def ask_name(identity: FolderIdentity, space: str) -> Json:
-    name, remote, folder, cloned_at = identity
-    return call(NAME, space, name=name, remote=remote, folder=folder, clonedAt=cloned_at)
+    return call(NAME, space, **identity.as_json())
 
 
 def chosen_project(flag: str | None, space: str) -> str | None:
@@ -37,11 +32,3 @@ def chosen_project(flag: str | None, space: str) -> str | None:
     except (NotFound, Forbidden):
         # A server of release 0.1.0 has no such route, and a folder token may not ask.
         return None
-
-
-def working_folder() -> Path:
-    """Return the working folder. One that has been deleted is in no project, like the root."""
-    try:
-        return Path.cwd()
-    except OSError:
-        return Path(os.sep)

@@ -15,7 +15,11 @@ from memory_site.startup import configure_django
 COMMANDS = {
     "serve": ("serving", "Serve the UI, REST and MCP"),
     "mcp": ("serving", "Serve MCP over standard input and output"),
+    "setup": ("setup", "Connect the installed clients, and start the server at login"),
     "connect": ("connect", "Set up an agent's client"),
+    "disconnect": ("connect", "Remove Memory from a client, and revoke its token"),
+    "hook": ("hook", "Answer the event that a client sends on standard input"),
+    "service": ("service", "Start the server at login, or stop doing so"),
     "space": ("access", "Create and list spaces"),
     "token": ("access", "Create, list and revoke tokens"),
     "password": ("access", "Set the password of the owner or another user"),
@@ -69,6 +73,9 @@ def load_command(command: str, parser: argparse.ArgumentParser) -> None:
 
 def _dispatch(words: list[str]) -> int | None:
     name = words[0] if words else ""
+    if name == "hook":  # It runs at every prompt, and has no time to build the other commands' parsers.
+        import_module("memory_site.cli.commands.hook").main(words[1:])
+        return None
     if name in DJANGO_COMMANDS:
         from django.core.management import execute_from_command_line
 

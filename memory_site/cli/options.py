@@ -1,6 +1,7 @@
 """Defines the flags that several commands take."""
 
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -27,3 +28,12 @@ def disk_path(text: str) -> Path:
         return Path(text).expanduser()
     except RuntimeError:  # A name that merely starts with a tilde.
         return Path(text)
+
+
+def between(lowest: int, highest: int) -> Callable[[str], int]:
+    def parse(text: str) -> int:
+        if not text.isdecimal() or not lowest <= int(text) <= highest:
+            raise ArgumentTypeError(f"give a whole number from {lowest} to {highest}")
+        return int(text)
+
+    return parse

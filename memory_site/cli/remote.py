@@ -12,7 +12,7 @@ from urllib.error import HTTPError, URLError
 from urllib.parse import quote, urlencode, urlsplit
 from urllib.request import HTTPRedirectHandler, Request, build_opener
 
-from base.errors import InvalidArgument, Refusal, Unauthorized, Unavailable, UpstreamError
+from base.errors import InvalidArgument, Refusal, Unauthorized, Unavailable, UpstreamError, refusal_in
 from memory_site.config import read_config
 
 CALL_SECONDS = 120
@@ -91,10 +91,9 @@ class RemoteServer:
         raise self._stranger()
 
     def _refusal(self, error: HTTPError) -> Refusal:
-        match _json_or_none(error):
-            case {"error": {"code": str(code), "message": str(message)}}:
-                kind = next((kind for kind in Refusal.__subclasses__() if kind.code == code), Refusal)
-                return kind(f"MEMORY_TOKEN was refused. {message}" if kind is Unauthorized else message)
+        if refusal := refusal_in(_json_or_none(error)):
+            is_token = isinstance(refusal, Unauthorized)
+            return Unauthorized(f"MEMORY_TOKEN was refused. {refusal.message}") if is_token else refusal
         if location := error.headers.get("Location"):
             return UpstreamError(f"{self.url} redirects to {location!r}. Put that in MEMORY_SERVER_URL.")
         return self._stranger(f" but with HTTP {error.code}")

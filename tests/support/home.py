@@ -4,6 +4,7 @@ from memory_site.cli.connecting.clients import CLIENTS
 
 _ELSEWHERE = (
     "XDG_CONFIG_HOME",
+    "XDG_STATE_HOME",
     "CLAUDE_PROJECT_DIR",
     *(c.moved_by[0] for c in CLIENTS.values() if c.moved_by),
 )
@@ -19,3 +20,13 @@ def move_home(monkeypatch, folder):
     monkeypatch.setenv("no_proxy", "127.0.0.1")
     assert all(client.path.is_relative_to(folder) for client in CLIENTS.values())
     return folder
+
+
+def put(path, content):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+def files_in(folder):
+    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}

@@ -1,12 +1,14 @@
 import os
 import subprocess
 import sys
+import sysconfig
 from pathlib import Path
 
 from tests.support.engines import ENGINE, database_for
 
 REPOSITORY = Path(__file__).parents[2]
 MEMORY = [sys.executable, str(REPOSITORY / "manage.py")]
+PROGRAM = Path(sysconfig.get_path("scripts"), "memory")  # What clients and services are told to start.
 
 
 class Installation:

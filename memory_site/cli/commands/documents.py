@@ -4,11 +4,13 @@ import sys
 from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 
+from base.checkouts import working_folder
 from base.errors import InvalidArgument, TooLarge, Unavailable
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import clean_path
+from base.projects import AUTO
 from memory_site.cli.caller import OperationRoute, call, show
-from memory_site.cli.folder_project import AUTO, chosen_project, identity_of, working_folder
+from memory_site.cli.folder_project import chosen_project, identity_of
 from memory_site.cli.options import add_operation_options, values_of
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
@@ -152,10 +154,9 @@ def run_context(arguments: Namespace) -> None:
     options = values_of(arguments, "project", "persona", "session", "budget")
     query = " ".join(arguments.query).strip()
     if arguments.hook:
-        from memory_site.cli.connecting.hook import briefing
+        from memory_site.cli.commands.hook import print_plain_briefing
 
-        flags = [f"--{name}={value}" for name, value in options.items() if value is not None]
-        print(briefing(arguments.entry, query=query, flags=flags), end="")
+        print_plain_briefing(arguments.entry, query=query, **options)
         return
     options["project"] = chosen_project(arguments.project, arguments.space)
     if arguments.project == AUTO:  # The name also finds the general notes that speak of the project.

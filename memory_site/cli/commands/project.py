@@ -2,9 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from base.checkouts import working_folder
 from base.errors import NotFound
 from memory_site.cli.caller import OperationRoute, call, show
-from memory_site.cli.folder_project import ask_name, identity_of, working_folder
+from memory_site.cli.folder_project import ask_name, identity_of
 from memory_site.cli.options import add_operation_options, disk_path
 from operations.transfer.report import printable
 

@@ -3,24 +3,25 @@
 import gc
 import socket
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from base.checkouts import FolderIdentity
-from base.projects import clean_project_choice
-from memory_site.cli.folder_project import AUTO, identity_of, working_folder
-from memory_site.cli.options import add_space_option
-from memory_site.server.listening import listen, url_host
+from base.checkouts import FolderIdentity, working_folder
+from base.projects import AUTO, clean_project_choice
+from memory_site.cli.folder_project import identity_of
+from memory_site.cli.options import add_space_option, between
+from memory_site.server.listening import DEFAULT_PORT, listen, url_host
 from memory_site.startup import open_store
 
 
 def add_serve_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default: 127.0.0.1)")
-    parser.add_argument("--port", type=_between(0, 65535), default=8000, help="(default: 8000; 0: any)")
+    parser.add_argument(
+        "--port", type=between(0, 65535), default=DEFAULT_PORT, help="(default: 8000; 0: any)"
+    )
     parser.add_argument(
         "--workers",
-        type=_between(1, 64),
+        type=between(1, 64),
         metavar="N",
         help="processes, of about 250 MB each (default: 2, or 1 on a small machine)",
     )
@@ -57,15 +58,6 @@ def _serve(listener: socket.socket, workers: int | None) -> None:
         from memory_site.server.workers import Master, default_workers
 
         Master(application, listener, workers or default_workers()).run()
-
-
-def _between(lowest: int, highest: int) -> Callable[[str], int]:
-    def parse(text: str) -> int:
-        if not text.isdecimal() or not lowest <= int(text) <= highest:
-            raise ArgumentTypeError(f"give a whole number from {lowest} to {highest}")
-        return int(text)
-
-    return parse
 
 
 def add_mcp_arguments(parser: ArgumentParser) -> None:

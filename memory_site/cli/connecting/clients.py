@@ -1,19 +1,19 @@
-"""Describes each client's settings file, and how an MCP server is spelled in it."""
+"""Describes each client's settings file, and how an MCP server is spelled in it.
+
+A hook imports this at every prompt, so what is slow to load, `dataclasses` included, is avoided or put off.
+"""
 
 import json
 import os
 import re
 import sys
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, NamedTuple
 
-import platformdirs
-import tomlkit
+from memory_site.cli.connecting.parsing import Syntax
 
 ServerEntry = dict[str, Any]
-Syntax = Literal["JSON", "JSON with comments", "TOML"]
 
 ENTRY_NAME = "memory"
 # The keys that say how a server is reached, in any client. The other keys are the user's own choice.
@@ -24,28 +24,31 @@ CONNECTION_KEYS = (
 _ENDPOINT = re.compile(r"/mcp(/\w+)?/?$")
 
 
-@dataclass(frozen=True)
-class Http:
+class Http(NamedTuple):
     url: str  # Of the MCP endpoint.
-    token: str = field(repr=False)
+    token: str
+
+    def __repr__(self) -> str:
+        return f"Http({self.url!r})"  # Without the secret.
 
     @property
     def server_url(self) -> str:
         return _ENDPOINT.sub("", self.url)
 
 
-@dataclass(frozen=True)
-class Stdio:
+class Stdio(NamedTuple):
     command: str
     args: list[str]
-    env: dict[str, str] = field(repr=False)
+    env: dict[str, str]
+
+    def __repr__(self) -> str:
+        return f"Stdio({self.command!r}, {self.args!r})"  # The settings may hold secrets.
 
 
 ClientConnection = Http | Stdio
 
 
-@dataclass(frozen=True, kw_only=True)
-class Client:
+class Client(NamedTuple):
     name: str
     title: str
     file: str  # Under the home folder or, for an application, under the platform's folder for settings.
@@ -64,9 +67,14 @@ class Client:
             return Path(folder, self.moved_by[1]).expanduser().absolute()
         return (_settings_folder() if self.is_application else Path.home()) / self.file
 
+    @property
+    def folder(self) -> Path:
+        """The client's own folder. Only Claude Code keeps its file outside of it, unless it was moved."""
+        return Path.home() / ".claude" if self.path.parent == Path.home() else self.path.parent
+
     def entry(self, connection: ClientConnection) -> ServerEntry:
         if isinstance(connection, Stdio):
-            kind, entry = "stdio", vars(connection)
+            kind, entry = "stdio", connection._asdict()
         else:
             headers = {"Authorization": f"Bearer {connection.token}"}
             kind, entry = "http", {str(self.url_key): connection.url, self.headers_key: headers}
@@ -90,6 +98,8 @@ class Client:
     def snippet(self, connection: ClientConnection, *, name: str = ENTRY_NAME) -> str:
         settings = {self.section: {name: self.entry(connection)}}
         if self.syntax == "TOML":
+            import tomlkit
+
             return tomlkit.dumps(settings).strip()
         return json.dumps(settings, indent=2, ensure_ascii=False)
 
@@ -140,7 +150,17 @@ _OTHERS = [
 CLIENTS = {client.name: client for client in (CLAUDE_CODE, *_OTHERS)}
 
 
+def flag_value(flag: str, words: list[str]) -> str | None:
+    """Find a flag's value among the words of a command in a client's settings."""
+    for word, following in zip(words, [*words[1:], None], strict=False):
+        if word == flag or word.startswith(f"{flag}="):
+            return following if word == flag else word.partition("=")[2]
+    return None
+
+
 def _settings_folder() -> Path:
     if sys.platform == "darwin":  # Applications there ignore the XDG variables, which platformdirs obeys.
         return Path.home() / "Library" / "Application Support"
+    import platformdirs
+
     return platformdirs.user_config_path(roaming=True)

@@ -8,18 +8,19 @@ from itertools import count
 from typing import TYPE_CHECKING
 
 from base.errors import InvalidArgument
+from base.projects import AUTO
 from memory_site.cli.connecting.clients import Client, ClientConnection, Http, Stdio
-from memory_site.cli.connecting.hook import own_program
-from memory_site.cli.folder_project import AUTO
+from memory_site.cli.program import own_program
 from memory_site.cli.remote import RemoteServer, remote_server
 from memory_site.config import read_config
+from memory_site.server.listening import DEFAULT_PORT
 from memory_site.startup import configure_django, open_store
 from memory_site.storage.data_folder import last_address
 
 if TYPE_CHECKING:
-    from spaces.models import Space
+    from spaces.models import Space, Token
 
-DEFAULT_ADDRESS = "http://127.0.0.1:8000"
+DEFAULT_ADDRESS = f"http://127.0.0.1:{DEFAULT_PORT}"
 # Without these, `memory mcp` would open another store, or treat this one otherwise.
 STORE_SETTINGS = ("MEMORY_EMBEDDING_MODEL", "MEMORY_MAX_VERSIONS", "MEMORY_SYNC_INTERVAL")
 SECRET_STORE_SETTINGS = (
@@ -33,12 +34,12 @@ class ConnectOptions:
     """What the user asked of `memory connect`."""
 
     client: Client
-    space: str
-    toolset: str
-    read_only: bool
-    stdio: bool
-    name: str | None  # Of the token or actor.
-    url: str | None
+    space: str = "default"
+    toolset: str = "default"
+    read_only: bool = False
+    stdio: bool = False
+    name: str | None = None  # Of the token or actor.
+    url: str | None = None
 
 
 @contextmanager
@@ -73,6 +74,19 @@ def open_connection(
 
 def holds_secret(connection: ClientConnection) -> bool:
     return isinstance(connection, Http) or not connection.env.keys().isdisjoint(SECRET_STORE_SETTINGS)
+
+
+def local_token(secret: str) -> "Token | None":
+    """Find a token that is in use in this machine's store. No store is made for the sake of looking."""
+    config = read_config()
+    if not (config.data_dir.exists() or config.database_url or config.turso_url):
+        return None
+    open_store()
+    from base.database_errors import database_errors
+    from spaces.tokens import find_token
+
+    with database_errors():
+        return find_token(secret)
 
 
 def _through(server: RemoteServer, options: ConnectOptions, *, is_stdio: bool) -> Http:

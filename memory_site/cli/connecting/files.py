@@ -1,13 +1,13 @@
-"""Changes one value in another program's settings file, and leaves the rest as it is."""
+"""Changes values in another program's settings file, and leaves the rest as it is."""
 
 import os
 import shlex
 import subprocess
-import tomllib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from difflib import SequenceMatcher
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -19,65 +19,88 @@ from tomlkit.items import InlineTable
 from base.errors import Forbidden, InvalidArgument, Unavailable
 from base.files import PRIVATE, atomic_write
 from memory_site.cli.connecting import json_edits
-from memory_site.cli.connecting.clients import Syntax
-
-_BYTE_ORDER_MARK = "\ufeff"
+from memory_site.cli.connecting.json_edits import Key
+from memory_site.cli.connecting.parsing import BYTE_ORDER_MARK, Syntax, parse
 
 
 @dataclass(frozen=True)
 class SettingsFile:
+    """A settings file with the edits that have been made to it. Nothing is written until it is saved."""
+
     path: Path  # With links resolved, so that a link stays one.
     syntax: Syntax
-    text: str | None  # None: there is no such file yet.
+    saved_text: str | None  # None: there is no such file yet.
+    text: str
     settings: dict[str, Any]
 
-    def get(self, *keys: str) -> Any:
+    @property
+    def is_edited(self) -> bool:
+        return self.text != (self.saved_text or "")
+
+    def get(self, *keys: Key) -> Any:
         value: Any = self.settings
         for depth, key in enumerate(keys):
-            if not isinstance(value, dict):
-                raise self.refusal(f"`{'.'.join(keys[:depth])}` should hold names and values")
-            if key not in value:
+            if type(value) is not (dict if isinstance(key, str) else list):
+                wanted = "hold names and values" if isinstance(key, str) else "be a list"
+                raise self.refusal(f"`{'.'.join(map(str, keys[:depth]))}` should {wanted}")
+            try:
+                value = value[key]
+            except LookupError:
                 return None
-            value = value[key]
         return value
 
-    def text_with(self, keys: Sequence[str], value: object) -> str:
+    def with_value(self, keys: Sequence[Key], value: object) -> "SettingsFile":
         if self.get(*keys) == value:
-            return self.text or ""
-        text = (self.text or "").removeprefix(_BYTE_ORDER_MARK)
-        mark = (self.text or "").removesuffix(text)
+            return self
         if self.syntax != "TOML":
-            return mark + json_edits.set_value(_or_empty_object(text), keys, value)
+            body = self._body if self._body.strip() else "{}\n"
+            return self._with_text(json_edits.set_value(body, keys, value))
         # TOML has many ways to spell a table, and an edit may move a setting into the wrong one.
         for edit in (_set_in_toml, _append_to_toml):
             with suppress(ValueError, TOMLKitError):
-                if tomllib.loads(edited := edit(text, keys, value)) == _with(self.settings, keys, value):
-                    return mark + edited
+                edited = self._with_text(edit(self._body, keys, value))
+                if edited.settings == _with(self.settings, keys, value):
+                    return edited
         raise self.refusal(f"it spells `{keys[0]}` in a way that cannot be added to")
 
-    def refuse_if_committed(self) -> None:
-        """Refuse a file that git does not ignore, since a secret in it could be pushed."""
-        repository = next((folder for folder in self.path.parents if (folder / ".git").exists()), None)
-        if repository and not all(_is_ignored(file, repository) for file in (self.path, self._backup_path())):
-            raise Forbidden(
-                f"{self.path} is in the git repository {repository}, so a secret there could get committed. "
-                f"Have git untrack and ignore {shlex.quote(self.path.name + '*')}, or connect without a "
-                "token: with --stdio, or with OAuth."
-            )
+    def without(self, keys: Sequence[Key]) -> "SettingsFile":
+        """Remove a value that is there, and with it each list or table that held nothing else."""
+        while len(keys) > 1 and len(self.get(*keys[:-1])) == 1:
+            keys = keys[:-1]
+        if self.syntax != "TOML":
+            return self._with_text(json_edits.remove_value(self._body, keys))
+        with suppress(ValueError, TOMLKitError):
+            edited = self._with_text(_remove_in_toml(self._body, keys))
+            if edited.settings == _with(self.settings, keys, None):
+                return edited
+        raise self.refusal(f"it spells `{keys[0]}` in a way that cannot be removed from")
 
-    def save(self, text: str, *, is_secret: bool) -> Path | None:
-        """Write the file after backing it up. Return the backup's path, or None if the file is new."""
+    def refuse_if_committed(self) -> None:
+        advice = "connect without a token: with --stdio, or with OAuth"
+        refuse_if_committed(self.path, self._backup_path(), otherwise=advice)
+
+    def save(self, what: str, *, is_secret: bool = False) -> str:
+        """Write the file after backing it up, and return a sentence that starts with `what`."""
         with _file_errors(self.path, "written"):
             self.path.parent.mkdir(parents=True, exist_ok=True)
             backup = None
-            if self.text is not None:
+            if self.saved_text is not None:
                 self.path.open("ab").close()  # Replacing a file would not notice that it is read-only.
-                _write(backup := self._backup_path(), self.text, PRIVATE)
-            _write(self.path, text, PRIVATE if is_secret or self.text is None else None)
-        return backup
+                _write(backup := self._backup_path(), self.saved_text, PRIVATE)
+            _write(self.path, self.text, PRIVATE if is_secret or self.saved_text is None else None)
+        return f"{what} {self.path}" + (f" (backup: {backup.name})." if backup else ".")
 
     def refusal(self, cause: str) -> InvalidArgument:
         return _unusable(self.path, cause)
+
+    @property
+    def _body(self) -> str:
+        return self.text.removeprefix(BYTE_ORDER_MARK)
+
+    def _with_text(self, body: str) -> "SettingsFile":
+        return replace(
+            self, text=self.text.removesuffix(self._body) + body, settings=parse(body, self.syntax)
+        )
 
     def _backup_path(self) -> Path:
         first = f"{self.path}.{datetime.now(UTC):%Y%m%d-%H%M%S}"
@@ -90,23 +113,25 @@ def read_settings(path: Path, syntax: Syntax) -> SettingsFile:
     try:
         with _file_errors(path, "read"):
             text = path.read_bytes().decode() if path.exists() else None
-        body = (text or "").removeprefix(_BYTE_ORDER_MARK)
-        if syntax == "TOML":
-            settings = tomllib.loads(body)
-        else:
-            settings = json_edits.parse(_or_empty_object(body), comments=syntax != "JSON")
+        settings = parse(text or "", syntax)
     except (ValueError, RecursionError) as error:
         raise _unusable(path, f"it is not valid {syntax} ({error})") from None
     if not isinstance(settings, dict):
         raise _unusable(path, "it should hold names and values")
-    return SettingsFile(path, syntax, text, settings)
+    return SettingsFile(path, syntax, text, text or "", settings)
 
 
-def _or_empty_object(text: str) -> str:
-    return text if text.strip() else "{}\n"
+def refuse_if_committed(path: Path, *copies: Path, otherwise: str) -> None:
+    """Refuse a file that git does not ignore, since a secret in it could be pushed."""
+    repository = next((folder for folder in path.parents if (folder / ".git").exists()), None)
+    if repository and not all(_is_ignored(file, repository) for file in (path, *copies)):
+        raise Forbidden(
+            f"{path} is in the git repository {repository}, so a secret there could get committed. "
+            f"Have git untrack and ignore {shlex.quote(path.name + '*')}, or {otherwise}."
+        )
 
 
-def _set_in_toml(text: str, keys: Sequence[str], value: Any) -> str:
+def _set_in_toml(text: str, keys: Sequence[Key], value: Any) -> str:
     table: Any = (document := tomlkit.parse(text))
     for key in keys[:-1]:
         table = table.setdefault(key, tomlkit.table(is_super_table=True))
@@ -121,8 +146,28 @@ def _set_in_toml(text: str, keys: Sequence[str], value: Any) -> str:
     return tomlkit.dumps(document)
 
 
-def _append_to_toml(text: str, keys: Sequence[str], value: Any) -> str:
+def _append_to_toml(text: str, keys: Sequence[Key], value: Any) -> str:
     return f"{text}\n{_set_in_toml('', keys, value)}"
+
+
+def _remove_in_toml(text: str, keys: Sequence[Key]) -> str:
+    table: Any = (document := tomlkit.parse(text))
+    for key in keys[:-1]:
+        table = table[key]
+    del table[keys[-1]]
+    # tomlkit also drops the comments that follow a table, though they are about what comes next.
+    old, new = text.splitlines(keepends=True), tomlkit.dumps(document).splitlines(keepends=True)
+    lines = []
+    for change, start, end, new_start, new_end in SequenceMatcher(
+        None, old, new, autojunk=False
+    ).get_opcodes():
+        lines += new[new_start:new_end]
+        if change != "equal":
+            lines += [line for line in old[start:end] if line.lstrip().startswith("#")]
+    if not text.endswith(("\n\n", "\n\r\n")):  # The empty line that stood before a last table goes too.
+        while lines and not lines[-1].strip():
+            lines.pop()
+    return "".join(lines)
 
 
 def _inline(values: dict[str, Any]) -> InlineTable:
@@ -131,9 +176,11 @@ def _inline(values: dict[str, Any]) -> InlineTable:
     return table
 
 
-def _with(settings: dict[str, Any], keys: Sequence[str], value: object) -> dict[str, Any]:
+def _with(settings: dict[Any, Any], keys: Sequence[Key], value: object) -> dict[Any, Any]:
+    """Copy TOML's settings with one value changed. None, which TOML cannot hold, removes it."""
     first, *rest = keys
-    return settings | {first: _with(settings.get(first, {}), rest, value) if rest else value}
+    changed = settings | {first: _with(settings.get(first, {}), rest, value) if rest else value}
+    return {name: part for name, part in changed.items() if part is not None}
 
 
 def _is_ignored(file: Path, repository: Path) -> bool:
@@ -157,12 +204,13 @@ def _file_errors(path: Path, verb: str) -> Iterator[None]:
         yield
     except OSError as error:
         raise Unavailable(
-            f"{path} cannot be {verb}: {error.strerror}. Leave out --write, and add the entry yourself."
+            f"{path} cannot be {verb}: {error.strerror}. "
+            "Make the change yourself; `memory connect` without --write prints the entry."
         ) from None
 
 
 def _unusable(path: Path, cause: str) -> InvalidArgument:
     return InvalidArgument(
         f"{path} was left as it is, because {cause}. "
-        "Mend it, or leave out --write and add the entry yourself."
+        "Mend it, or make the change yourself; `memory connect` without --write prints the entry."
     )

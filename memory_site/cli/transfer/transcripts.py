@@ -67,10 +67,12 @@ def send_transcript(
     folder: Path | None = None,
     project: str | None = None,
     start: int = 0,
+    pause: Callable[[], bool] = lambda: False,
 ) -> int:
     """Send a transcript's turns from `start` on, and return the `start` for the next call.
 
     `send` makes one `POST /api/transcripts`. `session_id` and `folder` serve where the file names none.
+    The reading ends early if `pause` says so, which is asked wherever a later call could go on.
     The result is a byte offset with a checksum above it, by which a replaced file is noticed and read whole.
     The file tells its own format, whatever `client` says, since Cursor also runs Claude Code's hooks.
     """
@@ -80,8 +82,10 @@ def send_transcript(
         offset = start % 2**_OFFSET_BITS
         offset = offset if _bookmark(stream, offset) == start else 0
         file = TranscriptFile(path.name, 0, reader, lambda: path.open("rb"), path.absolute())
-        sessions = SessionImport(send, LocalPlaces(project or read_config().project, str(folder or "")))
-        offset = sessions.add(file, session_id=session_id, start=offset)
+        sessions = SessionImport(
+            send, LocalPlaces(read_config().project if project is None else project, str(folder or ""))
+        )
+        offset = sessions.add(file, session_id=session_id, start=offset, pause=pause)
         sessions.finish()
         if sessions.report.refused:
             raise InvalidArgument(f"{client}: {sessions.report.warnings[0]}")

@@ -81,7 +81,14 @@ class SessionImport:
                 self.report.refuse(file.name, refusal.message)
         self.finish()
 
-    def add(self, file: TranscriptFile, *, session_id: str = "", start: int = 0) -> int:
+    def add(
+        self,
+        file: TranscriptFile,
+        *,
+        session_id: str = "",
+        start: int = 0,
+        pause: Callable[[], bool] = lambda: False,
+    ) -> int:
         """Read a file from an offset, and return the offset from which its last turn can be read again."""
         sessions: dict[str, _OpenSession] = {}
         reading, resume_at = None, 0
@@ -90,7 +97,7 @@ class SessionImport:
                 reading = Reading(content, PurePosixPath(file.name), file.location, session_id, start)
                 if not file.location:
                     reading.most_bytes = MAX_IMPORT_BYTES
-                self._read(file.reader, reading, sessions)
+                self._read(file.reader, reading, sessions, pause if content is stream else lambda: False)
                 if content is stream:
                     resume_at = max((one.turns.resume_at for one in sessions.values()), default=0) or start
         except BrokenOff:
@@ -111,7 +118,9 @@ class SessionImport:
                 self.report.skip(_REFUSALS.get(action, action))
         self._actions = {}
 
-    def _read(self, reader: Reader, reading: Reading, sessions: dict[str, _OpenSession]) -> None:
+    def _read(
+        self, reader: Reader, reading: Reading, sessions: dict[str, _OpenSession], pause: Callable[[], bool]
+    ) -> None:
         last = None
         for message in reader(reading):
             session = message.session
@@ -124,6 +133,8 @@ class SessionImport:
             if last.place is not None:
                 for turn in last.turns.add(message):
                     self._queue(last, turn)
+                if last.turns.resume_at > reading.start and pause():
+                    return
 
     def _close(self, one: _OpenSession) -> None:
         for turn in one.turns.finish():

@@ -6,6 +6,8 @@ import pytest
 
 from memory_site.cli import caller
 from memory_site.cli.main import main
+from tests.support.installation import PROGRAM
+from tests.support.service_manager import ServiceManager
 
 
 @pytest.fixture(scope="session")
@@ -41,7 +43,7 @@ def memory(monkeypatch, capsysbinary):
     """Runs a command in this process, and checks its exit status."""
 
     def run(*words, stdin=b"", status=0):
-        monkeypatch.setattr(sys, "argv", ["memory", *map(str, words)])
+        monkeypatch.setattr(sys, "argv", [str(PROGRAM), *map(str, words)])
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
         with pytest.raises(SystemExit) as ended:
             main()
@@ -50,3 +52,8 @@ def memory(monkeypatch, capsysbinary):
         return SimpleNamespace(data=out, out=out.decode(errors="replace"), err=err.decode())
 
     return run
+
+
+@pytest.fixture
+def manager(tmp_path, monkeypatch):
+    return ServiceManager(monkeypatch, tmp_path / "bin")

@@ -8,10 +8,11 @@ import pytest
 
 from memory_site.cli.connecting import connections
 from memory_site.cli.connecting.clients import CLIENTS
+from memory_site.cli.connecting.hook_formats import HOOK_FORMATS
 from spaces.access import token_access
 from spaces.tenancy import create_space, get_space
 from spaces.tokens import list_tokens, revoke_token
-from tests.support.home import move_home
+from tests.support.home import files_in, move_home, put
 
 URL = "http://127.0.0.1:8000/mcp"
 BEARER = {"Authorization": "Bearer TOKEN"}
@@ -19,16 +20,14 @@ OTHER = {"command": "npx", "args": ["@modelcontextprotocol/server-memory"]}
 
 
 @pytest.fixture(autouse=True)
-def home(db, tmp_path, monkeypatch):
+def home(here, tmp_path, monkeypatch):
     monkeypatch.setattr(connections, "open_store", lambda: None)
+    monkeypatch.setenv("MEMORY_DATA_DIR", str(tmp_path))
     return move_home(monkeypatch, tmp_path / "home")
 
 
 def given_file(client, content):
-    path = CLIENTS[client].path
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(content if isinstance(content, bytes) else content.encode())
-    return path
+    return put(CLIENTS[client].path, content)
 
 
 def token_in(text):
@@ -37,10 +36,6 @@ def token_in(text):
 
 def token_names():
     return [token.actor.name for token in list_tokens(get_space())]
-
-
-def files_in(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
 
 
 def git(folder, *words):
@@ -80,7 +75,7 @@ def test_everything_else_in_the_file_stays_and_a_backup_is_left(memory):
     before = '\ufeff{\r\n\t// Mine.\r\n\t"servers": {\r\n\t\t"đ": {"n": 1.50},\r\n\t},\r\n\t"inputs": []\r\n}'
     path = given_file("vscode", before)
     said = memory("connect", "vscode", "--write").out
-    assert re.sub(r'\t\t"memory": .*?\n\t\t}\r\n', "", path.read_bytes().decode(), flags=re.DOTALL) == before
+    assert re.sub(r'\t\t"memory": .*?\n\t\t},\r\n', "", path.read_bytes().decode(), flags=re.DOTALL) == before
     [backup] = path.parent.glob("mcp.json.*")
     assert backup.read_bytes().decode() == before
     assert backup.name in said
@@ -237,7 +232,9 @@ def test_another_machine_connects_with_the_token_that_it_was_given(memory, there
     ("words", "status", "cause"),
     [
         (["emacs"], 2, "claude-desktop"),
-        (["cursor", "--hooks"], 2, "claude-code"),
+        (["vscode", "--hooks"], 2, "claude-code"),
+        (["cursor", "--capture"], 2, "--hooks"),
+        (["cursor", "--hooks", "--capture", "--read-only"], 2, "--read-only"),
         (["cursor", "--url", "example.com"], 2, "https://"),
         (["cursor", "--entry", "a b"], 2, "letters"),
         (["cursor", "--space", "nowhere"], 1, "nowhere"),
@@ -251,3 +248,81 @@ def test_a_mistake_is_named_and_changes_nothing(memory, home, words, status, cau
     assert cause in memory("connect", *words, "--write", status=status).err
     assert not files_in(home)
     assert not token_names()
+
+
+GROUPED_HOOKS = """"hooks": {
+\t\t"SessionStart": [ // Mine.
+\t\t\t{"matcher": "startup", "hooks": [{"type": "command", "command": "echo 1.50"}]}
+\t\t]
+\t}"""
+
+
+@pytest.mark.parametrize(
+    ("client", "settings", "hooks"),
+    [
+        ("claude-code", '{"numStartups": 3}', "{\n\t" + GROUPED_HOOKS.replace(" // Mine.", "") + "\n}\n"),
+        ("claude-code", '\ufeff{\r\n  "mcpServers": {\r\n    "a": {}\r\n  }\r\n}\r\n', "{}\n"),
+        ("gemini", None, "{\n\t// Mine.\n\t" + GROUPED_HOOKS + ",\n}"),
+        ("cursor", "{}\n", '{"version": 1, "hooks": {"stop": [{"command": "./mine"}]}}'),
+        ("codex", '# Mine.\nmodel = "o5"\n', "{}"),
+        ("codex", '[mcp_servers.a]\ncommand = "x" # Mine.\n\n[tui]\nb = 1\n', "{}"),
+        ("codex", 'mcp_servers = { a = { command = "x" } } # Mine.\n', "{}"),
+        ("codex", 'mcp_servers.a.command = "x" # Mine.\nmodel = "o5"\n', "{}"),
+        ("codex", '[mcp_servers]\r\na = { command = "x" } # Mine.\r\n', "{}"),
+    ],
+)
+def test_disconnecting_gives_each_file_back_as_it_was_and_revokes_the_token(
+    memory, home, client, settings, hooks
+):
+    given_file(client, settings or "")
+    put(HOOK_FORMATS[client].path, hooks)
+    before = files_in(home)
+    memory("connect", client, "--hooks", "--capture")
+    assert token_names() == [client]
+    assert f"Revoked the token {client}." in memory("disconnect", client).out
+    assert {path: path.read_bytes() for path in before} == before
+    assert not token_names()
+    after = files_in(home)
+    assert "is not connected" in memory("disconnect", client).out
+    assert files_in(home) == after
+
+
+def test_what_was_added_to_a_toml_file_after_the_entry_stays(memory):
+    memory("connect", "codex", "--write", "--stdio")
+    path = CLIENTS["codex"].path
+    path.write_text(path.read_text() + "\n# Mine.\n[tui]\nb = 1\n")
+    memory("disconnect", "codex")
+    assert path.read_text().strip() == "# Mine.\n[tui]\nb = 1"
+
+
+def test_disconnecting_revokes_the_entrys_own_token_in_whichever_space(memory):
+    shop = create_space("shop")
+    memory("connect", "cursor")
+    memory("connect", "cursor", "--write", "--space", "shop")
+    memory("disconnect", "cursor")
+    assert (token_names(), list(list_tokens(shop))) == (["cursor"], [])
+
+
+def test_a_token_that_two_clients_share_ends_with_the_second(memory):
+    memory("connect", "cursor", "--write")
+    given_file("claude-code", CLIENTS["cursor"].path.read_text())
+    assert "still used by Claude Code" in memory("disconnect", "cursor").out
+    assert token_names() == ["cursor"]
+    memory("disconnect", "claude-code")
+    assert not token_names()
+
+
+@pytest.mark.parametrize(
+    "other", [OTHER, {"url": "https://example.com/mcp", "headers": {"Authorization": "Bearer mem_x"}}]
+)
+def test_another_server_named_memory_is_not_disconnected(memory, home, other):
+    given_file("cursor", json.dumps({"mcpServers": {"memory": other}}))
+    before = files_in(home)
+    assert "so it stays" in memory("disconnect", "cursor").out
+    assert files_in(home) == before
+
+
+def test_disconnecting_from_another_machine_says_where_to_revoke(memory, there, server):
+    memory("connect", "cursor", "--write")
+    assert f"{server.url}, revoke it there" in memory("disconnect", "cursor").out
+    assert json.loads(CLIENTS["cursor"].path.read_text()) == {}

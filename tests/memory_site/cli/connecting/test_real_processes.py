@@ -8,10 +8,11 @@ from copy import copy
 
 import pytest
 
-from base.errors import InvalidArgument
 from memory_site.cli.connecting.clients import CLIENTS
 from memory_site.cli.connecting.files import read_settings
-from memory_site.cli.connecting.hook import briefing, hook_settings, text_with_hook
+from memory_site.cli.connecting.hook_formats import HOOK_FORMATS
+from tests.support.home import put
+from tests.support.installation import PROGRAM
 
 CLAUDE = CLIENTS["claude-code"]
 
@@ -37,7 +38,16 @@ def bare_environment():
     return {name: os.environ[name] for name in ("HOME", "no_proxy", "GIT_CONFIG_NOSYSTEM")}
 
 
-def start_session(folder, event=""):
+def hook_settings():
+    return read_settings(HOOK_FORMATS[CLAUDE.name].path, "JSON")
+
+
+def keep_the_released_hook():
+    hook = {"type": "command", "command": f"{PROGRAM} context --hook"}
+    put(HOOK_FORMATS[CLAUDE.name].path, json.dumps({"hooks": {"SessionStart": [{"hooks": [hook]}]}}))
+
+
+def start_session(folder, event='{"hook_event_name": "SessionStart"}'):
     """The event's stream stays open, which must not hold the hook up."""
     [group] = hook_settings().get("hooks", "SessionStart")
     folder.mkdir(exist_ok=True)
@@ -55,7 +65,8 @@ def start_session(folder, event=""):
             timeout=60,
         )
     assert (done.returncode, done.stderr) == (0, b"")
-    return done.stdout.decode()
+    printed = done.stdout.decode()
+    return printed if "--hook" in command else json.loads(printed)["hookSpecificOutput"]["additionalContext"]
 
 
 def test_a_client_finds_the_server_on_its_port_and_each_session_is_briefed(server, mcp_client, home):
@@ -87,13 +98,16 @@ def test_a_stdio_entry_and_its_hook_need_no_server_and_no_environment(installati
     assert "--project" not in entry["args"]
 
 
+@pytest.mark.parametrize("hook", ["current", "released"])
 @pytest.mark.parametrize("transport", ["http", "stdio"])
-def test_a_session_is_briefed_on_the_project_of_its_folder(server, repositories, transport):
-    space = f"briefed-{transport}"
+def test_a_session_is_briefed_on_the_project_of_its_folder(server, repositories, transport, hook):
+    space = f"briefed-{transport}-{hook}"
     server.installation.run("space", "create", space)
     connect(
         server.installation, "claude-code", "--hooks", "--space", space, *["--stdio"] * (transport == "stdio")
     )
+    if hook == "released":
+        keep_the_released_hook()
     agent = server.client(server.token("agent", "--space", space))
     for project in ("shop", "blog"):
         agent.patch("/api/task", json={"project": project, "activeTask": f"Mend the {project}"})
@@ -102,7 +116,7 @@ def test_a_session_is_briefed_on_the_project_of_its_folder(server, repositories,
 
     seen = start_session(blog, json.dumps({"hook_event_name": "SessionStart", "cwd": str(worktree)}))
     assert ("Mend the shop" in seen, "/projects/shop" in seen, "blog" in seen) == (True, True, False)
-    seen = start_session(blog, '{"cwd": "/no/such/folder"}')
+    seen = start_session(blog, '{"hook_event_name": "SessionStart", "cwd": "/no/such/folder"}')
     assert ("Mend the blog" in seen, "shop" in seen) == (True, False)
 
 
@@ -111,15 +125,15 @@ def test_a_session_is_briefed_even_if_the_server_names_no_project(server, home):
     token = server.token("agent", "--space", "nameless", "--folder", "/notes")
     server.client(token).put("/api/documents/notes/a", json={"content": "The harbour bills by the night."})
     assert server.client(token).post("/api/projects", json={"folder": "/harbour"}).status_code == 403
-    hook_settings().save(text_with_hook(hook_settings(), "memory"), is_secret=False)
+    keep_the_released_hook()
     entry = {"url": f"{server.url}/mcp", "headers": {"Authorization": f"Bearer {token}"}}
     CLAUDE.path.write_text(json.dumps({"mcpServers": {"memory": entry}}))
     assert "bills by the night" in start_session(home / "harbour", "not JSON")
 
 
 @pytest.mark.parametrize("listens", [False, True], ids=["down", "hung"])
-def test_the_hook_says_nothing_when_memory_does_not_answer(home, listens):
-    hook_settings().save(text_with_hook(hook_settings(), "memory"), is_secret=False)
+def test_the_released_hook_says_nothing_when_memory_does_not_answer(home, listens):
+    keep_the_released_hook()
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
         if listens:
@@ -128,29 +142,3 @@ def test_the_hook_says_nothing_when_memory_does_not_answer(home, listens):
         entry = {"url": url, "headers": {"Authorization": "Bearer mem_x"}}
         CLAUDE.path.write_text(json.dumps({"mcpServers": {"memory": entry}}))
         assert start_session(home) == ""
-
-
-@pytest.mark.parametrize(
-    "content",
-    ["", "{", '{"mcpServers": 1}', '{"mcpServers": {"memory": {"command": "npx"}}}'],
-)
-def test_the_hook_says_nothing_without_a_usable_entry(content):
-    CLAUDE.path.write_text(content)
-    assert briefing("memory", query="", flags=[]) == ""
-
-
-def test_other_hooks_stay_and_ours_keeps_its_flags_when_the_program_moves(tmp_path):
-    others = [{"hooks": [{"type": "prompt"}, {"command": "other context --hook"}]}, "odd"]
-    ours = {"matcher": "startup", "hooks": [{"command": "'/old place/memory' context --hook --budget 500"}]}
-    (path := tmp_path / "settings.json").write_text(json.dumps({"hooks": {"SessionStart": [*others, ours]}}))
-    *kept, moved = json.loads(text_with_hook(read_settings(path, "JSON"), "memory"))["hooks"]["SessionStart"]
-    assert (kept, moved["matcher"]) == (others, "startup")
-    assert moved["hooks"][0]["command"].endswith("/bin/memory context --hook --budget 500")
-
-    *kept, added = json.loads(text_with_hook(read_settings(path, "JSON"), "team"))["hooks"]["SessionStart"]
-    assert kept == [*others, ours]
-    assert added["hooks"][0]["command"].endswith("memory context --hook --entry team")
-
-    path.write_text('{"hooks": {"SessionStart": "echo"}}')
-    with pytest.raises(InvalidArgument, match="should be a list"):
-        text_with_hook(read_settings(path, "JSON"), "memory")

@@ -1,0 +1,54 @@
+"""Takes a connection and its hooks out of a client's settings files, and revokes its token."""
+
+from contextlib import suppress
+
+from base.errors import Refusal
+from memory_site.cli.caller import manage_here
+from memory_site.cli.connecting.clients import CLIENTS, Client, Http
+from memory_site.cli.connecting.connections import local_token
+from memory_site.cli.connecting.files import read_settings
+from memory_site.cli.connecting.hook_formats import HOOK_FORMATS
+from memory_site.cli.connecting.hook_settings import read_hook_settings, without_hooks
+from memory_site.cli.connecting.installing import is_memory
+
+
+def uninstall(client: Client, entry_name: str) -> list[str]:
+    """Disconnect a client, and return lines that say what was done."""
+    keys = (client.section, entry_name)
+    present = client.connection(read_settings(client.path, client.syntax).get(*keys))
+    token = local_token(present.token) if isinstance(present, Http) else None
+    # Read again: opening the store took a moment, and a client that is running writes here too.
+    file = read_settings(client.path, client.syntax)
+    edits, notes = {}, []
+    if hooks := HOOK_FORMATS.get(client.name):
+        unhooked = without_hooks(read_hook_settings(hooks), hooks, entry_name)
+        edits = {unhooked.path: (unhooked, "the hooks")} if unhooked.is_edited else {}
+    # A token of another form, such as MEMORY_API_KEY, is known to be Memory's by the hooks that use it.
+    is_ours = present is not None and (is_memory(present) or bool(edits))
+    if is_ours:
+        file, also = edits.get(file.path, (file, ""))
+        edits[file.path] = file.without(keys), f"the server {entry_name}" + (also and f" and {also}")
+    elif file.get(*keys) is not None:
+        notes.append(f"The server {entry_name} in {file.path} does not look like Memory, so it stays.")
+    done = [edited.save(f"Removed {what} from") for edited, what in edits.values()]
+    if is_ours and isinstance(present, Http):
+        if others := _clients_using(present.token):
+            notes.append(f"The token was not revoked, because it is still used by {', '.join(others)}.")
+        elif token:
+            manage_here("tokens:revoke_token", token.actor.space.name, name=token.actor.name)
+            notes.append(f"Revoked the token {token.actor.name}.")
+        else:
+            notes.append(
+                "Its token is not in use in this machine's data folder. If it still works at "
+                f"{present.server_url}, revoke it there, under Settings or with `memory token revoke NAME`."
+            )
+    return [*(done or [f"{client.title} is not connected to Memory."]), *notes]
+
+
+def _clients_using(token: str) -> list[str]:
+    titles = []
+    for client in CLIENTS.values():
+        with suppress(Refusal):  # A client cannot use a file that does not parse.
+            if token in str(read_settings(client.path, client.syntax).get(client.section)):
+                titles.append(client.title)
+    return titles

@@ -1,0 +1,1 @@
+"""What runs when a client calls `memory hook`. The way to a prompt's answer loads as little as it can."""
