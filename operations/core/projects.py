@@ -18,7 +18,7 @@ def follow_renamed_project(access: Access, arguments: Arguments, *, writes: bool
     if named not in ("", ALL_PROJECTS) and (name := current_name(access, named)) != named:
         vars(arguments)["project"] = name
         warnings.append(f"The project {named} is now called {name}. Pass that name from now on.")
-    target = getattr(arguments, "to", None) or getattr(arguments, "path", "") if writes else ""
+    target = (getattr(arguments, "to", None) or getattr(arguments, "path", None) or "") if writes else ""
     if (named := project_of(target)) and (name := current_name(access, named)) != named:
         warnings.append(f"The project {named} is now called {name}. Write under {project_folder(name)}/.")
     return warnings

@@ -187,12 +187,10 @@ def run_undo(arguments: Namespace) -> None:
         arguments.misuse("give --actor and --since, or --change-ids")
     options = values_of(arguments, "actor", "since", "until", "merge")
     reply = call(UNDO, arguments.space, changeIds=arguments.change_ids, dryRun=arguments.dry_run, **options)
-    revert, move, skip = (
-        ("Would revert", "Would move", "Would skip")
-        if arguments.dry_run
-        else ("Reverted", "Moved", "Skipped")
-    )
-    things = sorted({(thing["path"], thing["action"] == "deleted") for thing in reply["things"]})
-    lines = [f"{move} {path} to the trash\n" if goes else f"{revert} {path}\n" for path, goes in things]
+    revert, skip = ("Would revert", "Would skip") if arguments.dry_run else ("Reverted", "Skipped")
+    lines = [f"{revert} {path}\n" for path in reply["reverted"]]
     lines += [f"{skip} {skipped['path']}: {skipped['reason']}\n" for skipped in reply["skipped"]]
     show(reply, "".join(lines) or "There is nothing to undo.\n", as_json=arguments.json)
+    trashed = sorted({thing["path"] for thing in reply.get("things", []) if thing["action"] == "deleted"})
+    if trashed and not arguments.json:  # On standard error, since scripts read the lines above.
+        print(f"Of these, {', '.join(trashed)} {'would go' if arguments.dry_run else 'went'} to the trash.", file=sys.stderr)

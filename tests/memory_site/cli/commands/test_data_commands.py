@@ -31,14 +31,16 @@ def test_search_prints_paths_and_snippets_without_terminal_codes(memory, actor):
 def test_undo_can_be_previewed(memory, actor):
     memory("write", "/undo/a", stdin=b"x")
     words = ("undo", "--actor", actor, "--since", "1m")
-    assert "Would move /undo/a to the trash\n" in memory(*words, "--dry-run").out
+    preview = memory(*words, "--dry-run")
+    assert "Would revert /undo/a\n" in preview.out
+    assert "/undo/a would go to the trash" in preview.err
     memory("read", "/undo/a")
     undone = memory(*words, "--json").out
     assert "in the trash" in memory("read", "/undo/a", status=1).err
     redo = ("undo", "--change-ids", str(json.loads(undone)["changeId"]))
     assert memory(*redo, "--dry-run").out == "Would revert /undo/a\n"
     assert memory(*redo).out == "Reverted /undo/a\n"
-    assert "Moved /undo/a to the trash\n" in memory(*words).out
+    assert "Reverted /undo/a\n" in memory(*words).out
 
 
 def test_a_folder_goes_in_and_comes_out(memory, actor, tmp_path):
