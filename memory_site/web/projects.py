@@ -12,8 +12,10 @@ from operations.documents.task import list_tasks
 from operations.journal.log import list_log
 from operations.projects import merging
 from operations.projects.listing import ListedProject, list_projects
+from operations.sessions.conversations import list_sessions
 
 SHOWN_WORK = 5
+SHOWN_SESSIONS = 5
 SHOWN_NOTES = 10
 SHOWN_TASKS = 6
 
@@ -40,6 +42,7 @@ def project(visit: Visit, name: str) -> HttpResponse:
         others=[one.name for one in every if one is not found],
         tasks=visit.look_up(list_tasks, project=name).tasks,
         work=visit.look_up(list_log, project=name, limit=SHOWN_WORK).entries,
+        sessions=visit.look_up(list_sessions, project=name, general=False, limit=SHOWN_SESSIONS),
         notes=visit.look_up(
             list_documents, folder=folder, recursive=True, sort="updatedAt", fields=fields, limit=SHOWN_NOTES
         ),

@@ -5,7 +5,7 @@ from typing import Any, get_args
 from django.http import HttpResponse
 
 from base.errors import InvalidPath
-from base.paths import clean_path, path_key
+from base.paths import ROOT, clean_path, path_key
 from memory_site.web.frame.forms import Pager, attempt, text_in
 from memory_site.web.frame.visits import Visit, page
 from operations import search as operations
@@ -37,17 +37,21 @@ def search(visit: Visit) -> HttpResponse:
 @page()
 def palette(visit: Visit) -> HttpResponse:
     query = text_in(visit, "q")
-    found = dict(visit.run(complete_name, text=query, limit=PALETTE_SIZE).documents)
+    named = visit.run(complete_name, text=query, limit=PALETTE_SIZE).documents
+    found = {path: (title, path, visit.path_url(path)) for path, title in named}
     if query and len(found) < PALETTE_SIZE:
-        for result in _find(visit, query, limit=PALETTE_SIZE - len(found))[0].results:
-            found.setdefault(result.path, result.title)
+        reply, matched = _find(visit, query, limit=PALETTE_SIZE - len(found))
+        for result in reply.results:
+            place = result.path if result.path.startswith(ROOT) else result.path.partition(":")[0]
+            url = visit.path_url(result.path, turn=result.turn, query=matched)
+            found.setdefault(result.path, (result.title, place, url))
     try:
         new_path = clean_path(query)
     except InvalidPath:
         new_path = ""
     if path_key(new_path) in map(path_key, found):
         new_path = ""
-    return visit.render("search/palette.html", query=query, found=list(found.items()), new_path=new_path)
+    return visit.render("search/palette.html", query=query, found=list(found.values()), new_path=new_path)
 
 
 def _find(visit: Visit, query: str, **arguments: Any) -> tuple[SearchReply, str]:

@@ -9,6 +9,7 @@ from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import views as graph
 from memory_site.web.journal import activity, memories, work_log
 from memory_site.web.ledger import feed, trash, undo
+from memory_site.web.sessions import listing, recall, removing, transcript
 from memory_site.web.settings import health, people, redaction, tokens
 
 # Pages that only read. Each is served under /demo too, over the sample space.
@@ -38,9 +39,11 @@ READING = [
     path("log/days/<day>", work_log.day, name="log_day"),
     path("log/download", transfer.download, {"format": "log-csv"}, name="log_download"),
     path("log/panel", work_log.panel, name="log_panel"),
-    path("log/sessions", work_log.sessions, {"kind": "log"}, name="log_sessions"),
-    path("conversations", work_log.sessions, {"kind": "turn"}, name="conversations"),
-    path("session", work_log.session, name="session"),
+    path("log/sessions", work_log.sessions, name="log_sessions"),
+    path("sessions", listing.sessions, name="sessions"),
+    path("conversations", listing.sessions, name="conversations"),
+    path("session", transcript.session, name="session"),
+    path("recall", recall.recall, name="recall"),
     path("entries/<key>", work_log.entry, name="entry"),
     path("memories", memories.memories, name="memories"),
     path("context", memories.briefing, name="briefing"),
@@ -63,6 +66,8 @@ PRIVATE = [
     path("bulk", lists.bulk, name="bulk"),
     path("trash/change", trash.change_trash, name="change_trash"),
     path("projects/<name>/merge", projects.merge, name="merge_project"),
+    path("sessions/delete", removing.delete, name="delete_sessions"),
+    path("sessions/forget", removing.forget, name="forget_sessions"),
     path("undo", undo.undo, name="undo"),
     path("settings", tokens.tokens, name="settings"),
     path("settings/revoke", tokens.revoke, name="revoke_token"),

@@ -3,10 +3,11 @@
 from datetime import datetime
 from typing import Literal
 
-from django.db.models import aggregates
+from django.db.models import QuerySet, aggregates
 from pydantic import Field
 
 from base.errors import InvalidArgument
+from base.projects import ALL_PROJECTS
 from base.secrets import secret_warnings
 from base.sessions import session_path
 from base.text import estimate_tokens
@@ -20,6 +21,7 @@ from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, OwnProject, Part, Reply
 from spaces.access import Access
+from spaces.locking import writing
 
 
 class SessionArguments(Arguments):
@@ -113,8 +115,29 @@ def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
     turns = turns_of(access, arguments.id, user_id=arguments.user_id)
     if project := access.chosen_project(arguments.project):
         turns = turns.filter(project=project)
+    return ClearReply(cleared=_remove(access, turns))
+
+
+class ProjectSessionsArguments(Arguments):
+    project: ProjectName
+
+
+@operation("clear_sessions", writes=True, own_transactions=True, example={"project": "shop"})
+def clear_sessions(access: Access, arguments: ProjectSessionsArguments) -> ClearReply:
+    """Delete the turns of every session of one project, and count the sessions. One undo brings all back."""
+    if arguments.project in ("", ALL_PROJECTS):
+        raise InvalidArgument("Give the name of one project.")
+    turns = readable_entries(access).filter(kind=EntryKind.TURN, project=arguments.project)
+    cleared = 0
+    for session in list(turns.values_list("session", flat=True).distinct()):
+        with writing(access.space):
+            cleared += bool(_remove(access, turns.filter(session=session)))
+    return ClearReply(cleared=cleared)
+
+
+def _remove(access: Access, turns: QuerySet[Entry]) -> int:
     remove_entries(access, rows := list(turns.order_by("pk").only("key", "project", "session", "position")))
-    return ClearReply(cleared=len(rows))
+    return len(rows)
 
 
 def _turns(access: Access, arguments: ReadSessionArguments) -> list[Turn]:
@@ -144,6 +167,7 @@ def _shown(turn: Entry) -> Turn:
 class ListSessionsArguments(Arguments):
     kind: Literal["turn", "log"] = Field("turn", description="Conversations, or sessions of the work log")
     project: ProjectName = ""
+    general: bool = Field(True, description="With a project, whether the sessions of no project come too")
     user_id: UserId = ""
     limit: ListLimit = 50
     offset: Count = 0
@@ -170,6 +194,8 @@ def list_sessions(access: Access, arguments: ListSessionsArguments) -> SessionsR
     """Sessions, the one that was last added to first."""
     access = access.narrowed_to(arguments.project)
     entries = readable_entries(access, user_id=arguments.user_id).filter(kind=arguments.kind)
+    if access.project and not arguments.general:
+        entries = entries.filter(project=access.project)
     groups = entries.values_list("session").annotate(
         count=aggregates.Count("*"), first=aggregates.Min("at"), last=aggregates.Max("at")
     )

@@ -6,9 +6,10 @@ from django.http import HttpResponse
 
 from base.errors import NotFound
 from base.paths import ROOT, clean_path
+from base.sessions import session_in
 from documents.markdown.mentions import WIKILINK
 from journal.ids import id_in
-from memory_site.web.frame.forms import number_in, text_in
+from memory_site.web.frame.forms import number_in, text_in, texts_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.security import POLICY_HEADER, content_policy
 from memory_site.web.frame.visits import POST, Visit, page
@@ -30,6 +31,8 @@ def document(visit: Visit, path: str) -> HttpResponse:
             raise
         return _absent(visit, path, refusal)
     if not reply.path.startswith(ROOT):
+        if session := session_in(reply.path):
+            return visit.redirect("session", id=session, **texts_in(visit, ("turn", "q")))
         return visit.redirect("entry", id_in(path))
     stored = visit.look_up(navigation.locate, path=path).document if version else None
     if stored and (stored.trashed or stored.version != version):

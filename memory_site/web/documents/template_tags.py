@@ -3,17 +3,16 @@
 from typing import Any
 
 from django.template import Context, Library
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
 
 from base.paths import ROOT, folder_of, join, name_of
 from documents.attributes import without_markup
+from memory_site.web.rendering import highlighted
 from operations.documents.navigation import tree
 from operations.projects.listing import list_projects
-from search.querying.snippets import highlights
 
 register = Library()
 register.filter("name", name_of)
+register.filter(highlighted)
 
 _ACTION_ICONS = {
     "created": "plus",
@@ -65,11 +64,3 @@ def action_icon(action: str) -> str:
 @register.filter
 def plain(text: str) -> str:
     return without_markup(text)
-
-
-@register.filter
-def highlighted(text: str, query: str) -> SafeString:
-    pieces = highlights(text, query)
-    return format_html_join(
-        "", "{}", ([format_html("<mark>{}</mark>", piece) if hit else piece] for piece, hit in pieces)
-    )

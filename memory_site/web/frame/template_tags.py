@@ -32,6 +32,12 @@ def page_url(context: Context, name: str, /, *parts: object, **query: Any) -> st
 
 
 @register.simple_tag(takes_context=True)
+def found_url(context: Context, found: Any, query: str = "") -> str:
+    """Give the address of a search's result, which has a `path` and perhaps a `turn`."""
+    return str(context["visit"].path_url(found.path, turn=found.turn, query=query))
+
+
+@register.simple_tag(takes_context=True)
 def form_token(context: Context) -> SafeString:
     """Write the CSRF token, and a field that ties the form to the space that it is shown in."""
     space = context["visit"].access.space.pk

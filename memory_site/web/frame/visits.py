@@ -20,6 +20,7 @@ from django_htmx.http import HttpResponseClientRedirect
 
 from base.database_errors import database_errors
 from base.errors import Forbidden, NotFound, Refusal, Unauthorized
+from base.sessions import SESSION_PREFIX
 from memory_site.server.exchange import CURRENT
 from memory_site.web.demo import open_demo
 from memory_site.web.frame.errors import refusal_page
@@ -76,6 +77,17 @@ class Visit:
             address = f"/{DEMO_NAMESPACE}{address}".removesuffix("/")
         given = {key: value for key, value in query.items() if value not in (None, "", [])}
         return f"{address}?{urlencode(given, doseq=True)}" if given else address
+
+    def session_url(self, session: str, *, turn: int | None = None, query: str = "") -> str:
+        """Give a session's address. Its id can be any text, so it is in the query string."""
+        address = self.url("session", id=session, turn=turn, q=query)
+        return address if turn is None else f"{address}#turn-{turn}"
+
+    def path_url(self, path: str, *, turn: int | None = None, query: str = "") -> str:
+        """Give the address of what a search has found. A session opens at the turn that matches the query."""
+        if path.startswith(SESSION_PREFIX):
+            return self.session_url(path.removeprefix(SESSION_PREFIX), turn=turn, query=query)
+        return self.url("document", path)
 
     def render(self, template: str, /, *, status: int = 200, **context: Any) -> HttpResponse:
         context |= {"visit": self, "access": self.access}

@@ -1,1 +1,1 @@
-"""The pages of the work log, conversations, lasting memories and the briefing."""
+"""The pages of the work log, lasting memories and the briefing."""

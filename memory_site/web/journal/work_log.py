@@ -7,7 +7,6 @@ from memory_site.web.frame.forms import Pager, attempt, text_in, texts_in
 from memory_site.web.frame.visits import Visit, page
 from operations.documents import reading
 from operations.journal import log, log_reports
-from operations.sessions import conversations
 from operations.sessions.conversations import list_sessions
 
 FILTERS = ("project", "task", "agent", "tags", "session", "since", "until")
@@ -41,28 +40,10 @@ def panel(visit: Visit) -> HttpResponse:
 
 
 @page()
-def sessions(visit: Visit, kind: str) -> HttpResponse:
+def sessions(visit: Visit) -> HttpResponse:
     pager = Pager.of(visit)
-    reply = visit.run(list_sessions, kind=kind, **pager.arguments)
-    return visit.render("journal/sessions.html", reply=reply, kind=kind, pager=pager)
-
-
-@page()
-def session(visit: Visit) -> HttpResponse:
-    """Show one session. Its id can be any text, so it is in the query string and not in the path."""
-    name, pager = visit.request.GET.get("id", ""), Pager.of(visit)
-    turns = visit.run(conversations.read_session, id=name).turns
-    work = visit.run(log.list_log, session=name, oldest_first=True, **pager.arguments)
-    return visit.render(
-        "journal/session.html",
-        status=200 if turns or work.total else 404,
-        name=name,
-        turns=turns[pager.offset : pager.end],
-        work=work,
-        totals=visit.run(log_reports.log_stats, session=name),
-        total=max(len(turns), work.total),
-        pager=pager,
-    )
+    reply = visit.run(list_sessions, kind="log", **pager.arguments)
+    return visit.render("journal/sessions.html", reply=reply, pager=pager)
 
 
 @page()

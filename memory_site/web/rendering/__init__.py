@@ -1,19 +1,22 @@
 """Rendering Markdown as safe HTML that looks as it does on GitHub. HTML in a note is shown as text."""
 
+import re
 from dataclasses import dataclass, field
+from html import unescape
 
 import nh3
-from django.utils.html import format_html
+from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
 
 from base.paths import ROOT
 from documents.markdown.front_matter import read_front_matter
 from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering.formatting import Heading, HtmlWriter
-from memory_site.web.rendering.links import Links
-from memory_site.web.rendering.parsing import PART_CHARACTERS, TooComplex, parse_part
+from memory_site.web.rendering.links import Links, NoteLinks
+from memory_site.web.rendering.parsing import PART_CHARACTERS, TooComplex, parse_part, parse_said
+from search.querying.snippets import highlights
 
-_TAGS = "a blockquote br code div em h1 h2 h3 h4 h5 h6 hr img input li ol p pre s span strong sup table tbody td th thead tr ul"  # noqa: E501
+_TAGS = "a blockquote br code div em h1 h2 h3 h4 h5 h6 hr img input li mark ol p pre s span strong sup table tbody td th thead tr ul"  # noqa: E501
 _SANITISER = nh3.Cleaner(
     tags=set(_TAGS.split()),
     attributes={
@@ -26,6 +29,9 @@ _SANITISER = nh3.Cleaner(
     url_schemes={"http", "https", "mailto", "data"},
     link_rel=None,
 )
+# These read what `HtmlWriter` has written, in which every other angle bracket is escaped.
+_TEXT = re.compile(r"(?<=>)[^<]+")
+_HEADING = re.compile(r"<(h\d) [^>]*>")
 
 
 @dataclass(frozen=True)
@@ -48,7 +54,7 @@ def render_markdown(
         tokens, end = parse_part(content, start)
         if not offset and tokens and tokens[0].tag == "h1" and " ".join(tokens[1].content.split()) == title:
             tokens = tokens[3:]
-        links = Links(visit, tokens, source=path, images=images)
+        links = NoteLinks(visit, tokens, source=path, images=images)
         written = HtmlWriter(tokens, links)
     except TooComplex:
         end = start + PART_CHARACTERS
@@ -57,3 +63,25 @@ def render_markdown(
         return Rendered(plain, end if end < len(content) else None)
     html = mark_safe(_SANITISER.clean(written.html))
     return Rendered(html, end if end < len(content) else None, written.outline, links.withheld_images)
+
+
+def render_said(text: str, *, is_typed: bool, query: str = "") -> SafeString:
+    """Render what a person has typed or an agent has said in a session, with a query's words marked."""
+    try:
+        html = HtmlWriter(parse_said(text, is_typed=is_typed), Links()).html
+    except TooComplex:
+        return format_html('<pre class="plain">{}</pre>', highlighted(text, query))
+    html = _HEADING.sub(r"<\1>", html)  # Turns share a page, where their headings' anchors would clash.
+    if query:
+        html = _TEXT.sub(lambda found: highlighted(unescape(found[0]), query), html)
+    return mark_safe(_SANITISER.clean(html))
+
+
+def highlighted(text: str, query: str) -> SafeString:
+    """Escape a text, and mark the words in it that match a query."""
+    if not query:
+        return escape(text)
+    pieces = highlights(text, query)
+    return format_html_join(
+        "", "{}", ([format_html("<mark>{}</mark>", piece) if hit else piece] for piece, hit in pieces)
+    )

@@ -8,6 +8,7 @@ from urllib.parse import quote, unquote
 from markdown_it.token import Token
 
 from base.paths import ROOT, drop_extension, folder_of, join
+from base.sessions import session_in
 from documents.markdown.mentions import LinkTarget, address_target, wikilink_target
 from journal.ids import id_in
 from memory_site.web.frame.visits import Visit
@@ -32,10 +33,10 @@ def wikilink_label(inside_brackets: str) -> str:
 
 
 class Links:
-    def __init__(self, visit: Visit, tokens: list[Token], *, source: str, images: bool) -> None:
-        self._visit, self._source, self._images = visit, source, images
-        targets = list(set(filter(None, _targets(tokens))))
-        self._paths = dict(visit.look_up(resolve_links, source=source, targets=targets).destinations)
+    """The links of a text that is no note. Its local addresses name files that Memory does not have."""
+
+    def __init__(self, *, images: bool = False) -> None:
+        self._images = images
         self.withheld_images = 0
 
     def wikilink(self, inside_brackets: str) -> Element:
@@ -56,11 +57,26 @@ class Links:
         return "span", {"class": "withheld", "title": address}
 
     def _inside(self, target: LinkTarget | None, heading: str) -> Element:
+        return "span", {"class": "missing", "title": target.text} if target else {}
+
+
+class NoteLinks(Links):
+    """The links of a note, whose local addresses lead to documents."""
+
+    def __init__(self, visit: Visit, tokens: list[Token], *, source: str, images: bool) -> None:
+        super().__init__(images=images)
+        self._visit, self._source = visit, source
+        targets = list(set(filter(None, _targets(tokens))))
+        self._paths = dict(visit.look_up(resolve_links, source=source, targets=targets).destinations)
+
+    def _inside(self, target: LinkTarget | None, heading: str) -> Element:
         fragment = heading and "#" + quote(anchor_of(heading))
         if target is None:
             return ("a", {"href": fragment}) if fragment else ("span", {})
         if path := self._paths.get(target) or (id_in(target.text) and target.text):
             return "a", {"href": self._visit.url("document", path) + fragment}
+        if session := session_in(target.text):
+            return "a", {"href": self._visit.session_url(session)}
         if not self._visit.access.can_write or _ATTACHMENT.search(target.text):
             return "span", {"class": "missing", "title": "Memory holds nothing by this name"}
         address = self._visit.url("new", path=self._place_for(target))

@@ -46,6 +46,17 @@ def parse_part(content: str, start: int) -> tuple[list[Token], int]:
     return tokens[:index], start + next(islice(LINE_BREAK.finditer(text), line - 1, None)).end()
 
 
+def parse_said(text: str, *, is_typed: bool) -> list[Token]:
+    """Parse a turn of a session. What a person has typed often holds pasted logs and code, so it gets only
+    the marks that those seldom have, and keeps its lines, indentation, bullets and underscores."""
+    parser = _TYPED_PARSER if is_typed else _REPLY_PARSER
+    tokens = parser.parse(text, {"deadline": time.thread_time() + _MAX_CPU_SECONDS})
+    for token in (child for block in tokens for child in block.children or () if is_typed):
+        if token.tag in ("em", "strong") and token.markup != "**":
+            token.type, token.tag, token.nesting, token.content = "text", "", 0, token.markup
+    return tokens
+
+
 def _within_bounds(state: StateBlock | StateInline, *_: object) -> bool:
     # At its own nesting limit the parser would drop text without a word.
     too_deep = isinstance(state, StateBlock) and state.level >= MAX_NESTING
@@ -65,10 +76,18 @@ def _wikilink(state: StateInline, silent: bool) -> bool:
     return True
 
 
-_PARSER = _Parser("commonmark", {"html": False, "maxNesting": MAX_NESTING + 4})
-_PARSER.enable(["table", "strikethrough"])
+def _bounded_parser(preset: str, rules: list[str]) -> _Parser:
+    parser = _Parser(preset, {"html": False, "maxNesting": MAX_NESTING + 4})
+    parser.enable(rules)
+    parser.block.ruler.before("table", "bounds", _within_bounds)
+    parser.inline.ruler.before("text", "bounds", _within_bounds)
+    return parser
+
+
+_PARSER = _bounded_parser("commonmark", ["table", "strikethrough"])
 # Footnotes stay where they were written, so that none is lost when a long document is shown in parts.
 _PARSER.use(footnote_plugin, inline=False, move_to_end=False)
-_PARSER.block.ruler.before("table", "bounds", _within_bounds)
-_PARSER.inline.ruler.before("text", "bounds", _within_bounds)
 _PARSER.inline.ruler.before("link", "wikilink", _wikilink)
+# A line like `[INFO]: started` would be a link's definition, and so would not be shown.
+_REPLY_PARSER = _bounded_parser("commonmark", ["table", "strikethrough"]).disable("reference")
+_TYPED_PARSER = _bounded_parser("zero", ["table", "fence", "heading", "backticks", "emphasis"])
