@@ -112,7 +112,9 @@ def _label(access: Access, entry: Entry) -> Label:
     if not _may_read(access, entry):
         return Label(entry.path, entry.kind, "", is_hidden=True)
     kind = entry.kind if entry.position is None else SESSION
-    return Label(entry.path, kind, title_of(entry), entry.session, entry.removed_at is not None)
+    return Label(
+        entry.path, kind, title_of(entry), entry.session, entry.removed_at is not None, entry.position
+    )
 
 
 def _text(entry: Entry) -> str:

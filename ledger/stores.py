@@ -16,6 +16,7 @@ class Label(NamedTuple):
     title: str
     parent: str = ""  # The session of an entry, or the name that a relation starts from.
     is_hidden: bool = False  # An entry that cannot be read just now, such as one in the trash.
+    turn: int | None = None  # The number of a transcript's turn.
 
 
 class Step(NamedTuple):

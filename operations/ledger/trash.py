@@ -11,6 +11,7 @@ from base.errors import Conflict, InvalidArgument, NotFound
 from documents.models import Relation
 from journal.entries import live_entries, of_user, unexpired
 from journal.models import LIVE, Entry, EntryKind
+from journal.text import title_of
 from ledger.models import ChangeItem, StoreId
 from ledger.stores import Label
 from operations.core.arguments import COMMA_SEPARATED, Arguments
@@ -62,8 +63,10 @@ def list_trash(access: Access, arguments: TrashArguments) -> TrashReply:
     counts = dict(
         turns.filter(session__in=sessions.values()).values_list("session").annotate(count=RowCount("*"))
     )
+    openings = turns.filter(session__in=sessions.values(), position=0).order_by("removed_at")
+    titles = {turn.session: title_of(turn) for turn in openings}
     for pk, session in sessions.items():
-        title = f"{session} ({counts[session]:,} turn{'s' * (counts[session] != 1)})"
+        title = f"{titles.get(session, session)} ({counts[session]:,} turn{'s' * (counts[session] != 1)})"
         labels[pk] = Label(f"{SESSION}:{session}", SESSION, title)
     things = [
         TrashedThing(

@@ -41,7 +41,9 @@ class UndoArguments(Arguments):
     merge: bool = Field(False, description="Also take their lines out of documents that changed afterwards")
     dry_run: bool = False
     as_of: LedgerId | None = Field(None, description="A dry run's `asOf`: do no more than that showed")
-    exclude: Annotated[list[Label], COMMA_SEPARATED] = Field([], description="Keys of things to leave alone")
+    exclude: Annotated[list[Label], COMMA_SEPARATED] = Field(
+        [], description="Keys of things to leave alone, or paths of sessions"
+    )
 
 
 class Skipped(Part):
@@ -90,9 +92,9 @@ def undo(access: Access, arguments: UndoArguments) -> UndoReply:
     skipped, unless `merge` can keep both."""
     as_of = newest_item(access) if arguments.as_of is None else arguments.as_of
     chosen, warnings = _permitted(access, _chosen_items(access, arguments, as_of))
-    work = Undo(
-        access, chosen, as_of, merge=arguments.merge, excluded=set(arguments.exclude), warnings=warnings
-    )
+    excluded = set(arguments.exclude)
+    excluded |= {item.key for item in chosen if item.store == StoreId.ENTRIES and item.path in excluded}
+    work = Undo(access, chosen, as_of, merge=arguments.merge, excluded=excluded, warnings=warnings)
     # A small undo is all or nothing. A large one lets other writers take their turns.
     is_small = len(chosen) <= ITEMS_IN_ONE_TRANSACTION and not arguments.dry_run
     with writing(access.space) if is_small else nullcontext():

@@ -136,7 +136,9 @@ def clear_sessions(access: Access, arguments: ProjectSessionsArguments) -> Clear
 
 
 def _remove(access: Access, turns: QuerySet[Entry]) -> int:
-    remove_entries(access, rows := list(turns.order_by("pk").only("key", "project", "session", "position")))
+    remove_entries(
+        access, rows := list(turns.order_by(*IN_ORDER).only("key", "project", "session", "position"))
+    )
     return len(rows)
 
 

@@ -67,7 +67,7 @@ def stock(owner):
     owner.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
     for session in ("chat-1", "chat-2"):
         owner.call("add_turn", id=session, role="user", content=SECRET)
-    capture(owner, "earlier", SECRET)
+    capture(owner, "earlier", SECRET, project="shop")
     Entry.objects.filter(key=owner.call("remember", content=SECRET)["id"]).update(key="memory-001")
     owner.call("remember", content=f"{SECRET} has expired", expiresAt="2020-01-01")
     Document.objects.filter(path=PATH).update(excerpt=f"{SECRET}, for reindex to mend")

@@ -17,13 +17,24 @@ from operations.graph.updating import graph_update
 from operations.journal.log import log
 from operations.journal.memories import remember
 from operations.sessions.conversations import add_turn
+from operations.sessions.transcripts import add_transcripts
 from spaces.access import sample_access
 from spaces.models import Space
 
 SPACE_NAME = "(demo)"  # No one can give a space of their own this name.
 
 _FOLDER = Path(__file__).parent
-_OPERATIONS: list[Operation[Any, Any]] = [write, edit, delete, graph_update, task, log, add_turn, remember]
+_OPERATIONS: list[Operation[Any, Any]] = [
+    write,
+    edit,
+    delete,
+    graph_update,
+    task,
+    log,
+    add_turn,
+    add_transcripts,
+    remember,
+]
 
 
 def open_demo() -> Space:
@@ -48,4 +59,6 @@ def _add_samples(space: Space) -> None:
             given["content"] = (_FOLDER / "samples" / file).read_text(encoding="utf-8")
         if hours := given.pop("hoursAgo", None):
             given["createdAt"] = timezone.now() - timedelta(hours=hours)
+        for turn in (turn for session in given.get("sessions", []) for turn in session["turns"]):
+            turn["at"] = timezone.now() - timedelta(hours=turn.pop("hoursAgo"))
         run(operation, sample_access(space, agent=agent), given)

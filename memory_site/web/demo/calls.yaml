@@ -1,5 +1,5 @@
 # The calls that fill the demo, in order. Each names an agent and an operation, and gives its arguments.
-# Two keys are not arguments: `contentFile` names a file in samples/, and `hoursAgo` dates an entry.
+# Two keys are not arguments: `contentFile` names a file in samples/, and `hoursAgo` dates an entry or a turn.
 
 # Notes, with some history by several agents.
 - agent: codex
@@ -310,7 +310,103 @@
   problem: The booking screen was blank without a signal.
   solution: Bookings are saved on the phone when they are confirmed.
 
-# A conversation.
+# Sessions, as the capture hook sends them.
+- agent: claude-code
+  call: add_transcripts
+  sessions:
+    - id: 5b0e7c1a-double-booking
+      client: claude-code
+      project: tidepool
+      branch: one-berth-one-boat
+      title: Two boats were given berth B4
+      turns:
+        - id: '1'
+          role: user
+          hoursAgo: 235.4
+          content: |
+            Gull Point had two boats turn up for one berth. This is all that the log says:
+
+            09:14:02.118 POST /bookings <berth=B4 night=Sat> 201
+            09:14:02.158 POST /bookings <berth=B4 night=Sat> 201
+        - id: '2'
+          role: assistant
+          hoursAgo: 235.35
+          model: claude-sonnet-4-5
+          inputTokens: 18400
+          outputTokens: 920
+          content: |
+            The two requests are 40 ms apart, so I will look at how availability is checked.
+
+            ▸ Grep: is_available
+            ▸ Read: bookings/views.py
+            ▸ Read: bookings/models.py
+
+            It is a race. `book()` checks that the berth is free and inserts the stay afterwards, so both requests can pass the check. There are two ways to close the gap:
+
+            1. **Lock the berth's row** while booking, which every future caller has to remember.
+            2. **Add an exclusion constraint** on berth and nights, so that the database refuses the second stay.
+        - {id: '3', role: user, hoursAgo: 235.2, content: Take the constraint. I don't want to rely on anyone remembering a lock.}
+        - id: '4'
+          role: assistant
+          hoursAgo: 235.1
+          model: claude-sonnet-4-5
+          inputTokens: 24100
+          outputTokens: 1340
+          content: |
+            ▸ Edit: bookings/models.py
+            ▸ Bash: python manage.py makemigrations && python manage.py migrate
+            ✗ ProgrammingError: data type bigint has no default operator class for access method "gist"
+
+            The constraint compares a plain integer too, which needs the `btree_gist` extension.
+
+            ▸ Edit: bookings/migrations/0012_one_berth_one_boat.py
+            ▸ Bash: python manage.py migrate
+            ▸ Bash: pytest bookings
+
+            The migration now installs the extension first, and the tests pass:
+
+            ```python
+            ExclusionConstraint(name="one_berth_one_boat", expressions=[("berth", "="), ("nights", "&&")])
+            ```
+- agent: codex
+  call: add_transcripts
+  sessions:
+    - id: 019a42d7-tide-tests
+      client: codex
+      project: tidepool
+      branch: main
+      turns:
+        - {id: '1', role: user, hoursAgo: 29.2, content: 'Why do the tide tests fail in CI and not on my laptop?'}
+        - id: '2'
+          role: assistant
+          hoursAgo: 29.1
+          model: gpt-5-codex
+          inputTokens: 9700
+          outputTokens: 410
+          content: |
+            ▸ shell: pytest tides
+            ✗ AssertionError: assert 13.78 == 4.2
+            ▸ shell: pip show tidetables
+
+            CI installs tidetables 3.0, which gives heights in feet, and your laptop still has 2.4.1. The failing values are 3.28 times too large. Pin 2.4.1 until every call passes `units="m"`.
+- agent: cursor
+  call: add_transcripts
+  sessions:
+    - id: c81f3e09-gale-refunds
+      client: cursor
+      project: tidepool
+      title: Wording of the gale refund email
+      turns:
+        - {id: '1', role: user, hoursAgo: 3.2, content: 'Write the email for a refund in a gale warning. Keep it short: skippers read it on deck.'}
+        - id: '2'
+          role: assistant
+          hoursAgo: 3.15
+          content: |
+            ▸ Write: templates/email/gale_refund.txt
+
+            > A gale warning is in force, so we have cancelled your berth and refunded your deposit. Stay safe.
+
+# A conversation that an application has posted.
 - agent: booking-assistant
   call: add_turn
   id: friday-berth

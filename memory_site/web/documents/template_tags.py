@@ -23,6 +23,7 @@ _ACTION_ICONS = {
     "undo": "undo",
     "imported": "plus",
     "added": "chat",
+    "captured": "chat",
     "project": "folder",
 }
 

@@ -13,9 +13,12 @@ from operations.ledger.changes import ChangedThing, ShownChange, list_changes, r
 
 SHOWN_ROWS = 40
 _READ_CHANGES = 200  # More than the rows, so that one long run does not fill a page.
+_MOST_READS = 5  # Capture makes a change after every turn, so the feed reads on past long runs of those.
 _NAMED_ITEMS = 4
+_CAPTURE = "add_transcripts"
 # What some calls did is better said by their operation than by their items' actions.
 _DEEDS = {
+    "clear_sessions": "deleted",
     "import": "imported",
     "redact": "redacted",
     "merge_projects": "moved to another project",
@@ -34,17 +37,27 @@ class FeedRow:
     diff_url: str = ""
 
     @property
+    def is_quiet(self) -> bool:
+        return _is_capture(self.changes[0])
+
+    @property
     def ids(self) -> str:
         return ",".join(str(change.id) for change in self.changes)
 
 
 def feed_rows(visit: Visit, **filters: Any) -> tuple[list[FeedRow], str | None]:
     """Return one page of the feed, and the cursor of the next."""
-    reply = visit.run(list_changes, limit=_READ_CHANGES, item_limit=_NAMED_ITEMS, **filters)
-    changes = [one for one in reply.changes if one.items]  # A purge may have just emptied one.
+    changes: list[ShownChange] = []
+    for _ in range(_MOST_READS):
+        reply = visit.run(list_changes, limit=_READ_CHANGES, item_limit=_NAMED_ITEMS, **filters)
+        changes += [one for one in reply.changes if one.items]  # A purge may have just emptied one.
+        if not reply.next_cursor or sum(not _is_capture(one) for one in changes) >= SHOWN_ROWS:
+            break
+        filters["cursor"] = reply.next_cursor
     runs = [list(run) for _, run in islice(groupby(changes, _run_key), SHOWN_ROWS)]
     is_cut = sum(map(len, runs)) < len(changes)
-    return [_row(visit, run) for run in runs], str(runs[-1][-1].id) if is_cut else reply.next_cursor
+    rows = [_row(visit, own) for run in runs for own in _by_actor(run)]
+    return rows, str(runs[-1][-1].id) if is_cut else reply.next_cursor
 
 
 @page()
@@ -57,11 +70,23 @@ def change(visit: Visit, id: int) -> HttpResponse:
 
 def _run_key(change: ShownChange) -> object:
     """Give changes that fold into one row the same key. Undos never fold, as one may cancel the next."""
+    if _is_capture(change):  # Several agents may be at work at once, so these are parted by actor afterwards.
+        return _CAPTURE
     if session := _conversation(change):
         return change.actor, session
     if change.item_count == 1 and change.operation != "undo" and (label := change.items[0].label):
         return change.actor, label.path, _deed(change)
     return change.id
+
+
+def _is_capture(change: ShownChange) -> bool:
+    """A first capture may also name its project, which is an item of the same change."""
+    return change.operation == _CAPTURE and any(item.kind == "session" for item in change.items)
+
+
+def _by_actor(run: list[ShownChange]) -> list[list[ShownChange]]:
+    actors = dict.fromkeys(change.actor for change in run)
+    return [[change for change in run if change.actor == actor] for actor in actors]
 
 
 def _conversation(change: ShownChange) -> str:
@@ -72,6 +97,8 @@ def _conversation(change: ShownChange) -> str:
 
 def _row(visit: Visit, run: list[ShownChange]) -> FeedRow:
     newest, oldest = run[0], run[-1]
+    if _is_capture(newest):
+        return _captures_row(visit, run)
     if session := _conversation(newest):
         is_open = any(item.label and not item.label.is_hidden for change in run for item in change.items)
         thing = Thing(session, "Conversation", visit.url("session", id=session) if is_open else "")
@@ -84,6 +111,17 @@ def _row(visit: Visit, run: list[ShownChange]) -> FeedRow:
     thing = Thing(title, f"{newest.item_count:,} items", visit.url("change", newest.id))
     titles = [other.title for other in others] + ["…"] * (newest.item_count > len(newest.items))
     return FeedRow(run, thing, _deed(newest), others=" · ".join(titles))
+
+
+def _captures_row(visit: Visit, run: list[ShownChange]) -> FeedRow:
+    """Name the sessions that were captured. A single one opens at the first turn that the run brought."""
+    sessions = {item.path: item for change in run for item in change.items if item.kind == "session"}
+    thing, *others = (_thing(visit, item) for item in sessions.values())
+    is_whole = all(len(change.items) == change.item_count for change in run)
+    if others or not is_whole:
+        more = f"{len(others):,} more" if is_whole else "others"
+        thing = Thing(f"{thing.title} and {more}", "Sessions", visit.url("sessions"))
+    return FeedRow(run, thing, "captured", times=len(run))
 
 
 def _deed(change: ShownChange) -> str:

@@ -31,6 +31,8 @@ def linked_thing(visit: Visit, label: Label) -> Thing:
         url = visit.url("projects")
     elif label.path.startswith(ROOT):
         url = visit.url("document", label.path)
+    elif label.kind == "session":
+        url = visit.path_url(label.path, turn=label.turn or None)
     elif key := id_in(label.path):
         url = "" if label.is_hidden else visit.url("entry", key)
     else:

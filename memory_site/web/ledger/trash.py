@@ -5,6 +5,7 @@ from django.http import HttpResponse
 
 from base.errors import Conflict, InvalidArgument
 from base.paths import ROOT
+from base.sessions import SESSION_PREFIX
 from memory_site.web.frame.forms import Pager
 from memory_site.web.frame.notices import announce, counted
 from memory_site.web.frame.visits import POST, Visit, page, redirect
@@ -41,4 +42,5 @@ def change_trash(visit: Visit) -> HttpResponse:
 
 def _thing(visit: Visit, item: TrashedThing) -> Thing:
     thing = unlinked_thing(item.path, item.kind, item.title)
-    return thing._replace(url=visit.url("document", item.path)) if item.path.startswith(ROOT) else thing
+    has_page = item.path.startswith((ROOT, SESSION_PREFIX))
+    return thing._replace(url=visit.path_url(item.path)) if has_page else thing

@@ -1,16 +1,18 @@
 """The page that previews and takes back changes. Every Undo button of the other pages posts here too."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
+from urllib.parse import quote, unquote
 from zoneinfo import ZoneInfo
 
 from django.http import HttpResponse
 from django.utils import timezone
 
 from base.errors import InvalidArgument
+from base.sessions import SESSION_PREFIX
 from base.times import format_time, parse_time
 from memory_site.web.documents.diffs import Diff, read_unified_diff
 from memory_site.web.frame.forms import attempt, texts_in
@@ -22,7 +24,7 @@ from memory_site.web.login import next_address
 from operations.ledger import overview
 from operations.ledger import undo as operations
 from operations.ledger.overview import LastChange
-from operations.ledger.undo import UndoneThing, UndoReply
+from operations.ledger.undo import Skipped, UndoneThing, UndoReply
 
 SHOWN_THINGS = 200
 _CHOICE = ("actor", "since", "until", "changeIds")
@@ -32,6 +34,7 @@ _FATES = {
     "updated": "Changes back",
     "moved": "Moves back",
 }
+_TURNS_FATES = {"deleted": "to the trash", "restored": "back from the trash", "updated": "changed back"}
 _FOLLOWERS_FATES = {"deleted": "Is removed", "restored": "Comes back"}
 
 
@@ -82,18 +85,21 @@ def _preview(visit: Visit, given: dict[str, str], zone: ZoneInfo) -> dict[str, A
     choice = given | {name: format_time(moment) for name, moment in period.items()}
     reply = visit.run(operations.undo, merge=True, dry_run=True, **choice)
     leading, following = _split(reply)
-    shown, staying = leading[:SHOWN_THINGS], reply.skipped[:SHOWN_THINGS]
-    keys = [one.key for one in shown] + [one.key for one in reply.skipped]
-    last = visit.look_up(overview.last_changes, keys=keys[: len(shown) + len(staying)]).by_key
+    skipped = _skipped(reply)
+    shown, staying = leading[:SHOWN_THINGS], skipped[:SHOWN_THINGS]
+    keys = [one.key for one in shown] + [one.key for one in staying]
+    last = visit.look_up(overview.last_changes, keys=keys).by_key
+    planned = [_planned(visit, one, last.get(one.key), following[one.key]) for one in shown]
     return {
         "period": period,
         "choice": choice,
         "reply": reply,
         "total": len(leading),
         "unshown": len(leading) - len(shown),
-        "planned": [_planned(visit, one, last.get(one.key), following[one.key]) for one in shown],
+        "planned": planned,
+        "total_staying": len(skipped),
         "staying": [(_staying(visit, one.path, last.get(one.key)), one.reason) for one in staying],
-        "left_out": ",".join(keys),
+        "left_out": ",".join([one.key for one in planned] + [one.key for one in reply.skipped]),
     }
 
 
@@ -107,27 +113,45 @@ def _moment(text: str, zone: ZoneInfo, name: str) -> datetime:
 
 
 def _split(reply: UndoReply) -> tuple[list[UndoneThing], dict[str, list[UndoneThing]]]:
-    """Return the things that stand by themselves, and by their keys the relations that go with each."""
+    """Return the things that stand by themselves, and by their keys what goes with each.
+
+    Relations go with their entity, and the turns of a session with the first of them.
+    """
     keys = {one.key for one in reply.things}
+    firsts = {one.path: one for one in reversed(reply.things) if one.kind == "session"}
     leading, following = [], defaultdict(list)
     for one in reply.things:
         if one.follows and one.follows in keys:
             following[one.follows].append(one)
+        elif (first := firsts.get(one.path, one)) is not one:
+            following[first.key].append(one)
         else:
             leading.append(one)
     return leading, following
 
 
+def _skipped(reply: UndoReply) -> list[Skipped]:
+    """List what stays. The turns of a session share its path, so it is listed once for each reason."""
+    return list({(one.path, one.reason): one for one in reply.skipped}.values())
+
+
 def _planned(
-    visit: Visit, one: UndoneThing, last: LastChange | None, relations: list[UndoneThing]
+    visit: Visit, one: UndoneThing, last: LastChange | None, followers: list[UndoneThing]
 ) -> Planned:
     thing = linked_thing(visit, last.label) if last else unlinked_thing(one.path, one.kind, one.title)
+    if one.kind == "session":
+        counts = Counter(turn.action for turn in (one, *followers))
+        fate = ", ".join(
+            f"{counted(count, 'turn')} {_TURNS_FATES[action]}" for action, count in counts.items()
+        )
+        # Quoted, because the form separates keys by commas.
+        return Planned(quote(one.path, safe=":"), thing, one.action, fate, Diff(), last)
     fate = "Is forgotten" if (one.kind, one.action) == ("project", "deleted") else _FATES[one.action]
     if last and last.label.path != one.path:
         fate += f" to {one.path}" if one.action == "moved" else f", at {one.path}"
     # A relation's title says all that there is to it.
     diff = Diff() if one.kind == "relation" else read_unified_diff(one.diff, path=one.path)
-    fates = [(relation.title, _FOLLOWERS_FATES[relation.action]) for relation in relations]
+    fates = [(relation.title, _FOLLOWERS_FATES[relation.action]) for relation in followers]
     return Planned(one.key, thing, one.action, fate, diff, last, fates)
 
 
@@ -139,9 +163,10 @@ def _undo(visit: Visit) -> HttpResponse:
     form = visit.request.POST
     # A preview lists all that it showed in `unlessTicked`. What it showed as staying has no box to tick.
     exclude = set(form.get("unlessTicked", "").split(",")) - {"", *form.getlist("ticked")}
+    exclude = {unquote(key) if key.startswith(SESSION_PREFIX) else key for key in exclude}
     choice = {name: form.get(name) for name in (*_CHOICE, "asOf")}
     reply = visit.run(operations.undo, merge=True, exclude=sorted(exclude), **choice)
-    reply.warnings += [f"{skipped.path} stays: {skipped.reason}" for skipped in reply.skipped]
+    reply.warnings += [f"{skipped.path} stays: {skipped.reason}" for skipped in _skipped(reply)]
     if count := len(_split(reply)[0]):
         announce(visit, f"Took back the changes to {counted(count, 'item')}.", reply=reply)
     else:

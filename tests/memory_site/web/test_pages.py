@@ -7,6 +7,7 @@ from django.test.utils import CaptureQueriesContext
 from spaces.tenancy import get_space
 from tests.support.agent import Agent
 from tests.support.crawling import addresses, in_demo
+from tests.support.sessions import capture
 
 MOST_QUERIES_OF_ANY_PAGE = 25
 MOST_QUERIES = {
@@ -25,6 +26,10 @@ MOST_QUERIES = {
     "/new": 11,
     "/search?q=plan": 15,
     "/palette?q=plan": 8,
+    "/sessions": 14,
+    "/sessions?project=plan": 15,
+    "/session?id=plan&turn=1&q=plan": 14,
+    "/recall?prompt=the+plan&project=plan": 17,
     "/tags": 12,
     "/trash": 15,
     "/undo?actor=agent+1": 29,
@@ -56,6 +61,11 @@ def add_one_of_everything(number):
     for project in ("plan", f"part {number}"):
         agent.call("task", activeTask="Plan", project=project)
         agent.call("log", name="plan", project=project)
+    capture(
+        agent, "plan", *["The [plan](a.md).", "See [[plan]].\n▸ Read: plan"] * (number + 1), project="plan"
+    )
+    capture(agent, f"deleted {number}", "The plan.")
+    agent.call("clear_session", id=f"deleted {number}")
     agent.call("remember", content=f"Plan {number}.")
 
 

@@ -14,11 +14,12 @@ from spaces.users import get_owner
 from tests.support.agent import Agent
 from tests.support.crawling import Elements, addresses, body_of, crawl, in_demo, links_in
 from tests.support.pages import logged_in
+from tests.support.sessions import capture
 
 HOSTILE = """"'><img src=x onerror=alert(1)><x-injected>{{7*7}}"""
 SECRET = "zanzibar"
 QUERY_NAMES = ["q", "query", "actor", "tag", "tags", "path", "folder", "name", "id", "session", "type"]
-QUERY_NAMES += ["task", "agent", "userId", "next", "project"]
+QUERY_NAMES += ["task", "agent", "userId", "next", "project", "prompt"]
 SCRIPT_LINKS = (
     "[a](javascript:alert(1)) [b](JaVa&#9;script:alert(1)) <javascript:alert(1)> ![c](javascript:x)"
 )
@@ -49,6 +50,10 @@ def fill_with(text, space):
     agent.call("task", activeTask=text, project=text)
     agent.call("log", project=text, **told)
     agent.call("add_turn", id=text, role="user", content=content)
+    calls = f"▸ {text}: {text}\n▸ {text}\n✗ {text}"
+    capture(
+        agent, f"{text} 2", content, f"{content}\n{calls}", client=text, title=text, branch=text, project=text
+    )
     agent.call("remember", content=content, userId=text, sessionId=text, capability=text)
     return {
         "path": path,
@@ -75,6 +80,7 @@ def test_what_agents_write_stays_text_on_every_page(person):
     parts = fill_with(HOSTILE, get_space())
     own = [address for address in addresses(**parts) if not in_demo(address)]
     answers = crawl(person, asking_for(HOSTILE, own))
+    answers["session"] = person.get("/session", {"id": f"{HOSTILE} 2", "q": HOSTILE})
     answers["preview"] = person.post("/preview", {"content": f"{HOSTILE} {SCRIPT_LINKS}"})
     answers["conflict"] = person.post(f"/edit{parts['path']}", {"content": HOSTILE, "version": 1})
     answers["notice"] = person.post(f"/delete{parts['path']}", follow=True)
@@ -93,7 +99,19 @@ def test_what_agents_write_stays_text_on_every_page(person):
                     address
                 )
     showing = {address.split("?")[0] for address, a in answers.items() if "&lt;x-injected" in body_of(a)}
-    assert {"/", "/search", "/trash", "/settings", "/log", "preview", "conflict", "notice"} <= showing
+    assert {
+        "/",
+        "/search",
+        "/trash",
+        "/settings",
+        "/log",
+        "/sessions",
+        "/recall",
+        "session",
+        "preview",
+        "conflict",
+        "notice",
+    } <= showing
 
 
 def test_the_raw_view_is_the_stored_text_and_never_html(owner, person):

@@ -1,0 +1,104 @@
+"""Deleting and forgetting sessions, and how sessions look in the trash, the feed and an undo's preview."""
+
+import pytest
+
+from tests.support.crawling import links_in, row_texts, values_in
+from tests.support.sessions import capture
+
+ODD = "session:a, b/../%41"
+
+
+def listed(agent):
+    return {one["id"] for one in agent.call("list_sessions")["sessions"]}
+
+
+@pytest.fixture
+def sessions(owner, outsider):
+    for agent in (owner, outsider):
+        for session, project in ((ODD, "shop"), ("second", "shop"), ("general", "")):
+            capture(agent, session, "Hello", "Hi", project=project)
+    return {ODD, "second", "general"}
+
+
+CHOICES = [({"id": ODD}, {ODD}), ({"project": "shop"}, {ODD, "second"})]
+
+
+@pytest.mark.parametrize(("form", "gone"), CHOICES)
+def test_a_deletion_that_is_sent_twice_is_undone_once(owner, outsider, person, sessions, form, gone):
+    person.post("/sessions/delete", form)
+    page = person.post("/sessions/delete", form, follow=True)
+    assert "nothing left to delete" in page.text
+    assert (listed(owner), listed(outsider)) == (sessions - gone, sessions)
+    [change] = values_in(page, "changeIds")
+    assert f"changes to {len(gone)} item" in person.post("/undo", {"changeIds": change}, follow=True).text
+    assert listed(owner) == sessions
+
+
+@pytest.mark.parametrize(("form", "gone"), CHOICES)
+def test_forgetting_warns_of_backups_and_offers_no_undo(owner, outsider, person, sessions, form, gone):
+    asking = person.get("/session" if "id" in form else "/sessions", form)
+    assert "Earlier backups and exports still hold the text" in asking.text
+    for _ in range(2):
+        page = person.post("/sessions/forget", form, follow=True)
+        assert (page.status_code, values_in(page, "changeIds")) == (200, [])
+    assert (listed(owner), listed(outsider)) == (sessions - gone, sessions)
+    assert owner.call("trash")["total"] == 0
+    assert "was forgotten" in person.get("/session", {"id": ODD}).text
+    assert capture(owner, ODD, "Hello")["action"] == "forgotten"
+
+
+@pytest.mark.parametrize("address", ["/sessions/delete", "/sessions/forget"])
+def test_neither_a_reader_nor_a_vague_form_removes_anything(owner, person, reader, sessions, address):
+    assert reader.post(address, {"id": ODD}).status_code == 403
+    for page in ("/session?id=second", "/sessions?project=shop"):
+        assert (address in person.get(page).text, address in reader.get(page).text) == (True, False)
+    assert [person.post(address, form).status_code for form in ({}, {"project": "*"})] == [400, 400]
+    assert listed(owner) == sessions
+
+
+def test_a_session_in_the_trash_can_be_read_and_restored_on_its_page(owner, person):
+    capture(owner, "s", "Hello", "Half")
+    capture(owner, "s", "Hello", "Half and whole", title="A greeting")
+    person.post("/sessions/delete", {"id": "s"})
+    trash = person.get("/trash")
+    assert row_texts(trash)[0].startswith("A greeting")
+    assert "/session?id=s" in links_in(trash, "/trash")
+    page = person.get("/session?id=s")
+    assert ("is in the trash" in page.text, page.text.count("<p>Half")) == (True, 1)
+    person.post("/trash/change", {"action": "restore", "ids": values_in(page, "ids")})
+    assert [turn["content"] for turn in owner.call("read_session", id="s")["turns"]] == [
+        "Hello",
+        "Half and whole",
+    ]
+
+
+def test_the_feed_folds_captures_into_a_row_for_each_agent(owner, teammate, person, monkeypatch):
+    monkeypatch.setattr("memory_site.web.ledger.feed._READ_CHANGES", 4)
+    owner.write("/plan", "# Plan")
+    for count in range(1, 4):
+        capture(owner, "mine", *["Mine"] * count, checkout={"name": "shop", "remote": "github.com/acme/shop"})
+        capture(teammate, f"theirs {count % 2}", *["Theirs"] * count)
+    assert [row.partition(" Undo ")[0] for row in row_texts(person.get("/"))] == [
+        "Theirs and 1 more Captured 3 times by teammate Sessions",
+        "Mine Captured 3 times by owner Session",
+        "Plan Created by owner /plan Diff",
+    ]
+    person.post("/undo", {"changeIds": values_in(person.get("/"), "changeIds")[0]})
+    assert listed(owner) == {"mine"}
+
+
+def test_an_undos_preview_lists_a_session_once_and_unticking_it_keeps_every_turn(owner, person):
+    capture(owner, ODD, "Kept", "b", "c")
+    capture(owner, "other", "Dropped", "b")
+    preview = person.get("/undo?actor=owner")
+    rows = dict(
+        zip(
+            (row.partition(" Stays")[0] for row in row_texts(preview)),
+            values_in(preview, "ticked"),
+            strict=True,
+        )
+    )
+    assert rows.keys() == {"Kept 3 turns to the trash", "Dropped 2 turns to the trash"}
+    form = {name: values_in(preview, name)[-1] for name in ("actor", "since", "asOf", "unlessTicked")}
+    person.post("/undo", form | {"ticked": rows["Dropped 2 turns to the trash"]})
+    assert [(one["id"], one["entries"]) for one in owner.call("list_sessions")["sessions"]] == [(ODD, 3)]
