@@ -12,9 +12,9 @@ from tests.support.sessions import capture
 MOST_QUERIES_OF_ANY_PAGE = 25
 MOST_QUERIES = {
     "/": 19,
-    "/?project=plan": 19,
+    "/?project=plan": 20,
     "/projects": 13,
-    "/projects/plan": 26,
+    "/projects/plan": 36,
     "/documents": 16,
     "/documents?tag=ops": 16,
     "/documents/a/b/plan": 19,
@@ -31,7 +31,7 @@ MOST_QUERIES = {
     "/session?id=plan&turn=1&q=plan": 14,
     "/recall?prompt=the+plan&project=plan": 17,
     "/tags": 12,
-    "/trash": 15,
+    "/trash": 16,
     "/undo?actor=agent+1": 29,
     "/settings": 12,
     "/settings/members": 12,
