@@ -10,7 +10,6 @@ missing or refuses the folder. Git itself is asked for the settings, which it ma
 import os
 import re
 import subprocess
-import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -86,7 +85,9 @@ def git(folder: Path, *words: str) -> str:
 
 
 def _folders_of_no_project() -> set[Path]:
-    folders = (os.path.expanduser("~"), tempfile.gettempdir(), "/tmp", "/var/tmp")
+    # Not from `tempfile`, which is slow to import and writes a file to try each folder.
+    temporary = filter(None, map(os.environ.get, ("TMPDIR", "TEMP", "TMP")))
+    folders = (os.path.expanduser("~"), *temporary, "/tmp", "/var/tmp")
     return {Path(os.path.realpath(folder)) for folder in folders}
 
 

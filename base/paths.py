@@ -3,7 +3,6 @@
 A *path* keeps its author's spelling. Its *key* is what the database compares, sorts and indexes.
 """
 
-import hashlib
 import re
 import unicodedata
 
@@ -57,6 +56,8 @@ def bounded(text: str, size: int = _SEGMENT_KEY_BYTES) -> str:
     if len(encoded) <= size:
         return text
     # No path holds a backslash, so a shortened segment cannot be spelled out by someone else.
+    import hashlib  # Only here, because a hook loads this module at every prompt.
+
     ending = "\\" + hashlib.sha256(encoded).hexdigest()[:24]
     return encoded[: size - len(ending)].decode(errors="ignore") + ending
 

@@ -168,6 +168,11 @@ def install_service(address: Address) -> list[str]:
     return [*lines, f"Memory starts at login, at {address.url}. Its log is in {manager.log}."]
 
 
+def is_service_running() -> bool:
+    manager = service_manager()
+    return manager.path.exists() and manager.is_running()
+
+
 def uninstall_service() -> str:
     manager = service_manager()
     if not manager.path.exists():

@@ -1,14 +1,15 @@
 """`memory hook` answers a client's events. Any status but 0 would disturb the client, or block a prompt."""
 
+import gc
 import json
 import os
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import ArgumentParser, HelpFormatter, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any
 
-from base.errors import Refusal
 from memory_site.cli.connecting.clients import CLAUDE_CODE, ENTRY_NAME
 from memory_site.cli.connecting.hook_formats import HOOK_FORMATS
 from memory_site.cli.hooks.answering import answer
@@ -31,9 +32,14 @@ def add_hook_arguments(parser: ArgumentParser) -> None:
 
 def main(words: list[str]) -> None:
     """Run `memory hook`, whatever goes wrong. What does is written to standard error."""
-    # No abbreviations, so that a slip cannot switch capture on.
+    gc.freeze()  # Looking through the modules for garbage, as Python does when it exits, takes some ms.
     summary = "Answer the event that a client sends on standard input"
-    parser = ArgumentParser(prog="memory hook", description=summary, allow_abbrev=False)
+    parser = ArgumentParser(
+        prog="memory hook",
+        description=summary,
+        allow_abbrev=False,  # A slip must not switch capture on.
+        formatter_class=partial(HelpFormatter, width=100),  # To ask for the terminal's width is slow.
+    )
     add_hook_arguments(parser)
     try:
         arguments, unknown = parser.parse_known_args(words)
@@ -62,10 +68,10 @@ def run_hook(arguments: Namespace) -> None:
 
 
 def print_plain_briefing(entry_name: str, **options: Any) -> None:
-    """Run `memory context --hook`, which prints Claude Code's briefing as it is, or nothing."""
+    """Run `memory context --hook`, which prints Claude Code's briefing as it is, or else nothing at all."""
     if link := entry_link(CLAUDE_CODE, entry_name):
         link.seconds = max(link.seconds, PLAIN_HOOK_SECONDS)
-        with _leaving_no_thread(link), suppress(Refusal):
+        with _leaving_no_thread(link), suppress(Exception):
             if text := briefing(link, read_event().folder, **options):
                 print(text)
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from base.errors import InvalidArgument, Refusal
-from memory_site.cli.connecting.clients import CLIENTS, ENTRY_NAME, Client, Http
+from memory_site.cli.connecting.clients import CLIENTS, ENTRY_NAME, Client, Http, Stdio
 from memory_site.cli.connecting.connections import ConnectOptions, local_token
 from memory_site.cli.connecting.files import read_settings
 from memory_site.cli.connecting.hook_formats import HOOK_FORMATS
@@ -16,7 +16,7 @@ from memory_site.cli.connecting.hook_settings import captures, read_hook_setting
 from memory_site.cli.connecting.installing import install, install_hooks, is_memory
 from memory_site.cli.options import between
 from memory_site.cli.remote import remote_server
-from memory_site.cli.service import Address, choose_address, install_service, service_manager
+from memory_site.cli.service import Address, choose_address, install_service, is_service_running, service_manager
 from memory_site.cli.transfer.past_sessions import import_past_sessions
 from memory_site.cli.transfer.sending import summary
 from memory_site.config import read_config
@@ -36,7 +36,9 @@ def add_setup_arguments(parser: ArgumentParser) -> None:
 
 def run_setup(arguments: Namespace) -> int:
     server = remote_server("default")
-    address = None if server else choose_address(port=arguments.port)
+    # A service that runs may have been given another host or other settings, so it is left as it is.
+    is_served = bool(server) or (not arguments.port and _has_run() and is_service_running())
+    address = None if is_served else choose_address(port=arguments.port)
     # Claude Desktop can only start a program, which would open this machine's data folder.
     clients = [
         client for client in CLIENTS.values() if _is_installed(client) and (client.url_key or not server)
@@ -53,19 +55,23 @@ def run_setup(arguments: Namespace) -> int:
             imports = _confirm("Import the past sessions that these clients have on disk?", default=False)
     if server:
         server.call("GET /api/history", {"limit": 1})  # A wrong address or token changes nothing.
-    earlier_url = _settle(address) if address else ""
+    earlier_url = "" if server else _settle(address)
     steps: list[Callable[[], list[str]]] = [
         partial(_connect, client, capture=capture, earlier_url=earlier_url) for client in clients
     ]
-    if imports:
-        steps.append(_import_sessions)
     if address:
         steps.append(partial(_start, address))
+    if imports:
+        steps.append(_import_sessions)
     failures = sum(not _succeeds(step) for step in steps)
     if hooked and not any(map(_captures, hooked)):
         print(f"\n{_CAPTURE} It is off; `memory setup --capture` switches it on.")
     print(f"\nOpen Memory at {server.url}" if server else f"\n{_way_to_the_pages()}")
     return 1 if failures else 0
+
+
+def _has_run() -> bool:
+    return bool(last_address(read_config().data_dir))
 
 
 def _is_installed(client: Client) -> bool:
@@ -110,12 +116,13 @@ def _confirm(question: str, *, default: bool) -> bool:
             return reply.startswith("y") if reply else default
 
 
-def _settle(address: Address) -> str:
+def _settle(address: Address | None) -> str:
     """Make the store, and note the address that clients will get. Return the one that they got until now."""
     open_store()
     config = read_config()
     earlier = last_address(config.data_dir)
-    note_address(config.data_dir, config.public_url or address.url)
+    if address:
+        note_address(config.data_dir, config.public_url or address.url)
     return earlier
 
 
@@ -136,9 +143,11 @@ def _connect(client: Client, *, capture: bool, earlier_url: str) -> list[str]:
     capture = has_hooks and (capture or _captures(client))
     present = client.connection(read_settings(client.path, client.syntax).get(client.section, ENTRY_NAME))
     options = ConnectOptions(client=client)
+    capture = capture and not (isinstance(present, Stdio) and "--read-only" in present.args)
     is_connected = is_memory(present) and not read_config().server_url
     if is_connected and isinstance(present, Http):
         if token := local_token(present.token):
+            capture = capture and not token.read_only
             if present.server_url == earlier_url:  # It follows the server to another port.
                 toolset = present.url.removeprefix(f"{earlier_url}/mcp").strip("/") or "default"
                 options = ConnectOptions(

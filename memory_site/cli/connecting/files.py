@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 from difflib import SequenceMatcher
 from itertools import count
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
@@ -40,11 +40,11 @@ class SettingsFile:
     def get(self, *keys: Key) -> Any:
         value: Any = self.settings
         for depth, key in enumerate(keys):
-            if type(value) is not (dict if isinstance(key, str) else list):
+            if not isinstance(value, dict if isinstance(key, str) else list):
                 wanted = "hold names and values" if isinstance(key, str) else "be a list"
                 raise self.refusal(f"`{'.'.join(map(str, keys[:depth]))}` should {wanted}")
             try:
-                value = value[key]
+                value = cast(Any, value)[key]
             except LookupError:
                 return None
         return value

@@ -130,3 +130,19 @@ def test_with_a_server_elsewhere_no_service_is_installed(memory, there, server, 
     assert memory("setup", "--yes").out.endswith(f"Open Memory at {server.url}\n")
     assert entry()["url"] == f"{server.url}/mcp"
     assert not (home / ".config").exists()
+
+
+def test_a_running_service_keeps_its_host(memory, home):
+    memory("service", "install", "--host", "localhost")
+    unit = home / ".config/systemd/user/memory.service"
+    before = unit.read_text()
+    memory("setup", "--yes")
+    assert (unit.read_text(), entry()["url"]) == (before, f"http://localhost:{service.DEFAULT_PORT}/mcp")
+
+
+@pytest.mark.parametrize("flags", [[], ["--stdio"]])
+def test_a_read_only_client_gets_no_capture(memory, flags):
+    memory("service", "install")
+    memory("connect", "claude-code", "--write", "--read-only", *flags)
+    memory("setup", "--yes", "--capture")
+    assert "--capture" not in HOOK_FORMATS["claude-code"].path.read_text()

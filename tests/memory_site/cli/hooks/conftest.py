@@ -8,7 +8,7 @@ from itertools import count
 
 import pytest
 
-from memory_site.cli.connecting.clients import CLIENTS, Http
+from memory_site.cli.connecting.clients import CLIENTS, Http, Stdio
 from memory_site.cli.connecting.hook_formats import HOOK_FORMATS
 from tests.support.home import put
 from tests.support.installation import PROGRAM
@@ -29,6 +29,13 @@ class Hooks:
         connection = Http(f"{url or self.server.url}/mcp", token or self.token)
         for name in HOOK_FORMATS:
             put(CLIENTS[name].path, CLIENTS[name].snippet(connection))
+
+    def connect_over_stdio(self, **settings):
+        environment = self.server.installation.environment
+        own = {name: value for name, value in environment.items() if name.startswith(("MEMORY_", "TURSO_"))}
+        for name in HOOK_FORMATS:
+            words = ["mcp", f"--actor=local:{name}", "--space", self.space, "--project", "auto"]
+            put(CLIENTS[name].path, CLIENTS[name].snippet(Stdio(str(PROGRAM), words, own | settings)))
 
     def event(self, client, moment, *, session="now", **fields):
         [name] = [name for name, its_moment in HOOK_FORMATS[client].events.items() if its_moment == moment]

@@ -115,22 +115,21 @@ def test_a_prompt_loads_nothing_that_is_slow(hooks):
     hooks.write("/exports", FACT)
     recalled, imported = imports_of(hooks, "prompt", prompt=QUESTION)
     assert (FACT in recalled, "socket" in imported) == (True, True)
-    assert not imported & {"django", "pydantic", "http.client", "dataclasses", "platformdirs", "tomlkit"}
+    assert not imported & {
+        "django",
+        "pydantic",
+        "http.client",
+        "dataclasses",
+        "platformdirs",
+        "tomlkit",
+        "hashlib",
+        "tempfile",
+    }
 
 
 def test_without_a_server_it_opens_the_entrys_store_and_loads_no_model(hooks):
     hooks.write("/projects/shop/exports", FACT)
-    settings = {
-        name: value
-        for name, value in hooks.server.installation.environment.items()
-        if name.startswith(("MEMORY_", "TURSO_"))
-    }
-    entry = Stdio(
-        str(PROGRAM),
-        ["mcp", "--space", hooks.space, "--project", "auto"],
-        settings | {"MEMORY_EMBEDDING_MODEL": "any/model"},
-    )
-    put(CLIENTS["codex"].path, CLIENTS["codex"].snippet(entry))
+    hooks.connect_over_stdio(MEMORY_EMBEDDING_MODEL="any/model")
     for moment, expected in [("prompt", FACT), ("start", "Project: shop")]:
         text, imported = imports_of(hooks, moment, prompt=QUESTION)
         assert (expected in text, "django" in imported, "onnxruntime" in imported) == (True, True, False)

@@ -166,3 +166,11 @@ def test_old_notes_are_pruned_and_a_damaged_one_costs_nothing(hooks):
     note.write_text("{")
     transcript.say("More", "Turns").hook()
     assert transcript.stored() == transcript.said
+
+
+def test_without_a_server_it_captures_into_the_entrys_store_under_its_actor(hooks):
+    hooks.connect_over_stdio()
+    transcript = Transcript(hooks).say("Hello", "Hi")
+    assert transcript.hook() == {}
+    assert transcript.stored() == transcript.said
+    assert hooks.api.get("/api/changes").json()["changes"][0]["actor"] == "local:claude-code"
