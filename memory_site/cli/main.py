@@ -74,7 +74,7 @@ def load_command(command: str, parser: argparse.ArgumentParser) -> None:
 def _dispatch(words: list[str]) -> int | None:
     name = words[0] if words else ""
     if name == "hook":  # It runs at every prompt, and has no time to build the other commands' parsers.
-        import_module("memory_site.cli.commands.hook").main(words[1:])
+        import_module("memory_site.cli.commands.hook").main(words, COMMANDS[name][1])
         return None
     if name in DJANGO_COMMANDS:
         from django.core.management import execute_from_command_line

@@ -193,4 +193,7 @@ def run_undo(arguments: Namespace) -> None:
     show(reply, "".join(lines) or "There is nothing to undo.\n", as_json=arguments.json)
     trashed = sorted({thing["path"] for thing in reply.get("things", []) if thing["action"] == "deleted"})
     if trashed and not arguments.json:  # On standard error, since scripts read the lines above.
-        print(f"Of these, {', '.join(trashed)} {'would go' if arguments.dry_run else 'went'} to the trash.", file=sys.stderr)
+        print(
+            f"Of these, {', '.join(trashed)} {'would go' if arguments.dry_run else 'went'} to the trash.",
+            file=sys.stderr,
+        )

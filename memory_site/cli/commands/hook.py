@@ -30,22 +30,25 @@ def add_hook_arguments(parser: ArgumentParser) -> None:
     add("--budget", type=int, metavar="TOKENS", help="the briefing's size (default: 2000)")
 
 
-def main(words: list[str]) -> None:
+class _LenientParser(ArgumentParser):
+    """Goes on past a flag that it does not know, such as one kept from an earlier release's hook."""
+
+    def error(self, message: str) -> None:  # type: ignore[override]
+        _complain(message)
+
+
+def main(words: list[str], summary: str) -> None:
     """Run `memory hook`, whatever goes wrong. What does is written to standard error."""
-    gc.freeze()  # Looking through the modules for garbage, as Python does when it exits, takes some ms.
-    summary = "Answer the event that a client sends on standard input"
-    parser = ArgumentParser(
-        prog="memory hook",
-        description=summary,
-        allow_abbrev=False,  # A slip must not switch capture on.
-        formatter_class=partial(HelpFormatter, width=100),  # To ask for the terminal's width is slow.
+    gc.freeze()  # Python then spends no time on these modules when it looks for garbage, as it does at exit.
+    fixed_width = partial(HelpFormatter, width=100)  # To ask for the terminal's width is slow.
+    parser = _LenientParser(prog="memory", formatter_class=fixed_width)
+    commands = parser.add_subparsers(parser_class=ArgumentParser)
+    # No abbreviations, so that a slip cannot switch capture on.
+    add_hook_arguments(
+        commands.add_parser("hook", description=summary, formatter_class=fixed_width, allow_abbrev=False)
     )
-    add_hook_arguments(parser)
     try:
-        arguments, unknown = parser.parse_known_args(words)
-        if unknown:
-            _complain(f"ignoring {' '.join(unknown)}")
-        run_hook(arguments)
+        run_hook(parser.parse_args(words))
     except (SystemExit, KeyboardInterrupt):
         pass  # The parser has said what is wrong.
     except Exception as error:

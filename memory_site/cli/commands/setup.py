@@ -16,7 +16,13 @@ from memory_site.cli.connecting.hook_settings import captures, read_hook_setting
 from memory_site.cli.connecting.installing import install, install_hooks, is_memory
 from memory_site.cli.options import between
 from memory_site.cli.remote import remote_server
-from memory_site.cli.service import Address, choose_address, install_service, is_service_running, service_manager
+from memory_site.cli.service import (
+    Address,
+    choose_address,
+    install_service,
+    is_service_running,
+    service_manager,
+)
 from memory_site.cli.transfer.past_sessions import import_past_sessions
 from memory_site.cli.transfer.sending import summary
 from memory_site.config import read_config

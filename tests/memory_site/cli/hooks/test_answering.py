@@ -5,9 +5,8 @@ import subprocess
 
 import pytest
 
-from memory_site.cli.connecting.clients import CLIENTS, Http, Stdio
+from memory_site.cli.connecting.clients import CLIENTS, Http
 from memory_site.cli.hooks.link import Link
-from tests.support.home import put
 from tests.support.installation import PROGRAM
 
 FACT = "The invoice exporter writes Parquet files to the glacier bucket."
@@ -162,6 +161,8 @@ def test_bad_input_flags_and_streams_never_fail_the_client(hooks):
         assert process.communicate(b"{}", timeout=60)[1]
         assert process.returncode == 0
     event = hooks.event("codex", "start").encode()
+    out, err = hooks.start("codex", "--json").communicate(event, timeout=60)
+    assert (b"Project: shop" in out, b"--json" in err) == (True, True)
     for redirection in ("<&-", ">&-", "2>&- --nonsense", ">/dev/full"):
         assert (
             subprocess.run(

@@ -1,6 +1,7 @@
 import json
 import os
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -118,7 +119,8 @@ def test_a_reply_that_is_written_late_is_waited_for(hooks, link, monkeypatch):
     transcript = Transcript(hooks).say("First?", "Đã xong.")
     transcript.capture_here(link)
     transcript.say("Second?")
-    monkeypatch.setattr(capture.time, "sleep", lambda seconds: transcript.say("Đã xong."))
+    clock = SimpleNamespace(monotonic=lambda: 0, sleep=lambda seconds: transcript.say("Đã xong."))
+    monkeypatch.setattr(capture, "time", clock)
     transcript.capture_here(link, reply="Đã xong.")
     assert transcript.stored() == ["First?", "Đã xong.", "Second?", "Đã xong."]
 
