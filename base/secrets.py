@@ -30,7 +30,7 @@ _FORMATS = {
     "an API key": r"sk(?<![\w-]sk)(?:-|_live_|_test_)[\w-]{24,}",
     "an access token": r"(?:hf|npm|gsk|whsec)_[A-Za-z0-9]{30,}",
     "a Memory token": r"mem_(?:[0-9a-f]{32}|oauth_[0-9a-f]{48})\b",
-    "a password in an address": r"://[^\s:/@]{0,200}+:(?![$<{*]|\d+[/?#,\"'])([^\s/\"`<>]{1,200})@",
+    "a password in an address": r"://[^\s:/@]{0,200}+:(?![$<{*…]|\d+[/?#,\"'])([^\s/\"`<>]{1,200})@",
     "a bearer token": r"[Bb](?:earer|EARER) {1,8}(?=[A-Za-z._~+/-]{0,99}\d|[A-Za-z]{20})([\w.~+/-]{12,}=*)",
     "a login in a header": r"uthorization[\"']?: ?[\"']?(?:Basic|[Tt]oken|Bearer) ([\w.~+/-]{8,}=*)",
 }
@@ -46,13 +46,14 @@ _ASSIGNMENT = re.compile(
     r"(\\?[\"']?[ \t]{0,20}(?::=|=>|[=:])[ \t]{0,20})(?=[^\s=])"
 )
 _NAME_START = re.compile(r"[\w-]*$")
-_VALUE = re.compile(r"\\?\"([^\"\n]{1,2000}?)\\?\"|'([^'\n]{1,2000})'|([^\s\"'`]{1,2000})")
+_VALUE = re.compile(r"\\?\"([^\"\n]{1,2000}?)\\?\"|'([^'\n]{1,2000})'|(?P<bare>[^\s\"'`]{1,2000})")
 _ABOUT_A_SECRET = re.compile(
     r"_(?:file|path|dir|url|uri|name|id|ttl|type|size|length|limit|count|header|prefix|expiry|seconds|field)$"
 )
 _SECRET_KEY = re.compile(r"(?:api|access|secret|private|account|auth|signing|encryption|master)[_-]?$")
 _NO_VALUE = re.compile(
-    r"[<*…]|\$[{(A-Za-z_]|\{[{\w]+\}|\.\.\.|~?\.?/[a-z]+/|\[redacted\]|(?:true|false|none|null)\b", re.I
+    r"[<*…]|\$[{(A-Za-z_]|\{[{\w]+\}|\.\.\.|~?\.?/[a-z]+/|\[redacted\]|your[-_]|(?:true|false|none|null)\b",
+    re.I,
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+[,;)]*$")
 _WORDS = re.compile(r"[A-Za-z]+\d{0,3}(?:[_-][A-Za-z]+\d{0,3})+")
@@ -158,19 +159,20 @@ def _assigned(text: str) -> Iterator[Secret]:
     while found := _ASSIGNMENT.search(lowered, place):
         place = found.end()
         word, suffix, sign = found.groups()
-        if _ABOUT_A_SECRET.search(suffix) or not (value := _VALUE.match(text, place)):
-            continue
-        earlier = text[max(found.start() - 12, 0) : found.start()]
-        prefix = (_NAME_START.search(earlier) or found)[0]
+        prefix = (_NAME_START.search(text[max(found.start() - 12, 0) : found.start()]) or found)[0]
         is_variable = sign == "=" and (prefix + text[found.start() : found.end(2)]).isupper()
+        if _ABOUT_A_SECRET.search(suffix) or not _is_secret_name(prefix.lower(), word, is_variable):
+            continue
+        if not (value := _VALUE.match(text, place)):
+            continue
         group = value.lastindex or 0
-        if _is_secret_name(prefix.lower(), word, is_variable) and _is_secret_value(
-            value[group], word, is_variable=is_variable, is_quoted=group < 3
-        ):
+        is_quoted = value["bare"] is None
+        if _is_secret_value(value[group][:100], word, is_variable=is_variable, is_quoted=is_quoted):
             start, place = value.span(group)
-            if group == 3 and not is_variable:
+            if not (is_quoted or is_variable):  # It may stand in an address or a sentence.
                 place = start + len(value[group].partition("&")[0].rstrip(".,;)}"))
-            yield Secret(start, place, "a password or key")
+            if place > start:
+                yield Secret(start, place, "a password or key")
 
 
 def _is_secret_name(prefix: str, word: str, is_variable: bool) -> bool:

@@ -77,7 +77,7 @@ def test_a_secret_that_its_place_gives_away_goes_and_its_place_stays(text, secre
         'password = request.form["password"]',
         "connect(password=password, token=self.token2, api_key=get_key(1))",
         'SECRET_KEY=os.environ["SECRET_KEY"]',
-        "API_KEY=$KEY DB_PASSWORD=${PASSWORD} TOKEN=<your-token> SECRET=",
+        "API_KEY=$KEY DB_PASSWORD=${PASSWORD} TOKEN=<token> GH_TOKEN=your-token-here SECRET=",
         "PASSWORD_FILE=secrets.txt PRIMARY_KEY=id TOKEN_TTL=360000000 PASSWORD_MIN_LENGTH=8",
         "if password == 'something': secret: string; token: Optional[str]",
         '{"password": "Password", "key": "user1234567890", "token": "identifier"}',

@@ -115,7 +115,8 @@ def import_transcripts(
     columns = (*Progress.get_default_columns(), DownloadColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Importing sessions", total=sum(file.size for file in files))
-        done, reading = 0, []
+        done = 0
+        reading: list[IO[bytes]] = []
 
         @contextmanager
         def open_counted(file: TranscriptFile) -> Iterator[IO[bytes]]:

@@ -29,7 +29,10 @@ _WHOLE_FILES: list[tuple[Reader, str, list[str]]] = [
     (
         read_gemini_object,
         "{",
-        [r'\A[^\[]*"sessionId"\s*:', r'\A(?:(?!\}\s*\n\{|"\$set").)*?"messages"\s*:\s*\['],
+        [
+            r'"sessionId"\s*:|"type"\s*:\s*"gemini"',
+            r'\A(?:(?!\}\s*\n\{|"(?:\$set|message|payload)").)*?"messages"\s*:\s*\[',
+        ],
     ),
 ]
 _LINES: list[tuple[Reader, list[str]]] = [

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from base.limits import MAX_LOG_TOKENS
+
 USER, ASSISTANT = "user", "assistant"
 
 Json = dict[str, Any]
@@ -65,7 +67,8 @@ def as_objects(value: Any) -> list[Json]:
 
 
 def token_sum(counts: Json, *names: str) -> int:
-    return sum(count for name in names if isinstance(count := counts.get(name), int) and count > 0)
+    numbers = (count for name in names if isinstance(count := counts.get(name), int | float))
+    return sum(int(count) for count in numbers if 0 < count < MAX_LOG_TOKENS)
 
 
 def texts_in(content: Any) -> list[str]:

@@ -228,7 +228,10 @@ def test_geminis_older_chat_is_one_object(read, indent):
         {"id": "2", "type": "info", "content": "Request cancelled."},
         {"id": "3", "type": "gemini", "content": "Reading.", "toolCalls": [call], "thoughts": [{"a": "b"}]},
     ]
-    got = read(json.dumps(GEMINI | {"messages": messages, "summary": "A file"}, indent=indent), "chat.json")
+    got = read(
+        json.dumps(GEMINI | {"messages": messages, "summary": "A file"}, indent=indent, sort_keys=not indent),
+        "chat.json",
+    )
     assert got.said == ["See @a.py", "Reading.\n\n▸ read_file: a.py\n✗ Not found"]
     assert got.sessions["g1"]["title"] == "A file"
 
