@@ -83,7 +83,12 @@ class Entry(models.Model):
         ]
         indexes = [
             models.Index(fields=["space", "kind", "at", "id"], condition=LIVE, name="entry_by_time"),
-            models.Index(fields=["space", "kind", "session", "at"], condition=LIVE, name="entry_by_session"),
+            # The fields after `at` let the lists of sessions and projects count turns without reading them.
+            models.Index(
+                fields=["space", "kind", "session", "at", "project", "user_id", "expires_at", "removed_at"],
+                condition=LIVE,
+                name="entry_by_session",
+            ),
             models.Index(fields=["space", "kind", "task", "at"], condition=LIVE, name="entry_by_task"),
             models.Index(fields=["actor", "recorded_at"], name="entry_by_actor"),
             models.Index(fields=["space", "key", "removed_at"], condition=~LIVE, name="removed_entry_by_key"),
