@@ -210,7 +210,7 @@ def list_sessions(access: Access, arguments: ListSessionsArguments) -> SessionsR
             sessions.append(
                 SessionSummary(
                     id=session,
-                    path=session_path(session) if arguments.kind == EntryKind.TURN else None,
+                    path=session_path(session) if first.kind == EntryKind.TURN else None,
                     title=title_of(first),
                     project=first.project,
                     agent=first.agent,

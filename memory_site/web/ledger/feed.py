@@ -119,9 +119,10 @@ def _captures_row(visit: Visit, run: list[ShownChange]) -> FeedRow:
     thing, *others = (_thing(visit, item) for item in sessions.values())
     is_whole = all(len(change.items) == change.item_count for change in run)
     if others or not is_whole:
-        more = f"{len(others):,} more" if is_whole else "others"
+        more = f"{len(others):,} more" if is_whole else "other sessions"
         thing = Thing(f"{thing.title} and {more}", "Sessions", visit.url("sessions"))
-    return FeedRow(run, thing, "captured", times=len(run))
+    # A hook sends one session, and an import many.
+    return FeedRow(run, thing, "captured", times=len(run)) if is_whole else FeedRow(run, thing, "imported")
 
 
 def _deed(change: ShownChange) -> str:

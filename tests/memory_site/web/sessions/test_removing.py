@@ -3,7 +3,7 @@
 import pytest
 
 from tests.support.crawling import links_in, row_texts, values_in
-from tests.support.sessions import capture
+from tests.support.sessions import capture, transcript
 
 ODD = "session:a, b/../%41"
 
@@ -85,6 +85,11 @@ def test_the_feed_folds_captures_into_a_row_for_each_agent(owner, teammate, pers
     ]
     person.post("/undo", {"changeIds": values_in(person.get("/"), "changeIds")[0]})
     assert listed(owner) == {"mine"}
+
+
+def test_the_feed_calls_many_sessions_in_one_call_an_import(owner, person):
+    owner.call("add_transcripts", sessions=[transcript(f"s{number}", "Hello") for number in range(9)])
+    assert row_texts(person.get("/"))[0].startswith("Hello and other sessions Imported by owner")
 
 
 def test_an_undos_preview_lists_a_session_once_and_unticking_it_keeps_every_turn(owner, person):
