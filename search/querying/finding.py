@@ -92,12 +92,12 @@ def _quoted(found: Ranked, passages: Ints) -> Found:
 def best_passages(scope: SearchScope, scores: Floats, *, limit: int, offset: int = 0) -> tuple[Ints, int]:
     """Rank items, and sessions as wholes, by their best passage. Return a page, and how many match."""
     scoring = np.flatnonzero(scores > 0)
-    owners = scope.layout.source_of[scoring]
-    best = np.zeros(scope.item_count, scores.dtype)
+    owners = scope.source_of[scoring]
+    best = np.zeros(scope.source_count, scores.dtype)
     np.maximum.at(best, owners, scores[scoring])
     winners = scoring[scores[scoring] == best[owners]][::-1]
-    passage_of = np.zeros(scope.item_count, int)
-    passage_of[scope.layout.source_of[winners]] = winners
+    passage_of = np.zeros(scope.source_count, int)
+    passage_of[scope.source_of[winners]] = winners
     return passage_of[top(best, offset + limit)[offset:]], int(np.count_nonzero(best))
 
 

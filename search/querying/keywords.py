@@ -51,11 +51,11 @@ class Matches:
                 self._hints.append(_once(found, GUESS))
         pairs = [pair for pair in query.pairs if all(len(counted[term].passages) for term in pair)]
         self._pairs = [_once(found, PAIR) for found in scope.find([Lookup(Match.PHRASE, p) for p in pairs])]
+        self._rarities = {term: self._rarity_of(postings.passages) for term, postings in self.terms.items()}
 
     def rarity(self, term: str) -> float:
         """Compute a term's IDF. A word that was not looked up, like "the", counts as in half the passages."""
-        postings = self.terms.get(term)
-        return _rarity(len(postings.passages) if postings else self._scope.size / 2, self._scope.size)
+        return self._rarities.get(term, math.log(2))
 
     def terms_held(self) -> Ints:
         """Count, for each passage, how many of the query's terms it has."""
@@ -75,23 +75,27 @@ class Matches:
             spread[layout.above[passages]] += NEIGHBOUR * counts
             spread[layout.below[passages]] += NEIGHBOUR * counts
             reached = np.flatnonzero(spread[:size] > 0) if len(passages) < size / 8 else slice(size)
-            scores[reached] += (
-                weight * _rarity(len(passages), size) * _gain(spread[reached], damping[reached])
-            )
+            scores[reached] += weight * self._rarity_of(passages) * _gain(spread[reached], damping[reached])
             spread[reached] = 0
         for passages, counts, _, weight in self._pairs:
-            scores[passages] += weight * _rarity(len(passages), size) * _gain(counts, damping[passages])
+            scores[passages] += weight * self._rarity_of(passages) * _gain(counts, damping[passages])
         return scores
 
-    def item_scores(self) -> Floats:
-        """Score each document or entry as one whole text."""
-        count = self._scope.item_count
-        damping = _damping(self._scope.layout.item_lengths)
+    def source_scores(self) -> Floats:
+        """Score each document, entry or session as one whole text."""
+        count = self._scope.source_count
+        damping = _damping(self._scope.layout.source_lengths)
         scores = np.zeros(count, np.float32)
         for passages, counts, _, weight in self._single_words():
-            totals = np.bincount(self._scope.item_of[passages], counts, count).astype(np.float32)
+            totals = np.bincount(self._scope.source_of[passages], counts, count).astype(np.float32)
             scores += weight * _rarity(int(np.count_nonzero(totals > 0)), count) * _gain(totals, damping)
         return scores
+
+    def _rarity_of(self, passages: Ints) -> float:
+        layout = self._scope.layout
+        holds = np.zeros(layout.witness_count, bool)
+        holds[layout.witness_of[passages]] = True
+        return _rarity(np.count_nonzero(holds), len(holds))
 
     def _single_words(self) -> list[Postings]:
         return [postings for postings in (*self.terms.values(), *self._hints) if len(postings.passages)]

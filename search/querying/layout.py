@@ -23,12 +23,15 @@ class Layout:
         self.item_rows: Ints = np.flatnonzero(counts > 0)
         self.item_of: Ints = (np.cumsum(counts > 0) - 1)[owners]  # The number of each passage's item.
         # A source is what one result stands for: a document, an entry, or all turns of a session.
-        self.source_of_item: Ints = _numbered(sessions[self.item_rows])
-        self.source_of: Ints = self.source_of_item[self.item_of]
+        self.source_of: Ints = _numbered(sessions[self.item_rows])[self.item_of]
+        # A witness is what counts once towards how common a word is: a passage, or a whole session, since an
+        # agent repeats the rarest word of a question all through its answer.
+        self.witness_of: Ints = _numbered(sessions[owners])
+        self.witness_count = int(self.witness_of.max(initial=-1)) + 1
         self.passage_counts: Floats = counts[self.item_rows].astype(np.float32)
         self.ids: Ints = passages["id"][self.rows]
         self.lengths: Floats = passages["length"][self.rows]
-        self.item_lengths: Floats = np.bincount(self.item_of, self.lengths).astype(np.float32)
+        self.source_lengths: Floats = np.bincount(self.source_of, self.lengths).astype(np.float32)
         numbers = np.arange(len(self.rows))
         number_of_row = np.full(len(passages) + 1, -1)
         number_of_row[self.rows] = numbers
@@ -65,8 +68,10 @@ class Layout:
 
 
 def _numbered(sessions: Ints) -> Ints:
-    """Give each item its own number, and each turn of a session the number of one of that session's turns."""
-    numbers = np.arange(len(sessions))
+    """Number things from 0, giving one number to all that have the same session. Session 0 is none."""
+    places = np.arange(len(sessions))
     last = np.zeros(sessions.max(initial=0) + 1, int)
-    last[sessions] = numbers
-    return np.where(sessions > 0, last[sessions], numbers)
+    last[sessions] = places
+    leader = np.where(sessions > 0, last[sessions], places)
+    numbers: Ints = (np.cumsum(leader == places) - 1)[leader]
+    return numbers

@@ -27,7 +27,7 @@ OWN_PROJECT = 0.2
 # What was said in a session counts for less than a note, which someone chose to keep. An agent says much more
 # than the person does, and most of it is general advice.
 PERSON_TURN = 0.8
-AGENT_TURN = 0.65
+AGENT_TURN = 0.55
 
 _DAY = 86_400
 _ENOUGH_TO_JUDGE = 100  # Among fewer passages, it means little that a word is missing.
@@ -74,7 +74,7 @@ def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Ranking:
 
 
 def _word_scores(scope: SearchScope, matches: Matches, held: Ints) -> Floats:
-    scores = scaled(matches.passage_scores()) + WHOLE_ITEM * scaled(matches.item_scores())[scope.item_of]
+    scores = scaled(matches.passage_scores()) + WHOLE_ITEM * scaled(matches.source_scores())[scope.source_of]
     scores += TITLE * matches.title_shares()
     scores += np.float32(EVERY_WORD) * (held == max(len(matches.terms), 1))
     return scores

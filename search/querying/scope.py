@@ -22,7 +22,8 @@ class SearchScope:
     """The passages that one search may see. Every count and score is taken from these alone.
 
     They are numbered from 0 to `size`, and their items from 0 to `item_count`. Ranking works on arrays in
-    that order. `item_of` gives each passage's item, and `rows` its row in the snapshot.
+    that order. `item_of` gives each passage's item, `source_of` its document, entry or whole session, and
+    `rows` its row in the snapshot.
     """
 
     def __init__(self, access: Access, filters: Filters, embedder: Embedder | None) -> None:
@@ -34,6 +35,7 @@ class SearchScope:
         self.layout = whole.layout_of(_passing(access, filters, whole))
         self.rows, self.item_of = self.layout.rows, self.layout.item_of
         self.size, self.item_count = len(self.rows), len(self.layout.item_rows)
+        self.source_of, self.source_count = self.layout.source_of, len(self.layout.source_lengths)
 
     def similarities(self, vector: Floats) -> Floats:
         """Compare each passage with a vector, scaled so that unrelated texts get about 0 with any model."""
