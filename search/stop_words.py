@@ -26,6 +26,21 @@ _OTHER_WORDS = """
 """
 OTHER_STOP_WORDS = frozenset(_OTHER_WORDS.split())
 
+# Words with which people steer a conversation or an agent, whatever the subject. A search counts them, but
+# they are no reason to recall anything.
+_SMALL_TALK = """
+    yes yeah yep no nope nah ok okay sure fine right wrong good great nice cool awesome perfect excellent lgtm
+    thanks thank thx cheers please sorry hi hello hey bye oh ah hmm huh well wow oops alright agree exactly
+    go ahead continue proceed carry keep going next step start stop wait hold done finish ready resume
+    try retry again redo undo instead another one two first second last both all more less same else rest
+    do doing make let get give take put use add change fix check look see show run work help need want like
+    explain tell say said mean think know understand sound seem sense happen thing something anything
+    everything nothing stuff way bit just really very too still now yet already actually maybe never mind
+    up down out off over back ship push commit merge short shorter long longer better simpler example
+    elaborate summarize summarise point idea far lot
+"""
+SMALL_TALK = frozenset(map(stem, _SMALL_TALK.split()))
+
 
 def content_terms(text: str) -> list[str]:
     """List the terms of a text in order, without the English stop words."""

@@ -25,7 +25,7 @@ def last_sessions(access: Access, *, most: int, apart_from: Collection[str]) -> 
     ):
         latest.append(turn)
     titles = titles_of(access, [turn.session for turn in latest])
-    pieces = []
+    pieces: list[Piece] = []
     for turn in latest:
         lines = [f"{turn.at:%Y-%m-%d %H:%M} UTC, {turn.agent}. {one_line(titles.get(turn.session, ''), 120)}"]
         pieces.append(item(turn.path, "\n".join(lines + ([] if pieces else _ending(access, turn.session)))))

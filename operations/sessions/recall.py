@@ -8,6 +8,7 @@ from pydantic import Field
 from base.limits import MAX_BRIEFING_TOKENS
 from base.sessions import session_path
 from base.text import CHARACTERS_PER_TOKEN
+from documents.kinds import DocumentKind
 from journal.sessions.given import given_times, note_given
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import Limit, Name, ProjectName, at_most
@@ -21,6 +22,7 @@ from search.querying.hits import Candidate
 from spaces.access import Access
 
 _CONSIDERED = 6
+_NEARLY_SURE = 0.8
 
 
 class RecallArguments(Arguments):
@@ -74,10 +76,10 @@ def recall(access: Access, arguments: RecallArguments) -> RecallReply:
     hits = with_session_titles(access, [one.hit for one in found])
     candidates = [one._replace(hit=hit) for one, hit in zip(found, hits, strict=True)]
     # The best are chosen first and then thinned, so that a repeated prompt does not bring ever weaker ones.
-    best = [one for one in candidates if one.confidence >= 1][:MOST_PIECES]
+    best = _best(candidates)
     told = _told(access, session, best) if session and best else set()
     text, sources = lay_out(
-        [one.hit for one in best if one.hit.path not in told], arguments.budget * CHARACTERS_PER_TOKEN
+        access, [one.hit for one in best if one.hit.path not in told], arguments.budget * CHARACTERS_PER_TOKEN
     )
     if arguments.explain:
         considered = [_explained(one, sources, told) for one in candidates]
@@ -85,6 +87,15 @@ def recall(access: Access, arguments: RecallArguments) -> RecallReply:
     if session and sources:
         note_given(access, session, sources)
     return RecallReply(text=text, sources=sources)
+
+
+def _best(candidates: Sequence[Candidate]) -> list[Candidate]:
+    """Choose nothing unless one of the first few is sure. Then those that are nearly sure come with it."""
+    usable = [one for one in candidates if one.confidence and one.hit.kind != DocumentKind.PERSONA]
+    surest = max((one.confidence for one in usable[:MOST_PIECES]), default=0)
+    if surest < 1:
+        return []
+    return [one for one in usable if one.confidence >= max(_NEARLY_SURE, surest / 2)][:MOST_PIECES]
 
 
 def _told(access: Access, session: str, candidates: Sequence[Candidate]) -> set[str]:
@@ -99,6 +110,8 @@ def _explained(candidate: Candidate, sources: Sequence[str], told: set[str]) -> 
         reason += " This session has been given it already."
     elif candidate.confidence >= 1 and hit.path not in sources:
         reason += " Better pieces fill the room, or say the same."
+    elif candidate.confidence < 1 and hit.path in sources:
+        reason += " It comes along with a surer one."
     return Considered(
         **{name: getattr(hit, name) for name in ("path", "kind", "title", "snippet", "turn")},
         confidence=round(candidate.confidence, 2),

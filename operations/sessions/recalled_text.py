@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 
+from base.sessions import closing_words, is_tool_line, session_in
 from base.text import one_line, share_out
-from journal.models import EntryKind
+from journal.entries import live_entries
+from journal.models import FROM_TRANSCRIPT, EntryKind
 from journal.text import headline_of
 from journal.work_log.log import entries_found
 from operations.search_results import said_by
-from search.models import SESSION
+from search.models import AGENT, SESSION
 from search.querying.hits import Hit
+from spaces.access import Access
 
 MOST_PIECES = 3
 
@@ -17,20 +20,23 @@ _OPENING = (
 )
 _LEAST_USEFUL = 80  # Characters of one piece.
 _TITLE_CHARACTERS = 60
+_OUTCOME_CHARACTERS = 400
 
 
-def lay_out(hits: Sequence[Hit], room: int) -> tuple[str, list[str]]:
+def lay_out(access: Access, hits: Sequence[Hit], room: int) -> tuple[str, list[str]]:
     """Return a text of at most `room` characters, and the paths of the hits that fit into it."""
-    pieces: dict[str, Hit] = {}
-    for hit, text in zip(hits, _texts(hits), strict=True):
-        pieces.setdefault(" ".join(text.split()), hit)  # A resumed session repeats another word for word.
-    heads = [_head(hit) for hit in pieces.values()]
-    while heads and len(_OPENING) + sum(len(head) + _LEAST_USEFUL for head in heads) > room:
-        heads.pop()
-    texts = list(pieces)[: len(heads)]
-    sizes = share_out(room - len(_OPENING) - sum(map(len, heads)), [len(text) for text in texts])
-    body = "".join(head + one_line(text, size) for head, text, size in zip(heads, texts, sizes, strict=True))
-    return body and _OPENING + body, [pieces[text].path for text in texts]
+    # A resumed session repeats another word for word.
+    hits = [hit for place, hit in enumerate(hits) if hit.text not in (one.text for one in hits[:place])]
+    room -= len(_OPENING)
+    while hits and sum(len(_head(hit)) + _LEAST_USEFUL for hit in hits) > room:
+        hits = hits[:-1]
+    room -= sum(len(_head(hit)) for hit in hits)
+    texts = [_text(access, hit, room // len(hits)) for hit in hits]
+    sizes = share_out(room, [len(text) for text in texts])
+    body = "".join(
+        _head(hit) + one_line(text, size) for hit, text, size in zip(hits, texts, sizes, strict=True)
+    )
+    return body and _OPENING + body, [hit.path for hit in hits]
 
 
 def _head(hit: Hit) -> str:
@@ -42,10 +48,20 @@ def _head(hit: Hit) -> str:
     return f"\n- {hit.path}, {day}{f', {one_line(title, _TITLE_CHARACTERS)}' * is_named}: "
 
 
-def _texts(hits: Sequence[Hit]) -> list[str]:
-    """Give each hit's passage. For logged work, the prompt matches the problem but the solution is needed."""
-    logged = entries_found([hit for hit in hits if hit.kind == EntryKind.LOG])
-    return [
-        headline_of(logged[hit.ref]) if hit.kind == EntryKind.LOG and hit.ref in logged else hit.text
-        for hit in hits
-    ]
+def _text(access: Access, hit: Hit, room: int) -> str:
+    """Give a hit's passage. A prompt resembles an earlier question or problem, so its outcome is added."""
+    if hit.kind == EntryKind.LOG and (entry := entries_found([hit]).get(hit.ref)):
+        return headline_of(entry)
+    outcome = _outcome(access, hit) if hit.kind == SESSION else ""
+    text = hit.text if len(hit.text) <= (room // 2 if outcome else room) else hit.snippet
+    return f"{text} [The agent then said:] {one_line(outcome, _OUTCOME_CHARACTERS)}" if outcome else text
+
+
+def _outcome(access: Access, hit: Hit) -> str:
+    """Give how the agent ended its answer to the person's turn, or the turn in which a tool call failed."""
+    if hit.turn is None or (hit.role == AGENT and not is_tool_line(hit.text)):
+        return ""
+    reply = live_entries(access).filter(
+        FROM_TRANSCRIPT, session=session_in(hit.path), position=hit.turn + (hit.role != AGENT), role=AGENT
+    )
+    return closing_words(reply.values_list("content", flat=True).first() or "")

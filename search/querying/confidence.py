@@ -1,23 +1,98 @@
-"""Judges whether a match is sure enough to be offered at a prompt, where no one has asked for it."""
+"""Judges whether a match is sure enough to be offered at a prompt, where no one has asked for it.
 
+A search's score only orders its results, and something always comes first. Confidence rests on measures that
+mean the same for every prompt: how near a passage is in meaning, and how much of the prompt it names.
+"""
+
+import re
+from typing import NamedTuple
+
+import numpy as np
+
+from base.sessions import TOOL_CALL
+from search.models import AGENT, SESSION
 from search.querying.filters import Filters
-from search.querying.finding import best_passages, hits_at, ranked
-from search.querying.hits import Candidate, Mode
+from search.querying.finding import Ranked, best_passages, hits_at, ranked
+from search.querying.hits import Candidate, Hit, Mode
+from search.querying.ranking import Ranking
+from search.stop_words import SMALL_TALK, STOP_WORDS, content_terms
 from spaces.access import Access
 
-NEAR = 0.4
+SURE = 0.4  # The evidence that makes a confidence of 1.
+WORDS = 0.2  # How much the share of the prompt's words, above or below `SURE`, adds to the nearness.
+DOUBT = 0.1  # What is taken off for an agent's words, and for each shared word that is missing to two.
+
+_START_CHARACTERS, _END_CHARACTERS = 700, 300
+_FLUENT = 0.5
+_FEWEST_IN_A_TURN = 3
+# In a prompt these are flags, quotations and patterns, and not the operators of a search.
+_OPERATORS = re.compile(r'(?<!\S)-(?=\w)|["“”*]')
+
+
+class _Evidence(NamedTuple):
+    nearness: float | None  # None without a vector, or in a language that the model reads badly.
+    shared: int  # How many of the prompt's telling words the passage has.
+    asked: int
+    share: float  # The same from 0 to 1, with rare words counting for more.
 
 
 def find_candidates(
     access: Access, prompt: str, filters: Filters, *, mode: Mode, limit: int
 ) -> tuple[list[Candidate], list[str]]:
     """Search for a prompt, and return the best matches with their confidence, and the search's warnings."""
-    found = ranked(access, prompt[:1000], filters, mode)
+    if (
+        len(prompt) > _START_CHARACTERS + _END_CHARACTERS
+    ):  # What is asked comes before or after what is pasted.
+        prompt = f"{prompt[:_START_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
+    if not _telling(prompt):
+        return [], ["The prompt names no subject, so nothing was looked for."]
+    found = ranked(access, _OPERATORS.sub(" ", prompt), filters, mode)
     if not found.ranking:
         return [], found.warnings
     passages, _ = best_passages(found.scope, found.scores, limit=limit)
-    meaning, held = found.ranking.meaning, found.ranking.matches.terms_held() / max(len(found.query.terms), 3)
-    confidence = meaning.similarities / NEAR if meaning else held / 0.6
-    by_id = dict(zip(found.scope.passage_ids(passages), confidence[passages].tolist(), strict=True))
+    numbers = dict(zip(found.scope.passage_ids(passages), passages.tolist(), strict=True))
     hits = hits_at(found.scope, found.query, passages, found.scores)
-    return [Candidate(hit, by_id[hit.passage], "It is near the prompt.") for hit in hits], found.warnings
+    return [
+        _judged(hit, _evidence(found, found.ranking, numbers[hit.passage])) for hit in hits
+    ], found.warnings
+
+
+def _telling(text: str) -> set[str]:
+    return set(content_terms(text)) - SMALL_TALK
+
+
+def _evidence(found: Ranked, ranking: Ranking, passage: int) -> _Evidence:
+    _, matches, meaning = ranking
+    asked = [term for term in matches.terms if term not in SMALL_TALK and term not in STOP_WORDS]
+    shared = [term for term in asked if np.any(matches.terms[term].passages == passage)]
+    share = sum(map(matches.rarity, shared)) / (sum(map(matches.rarity, asked)) or 1)
+    matrix, nearness = found.scope.matrix, None
+    if meaning and meaning.fluency > _FLUENT and matrix and matrix.has[found.scope.rows[passage]]:
+        nearness = float(meaning.similarities[passage])
+    return _Evidence(nearness, len(shared), len(asked), share)
+
+
+def _judged(hit: Hit, evidence: _Evidence) -> Candidate:
+    nearness, shared, asked, share = evidence
+    reason = f"It has {shared} of the prompt's {asked} telling words"
+    if nearness is None:
+        sureness, needed = share, min(max(asked, 2), 3)
+        reason += ", and only words could be compared."
+    else:
+        sureness = nearness + WORDS * (share - SURE) - DOUBT * max(2 - shared, 0)
+        needed = 2 if hit.kind == SESSION else 0  # Much is said in passing that merely sounds alike.
+        reason += f", and its nearness in meaning is {nearness:.2f}."
+    if hit.role == AGENT:
+        sureness -= DOUBT
+        reason += " An agent said it, which counts for less."
+    if shared < needed:
+        return Candidate(hit, 0, f"{reason} It would need {needed} words.")
+    if hit.kind == SESSION and _says_little(hit.text):
+        return Candidate(hit, 0, f"{reason} The turn says too little.")
+    return Candidate(hit, max(sureness / SURE, 0), reason)
+
+
+def _says_little(text: str) -> bool:
+    """Say whether a turn's passage is a mere order or only tool calls, which match well and tell nothing."""
+    said = "\n".join(line for line in text.split("\n") if not line.startswith(TOOL_CALL))
+    return len(_telling(said)) < _FEWEST_IN_A_TURN
