@@ -41,6 +41,7 @@ def record_of(document: Document, structure: Structure) -> IndexRecord:
         tags=document.tags,
         metadata=document.metadata,
         updated_at=document.updated_at,
+        actor=document.updated_by,
         dated_at=_dated_at(document),
         sections=None
         if document.trashed or document.kind == DocumentKind.TASK

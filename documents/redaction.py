@@ -25,6 +25,7 @@ from documents.saving import save_differences, set_revision
 from documents.writing import numbered_paths
 from ledger.models import StoreId
 from ledger.redaction import items_about
+from search.models import Item, Shelf
 from spaces.access import Access
 from spaces.locking import writing
 from spaces.redaction import ROWS_AT_A_TIME, redact_columns, rows_holding
@@ -76,6 +77,7 @@ def redact_copies(access: Access, redaction: Redaction) -> None:
     """Redact the names that imported history gave its actors, and what is remembered of files on disk."""
     redact_columns(access, access.query(Version), ["label"], redaction.redactor)
     redact_columns(access, access.query(Document), ["updated_by"], redaction.redactor)
+    redact_columns(access, access.query(Item).exclude(shelf=Shelf.ENTRIES), ["actor"], redaction.redactor)
     files = access.query(SeenFile)
     redact_columns(access, files, ["text"], redaction.redactor)
     # Under another name a row would stand for no file. Some names are keys, which are in lower case.

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from django.db.models import prefetch_related_objects
+
 from base.batches import batches
 from base.sessions import is_tool_line, prose_in
 from journal.models import LIVE, Consequence, Entry
@@ -17,6 +19,7 @@ from spaces.models import Space
 
 
 def index_entries(space: Space, entries: Sequence[Entry]) -> None:
+    prefetch_related_objects(entries, "actor")
     index.put(space, [_record(entry) for entry in entries])
     Consequence.objects.bulk_create(
         Consequence(space=space, stated_by=entry, cause=cause, effect=effect)
@@ -47,7 +50,8 @@ def misindexed_entries(access: Access) -> Iterator[str]:
     """Yield the paths of the entries that the index is wrong about."""
     live = access.query(Entry).filter(LIVE)
     for batch in batches(list(live.values_list("pk", flat=True))):
-        yield from misindexed(access.space, [_record(entry) for entry in Entry.objects.filter(pk__in=batch)])
+        entries = Entry.objects.filter(pk__in=batch).select_related("actor")
+        yield from misindexed(access.space, [_record(entry) for entry in entries])
     yield from orphans(access.space, Shelf.ENTRIES, originals=live).values_list("path", flat=True)
 
 
@@ -63,6 +67,7 @@ def _record(entry: Entry) -> IndexRecord:
         sections=[Section(body_of(entry))],
         tags=entry.tags,
         updated_at=entry.at,
+        actor=entry.actor.name,
         dated_at=entry.at,
         expires_at=entry.expires_at,
         user_id=entry.user_id,

@@ -53,6 +53,7 @@ class Result(Part):
     turn: Omittable[int] = Field(None, description="For a session: the turn that matches, from 0")
     role: str = Field("", exclude_if=lambda role: not role, description="For a session: who said it")
     updated_at: datetime
+    actor: str = Field(description="Who wrote it last")
     score: float
 
 

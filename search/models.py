@@ -38,6 +38,7 @@ class Item(models.Model):
     turn = models.IntegerField(null=True)
     role = models.CharField(max_length=16, default="")
     updated_at = models.DateTimeField()
+    actor = models.TextField(default="")  # Who wrote it last, as that is shown.
     dated_at = models.DateTimeField(null=True)
     expires_at = models.DateTimeField(null=True)
     path = models.TextField()

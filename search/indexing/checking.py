@@ -32,6 +32,7 @@ def misindexed(space: Space, records: Sequence[IndexRecord]) -> Iterator[str]:
         if not (
             item
             and all(getattr(item, name) == getattr(record, name) for name in _COMPARED)
+            and item.actor == record.actor
             and digests[item.pk] == [piece.digest for piece in split_into_passages(record)]
             and facets[item.pk] == len(facet_values(record.tags, record.metadata))
         ):

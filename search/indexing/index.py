@@ -107,6 +107,7 @@ def _item(space: Space, record: IndexRecord, values: list[Value]) -> rows.Column
         "shelf": int(record.shelf),
         "kind": str(record.kind),
         "role": record.role,
+        "actor": record.actor,
         "tags": list(record.tags),
         "dated_at": record.dated_at or day_in(record.title),
         "facets_digest": hashlib.blake2b(repr(values).encode(), digest_size=16).hexdigest(),

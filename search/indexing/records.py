@@ -28,6 +28,7 @@ class IndexRecord:
     title: str
     updated_at: datetime
     sections: Sequence[Section] | None  # With None, tag and metadata filters see it, but no search does.
+    actor: str = ""  # Who wrote it last.
     project: str = ""
     type: str = ""
     tags: Sequence[str] = ()

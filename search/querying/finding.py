@@ -30,7 +30,8 @@ from search.querying.snippets import snippet
 from spaces.access import Access
 
 _UNFILTERED = Filters()
-_SHOWN = ("shelf", "ref", "path", "kind", "title", "tags", "type", "project", "updated_at", "turn", "role")
+_NAMING = ("shelf", "ref", "path", "kind", "title", "tags", "type", "project")
+_SHOWN = (*_NAMING, "updated_at", "actor", "turn", "role")
 _BACKLOG_WARNING_SHARE = 0.05
 _NOT_READY = "the embedding model is not ready yet (`memory serve`, `mcp` and `reindex` download it)"
 _PASSAGES = Prepared(

@@ -22,6 +22,7 @@ class Hit:
     type: str
     project: str
     updated_at: datetime
+    actor: str  # Who wrote it last.
     turn: int | None
     role: str
     heading: str

@@ -19,6 +19,7 @@ from journal.models import Entry
 from projects.identities import add_identity, move_identities, note_repository
 from projects.models import IdentityKind
 from search.engines import Lookup, Match, engine
+from search.models import Item, Shelf
 from tests.support.agent import Agent
 
 SECRET = "Zq7xKestrel9Wv"
@@ -32,7 +33,7 @@ WITHOUT_USERS_TEXT = {
     # Memory's own words, numbers and digests.
     *("*.kind", "*digest", "*.fingerprint", "documents_version.action", "ledger_changeitem.action"),
     *("ledger_change.operation", "ledger_changeitem.reverts", "search_change.*", "search_vector.model"),
-    *("documents_seenfile.origin", "documents_seenfile.space_state"),
+    *("documents_seenfile.origin", "documents_seenfile.space_state", "journal_given.*", "search_item.role"),
     *("django_admin_log.object_id", "django_session.session_key", "projects_identity.key"),
 }
 
@@ -95,6 +96,7 @@ def plant(owner, person):
     Entry.objects.update(capability=SECRET, extra={SECRET: SECRET}, project=SECRET.lower())
     Version.objects.update(label=SECRET)
     Document.objects.update(updated_by=SECRET)
+    Item.objects.exclude(shelf=Shelf.ENTRIES).update(actor=SECRET)
     Relation.objects.update(created_label=SECRET, deleted_label=SECRET)
     for name in (f"/{SECRET.lower()}", "memory.json"):
         SeenFile.objects.create(space=owner.access.space, name=name, text=json.dumps([SECRET]))

@@ -49,3 +49,11 @@ def test_a_caller_who_pages_gets_whole_pages(owner, one_strong_and_many_weak, pa
 
 def test_results_that_are_about_as_good_are_all_given(owner, one_strong_and_many_weak):
     assert len(owner.found("guard")) == 10
+
+
+def test_a_result_names_who_wrote_it_last(owner, teammate):
+    owner.write("/a", "The zeppelin is blue.")
+    teammate.write("/a", "The zeppelin is red.")
+    entry = owner.call("log", name="Paint the zeppelin", solution="Done.")["path"]
+    actors = {result["path"]: result["actor"] for result in search(owner, "zeppelin")["results"]}
+    assert actors == {"/a": "teammate", entry: "owner"}
