@@ -13,6 +13,7 @@ class StoreId(models.IntegerChoices):
     RELATIONS = 2
     ENTRIES = 3
     IDENTITIES = 4
+    DISMISSALS = 5
 
 
 class Change(models.Model):

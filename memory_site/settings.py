@@ -34,6 +34,7 @@ INSTALLED_APPS = [
     "documents",
     "journal",
     "projects",
+    "dismissals",
     "ledger",
     "memory_site",
 ]

@@ -8,6 +8,8 @@ from django.db.models.functions import Cast
 
 from base.paths import ROOT
 from base.projects import project_folder
+from dismissals import undo as dismissals
+from dismissals.dismissing import dismissals_about
 from documents import undo as documents
 from documents.graph import undo as relations
 from documents.models import Document
@@ -17,6 +19,7 @@ from ledger.models import ChangeItem, StoreId
 from ledger.recording import PURGED
 from ledger.stores import Label, Store
 from projects import undo as identities
+from search.models import Item
 from spaces.access import Access
 
 STORES: dict[int, Store] = {
@@ -24,6 +27,7 @@ STORES: dict[int, Store] = {
     StoreId.RELATIONS: relations,
     StoreId.ENTRIES: entries,
     StoreId.IDENTITIES: identities,
+    StoreId.DISMISSALS: dismissals,
 }
 
 
@@ -31,7 +35,7 @@ def visible(access: Access) -> Q:
     """Match the items that a caller sees. A limited token sees those of the things now within its limit."""
     if access.sees_whole_space:
         return Q()
-    condition = _of_documents(access.query(Document))
+    condition = _of_documents(access.query(Document)) | _of_dismissals(access, access.query(Item))
     if access.folder == ROOT:  # Neither the graph nor the journal lies in a folder.
         condition |= Q(store=StoreId.RELATIONS)
         condition |= Q(store=StoreId.ENTRIES, after__in=access.query(Entry).values("pk"))
@@ -44,11 +48,16 @@ def within_project(access: Access) -> Q:
     """Match the items that a project token may take back: those of its project's documents and entries."""
     rows = access.query(Entry).filter(project=access.project).values("pk")
     of_entries = Q(store=StoreId.ENTRIES, after__in=rows) & (Q(before=None) | Q(before__in=rows))
-    return _of_documents(access.query(Document).filter(project=access.project)) | of_entries
+    of_dismissals = _of_dismissals(access, access.query(Item).filter(project=access.project))
+    return _of_documents(access.query(Document).filter(project=access.project)) | of_entries | of_dismissals
 
 
 def _of_documents(documents: QuerySet[Document]) -> Q:
     return Q(store=StoreId.DOCUMENTS, subject__in=documents.values(subject=Cast("pk", TextField())))
+
+
+def _of_dismissals(access: Access, about: QuerySet[Item]) -> Q:
+    return Q(store=StoreId.DISMISSALS, after__in=dismissals_about(access, about).values("pk"))
 
 
 def visible_items(access: Access) -> QuerySet[ChangeItem]:

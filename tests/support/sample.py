@@ -2,12 +2,14 @@
 
 import io
 from datetime import UTC, datetime
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 from django.contrib.auth.models import User
 
+from dismissals.dismissing import Finding, dismiss
 from operations.access.spaces import set_member
 from operations.core.operation import run
 from operations.sync.at_start import import_knowledge
@@ -96,6 +98,7 @@ def fill():
     with TemporaryDirectory() as folder:
         _mirror_files(token_access(tokens[0]), Path(folder))
     _embed(default)
+    dismiss(token_access(tokens[0]), [Finding("digest", "duplicate", 1, 1, "/shop/decisions")])
     return tokens
 
 
@@ -159,7 +162,7 @@ def _mirror_files(access, folder):
 
 
 def _embed(space):
-    waiting = queue.unembedded(space.pk, "sample", after=0, up_to=2**62)
+    waiting = [*chain(*queue.unembedded(space.pk, "sample", after=0, up_to=2**62))]
     texts, _ = queue.claim(space.pk, "sample", waiting, seconds=60)
     random = np.random.default_rng(0)
     queue.settle(space.pk, "sample", list(texts), {pk: pack(random.normal(size=8)) for pk in texts})

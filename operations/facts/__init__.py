@@ -1,0 +1,1 @@
+"""Keeping facts current: later statements that change earlier ones, and the review."""
