@@ -53,10 +53,10 @@ def store_collection(folder: Path) -> tuple[dict[str, str], list[JudgedQuery]]:
     from operations.documents.writing import write
 
     gains = _read_gains(folder)
-    queries = [query for query in _read_lines(folder / "queries.jsonl") if gains.get(str(query["_id"]))]
+    queries = [query for query in read_lines(folder / "queries.jsonl") if gains.get(str(query["_id"]))]
     scopes = sorted({query["scope"] for query in queries if query.get("scope")}, key=len, reverse=True)
     ids = {}
-    for number, document in enumerate(_read_lines(folder / "corpus.jsonl")):
+    for number, document in enumerate(read_lines(folder / "corpus.jsonl")):
         title, text = document.get("title", ""), document["text"]
         if content := text if text.strip() else title and f"# {title}":
             path = f"{_folder_for(folder, _scope_of(document, scopes))}/d{number:07}"
@@ -106,7 +106,7 @@ def score(ranking: Sequence[str], gains: Mapping[str, float]) -> dict[str, float
     }
 
 
-def _read_lines(file: Path) -> list[Row]:
+def read_lines(file: Path) -> list[Row]:
     with file.open(encoding="utf-8-sig") as lines:
         return [json.loads(line) for line in lines if line.strip()]
 

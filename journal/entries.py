@@ -11,6 +11,8 @@ from base.batches import batches
 from base.errors import Conflict, NotFound, TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import fold
+from base.prepared import Prepared, Slot
+from base.rows import create
 from journal.ids import new_id
 from journal.indexing import forget_entries, index_entries
 from journal.models import LIVE, PATH_PREFIX, Entry
@@ -27,6 +29,15 @@ _TASK_CHARACTERS = 300  # Short enough for every engine's index.
 _STORAGE_FIELDS = {"id", "space", "actor", "recorded_at", "removed_by", "removed_at"}
 _DERIVED_FIELDS = {"day", "task", "row_digest"}
 _SNAPSHOT_FIELDS = [f.name for f in Entry._meta.fields if f.name not in _STORAGE_FIELDS | _DERIVED_FIELDS]
+_ROWS = [
+    Prepared(Entry.objects.filter(state, space=Slot("space"), key__in=Slot("keys")).values_list("pk"))
+    for state in (LIVE, ~LIVE)
+]
+_PURGED = Prepared(
+    ChangeItem.objects.filter(
+        space=Slot("space"), store=int(StoreId.ENTRIES), subject__in=Slot("keys"), action=PURGED
+    ).values_list("subject")
+)
 
 
 def live_entries(access: Access) -> QuerySet[Entry]:
@@ -112,7 +123,7 @@ def add_entries(access: Access, entries: Sequence[Entry], *, replacing: Sequence
     for entry in entries:
         entry.space, entry.actor, entry.recorded_at = access.space, access.actor, now
         entry.day, entry.task = entry.at.date(), task_key(entry.name)
-    Entry.objects.bulk_create(entries)
+    create(Entry, entries)
     live = [entry for entry in entries if not entry.removed_at]
     index_entries(access.space, live)
     past = {entry.key: entry for entry in entries if entry.removed_at}
@@ -156,8 +167,9 @@ def restore_entry(access: Access, key: str, *, user_id: str = "") -> bool:
 
 def rows_of(access: Access, keys: Sequence[str]) -> list[Entry]:
     """List every row of these entries, oldest first. Live and removed rows are read by an index each."""
-    rows = access.query(Entry).filter(key__in=keys)
-    return sorted([*rows.filter(LIVE), *rows.filter(~LIVE)], key=lambda entry: entry.pk)
+    ids = [pk for query in _ROWS for (pk,) in query.rows(space=access.space.pk, keys=list(keys))]
+    rows = [row for batch in batches(ids) for row in access.narrow(Entry.objects.filter(pk__in=batch))]
+    return sorted(rows, key=lambda entry: entry.pk)
 
 
 def purge_entry(access: Access, key: str, *, user_id: str = "") -> None:
@@ -181,9 +193,7 @@ def destroy_entries(access: Access, entries: Sequence[Entry]) -> None:
 
 def purged_ids(access: Access, keys: Iterable[str]) -> set[str]:
     """Find which of these ids the ledger knows as purged."""
-    purges = access.without_folder_limit().query(ChangeItem).filter(store=StoreId.ENTRIES, action=PURGED)
-    found = (purges.filter(subject__in=batch).values_list("subject", flat=True) for batch in batches(keys))
-    return {key for batch in found for key in batch}
+    return {key for batch in batches(keys) for (key,) in _PURGED.rows(space=access.space.pk, keys=batch)}
 
 
 def ids_held_elsewhere(access: Access, keys: Iterable[str]) -> set[str]:

@@ -6,11 +6,14 @@ from collections.abc import Sequence
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from base.prepared import Prepared, Slot
 from base.projects import project_folder
 from ledger.models import StoreId
 from ledger.recording import Touched, record
 from projects.models import Identity, IdentityKind
 from spaces.access import Access
+
+_LIVE = Prepared(Identity.objects.filter(space=Slot("space"), key=Slot("key"), live=True))
 
 
 def live_identities(access: Access) -> QuerySet[Identity]:
@@ -18,7 +21,11 @@ def live_identities(access: Access) -> QuerySet[Identity]:
 
 
 def find_identity(access: Access, kind: IdentityKind, value: str) -> Identity | None:
-    return live_identities(access).filter(key=_key(kind, value)).first() if value else None
+    return (
+        _LIVE.first(space=access.space.pk, key=_key(kind, value))
+        if value and access.sees_whole_space
+        else None
+    )
 
 
 def add_identity(access: Access, kind: IdentityKind, value: str, *, project: str) -> Identity:

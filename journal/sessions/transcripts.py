@@ -3,15 +3,23 @@
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from django.db.models import Max
 from django.utils import timezone
 
-from journal.entries import add_entries, ids_held_elsewhere, live_entries, purged_ids, rows_of, snapshot_of
-from journal.models import FROM_TRANSCRIPT, Entry
+from base.prepared import Prepared, Slot
+from journal.entries import add_entries, ids_held_elsewhere, purged_ids, rows_of, snapshot_of
+from journal.models import FROM_TRANSCRIPT, LIVE, Entry
 from journal.sessions.forgetting import forgotten_among
 from spaces.access import Access
 
 Outcome = Literal["created", "updated", "unchanged", "forgotten", "deleted", "outside"]
+
+# An import asks these once for each of thousands of sessions. They see past a token's project on purpose.
+_TURNS = Entry.objects.filter(FROM_TRANSCRIPT, space=Slot("space"), session=Slot("session")).order_by(
+    "-position"
+)
+_HIGHEST_EVER = Prepared(_TURNS.values_list("position")[:1])
+_LAST = Prepared(_TURNS.filter(LIVE)[:1])
+_UNTITLED_OPENING = Prepared(_TURNS.filter(LIVE, position=0, name=""))
 
 
 class TakenIn(NamedTuple):
@@ -27,9 +35,8 @@ def take_in(access: Access, session: str, turns: Sequence[Entry], *, project: st
     """
     if forgotten_among(access, [session]):
         return TakenIn("forgotten", "")
-    whole_space = access.without_folder_limit()
-    stored = live_entries(whole_space).filter(FROM_TRANSCRIPT, session=session).order_by("position")
-    last = stored.last()
+    of_session = {"space": access.space.pk, "session": session}
+    last = _LAST.first(**of_session)
     project = last.project if last else project
     turns = list({turn.key: turn for turn in turns}.values())
     keys = [turn.key for turn in turns]
@@ -37,11 +44,12 @@ def take_in(access: Access, session: str, turns: Sequence[Entry], *, project: st
         return TakenIn("outside", "")
     rows, purged = rows_of(access, keys), purged_ids(access, keys)
     known = {row.key for row in rows} | purged
-    new = _placed(access, session, [turn for turn in turns if turn.key not in known], after=last)
+    new = [turn for turn in turns if turn.key not in known]
+    _place(new, start=next((highest + 1 for (highest,) in _HIGHEST_EVER.rows(**of_session)), 0), after=last)
     changed = _grown(turns, {row.key: row for row in rows if not row.removed_at})
     for turn in new:
         turn.project, turn.name = project, title if turn.position == 0 else ""
-    if title and last and (opening := stored.filter(position=0, name="").first()):
+    if title and last and (opening := _UNTITLED_OPENING.first(**of_session)):
         changed.setdefault(opening, Entry(**snapshot_of(opening))).name = title
     if not (new or changed):
         return TakenIn("unchanged" if last or not known else "deleted" if rows else "forgotten", project)
@@ -49,17 +57,12 @@ def take_in(access: Access, session: str, turns: Sequence[Entry], *, project: st
     return TakenIn("updated" if last else "created", project, len(new))
 
 
-def _placed(access: Access, session: str, turns: list[Entry], *, after: Entry | None) -> list[Entry]:
-    """Number new turns after all that the session ever had, and keep their times from running backwards."""
-    if not turns:
-        return []
-    ever = access.query(Entry).filter(FROM_TRANSCRIPT, session=session)
-    highest = ever.aggregate(highest=Max("position"))["highest"]
+def _place(turns: list[Entry], *, start: int, after: Entry | None) -> None:
+    """Number new turns, and keep their times from running backwards."""
     earliest = after.at if after else next((turn.at for turn in turns if turn.at), timezone.now())
-    for position, turn in enumerate(turns, 0 if highest is None else highest + 1):
+    for position, turn in enumerate(turns, start):
         turn.position = position
         turn.at = earliest = max(turn.at or earliest, earliest)
-    return turns
 
 
 def _grown(turns: Sequence[Entry], stored: dict[str, Entry]) -> dict[Entry, Entry]:

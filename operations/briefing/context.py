@@ -65,9 +65,9 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
         tasks += standing.open_tasks_of_projects(access)
     preferences = standing.preferences(access, room)
     pinned = standing.pinned(access, room)
-    found, warnings = find_pieces(access, query, user_id=user_id, room=room)
     # The start hook asks for the project's name, which is to ask about all of it.
     is_focused = query is not None and fold(query) != project
+    found, warnings = find_pieces(access, query, user_id=user_id, room=room, with_sessions=is_focused)
     memories = standing.memories(access, session=session, user_id=user_id)
     work = standing.recent_work(access, _RECENT_ENTRIES_WITH_A_QUERY if is_focused else _RECENT_ENTRIES)
     turns = standing.turns(access, session=session, user_id=user_id)

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from base.paths import ROOT
+from base.sessions import prose_in
 from base.text import one_line
 from documents.graph.relations import edges_in, live_relations, touching
 from documents.kinds import DocumentKind
@@ -48,7 +49,7 @@ class _Finding(NamedTuple):
 
 
 def find_pieces(
-    access: Access, query: str | None, *, user_id: str, room: int
+    access: Access, query: str | None, *, user_id: str, room: int, with_sessions: bool
 ) -> tuple[list[Piece], list[str]]:
     """Search, and return the pieces with the most useful first, and the search's warnings."""
     if not query:
@@ -58,7 +59,9 @@ def find_pieces(
     most = min(max(room // _USUAL_PIECE_CHARACTERS, _FEWEST), _MOST)
     filters = Filters(project=access.project, user_id=user_id)
     found = find_passages_of_each_kind(access, query, filters, limit=most * 2)
-    hits = _varied(_bearing(found.hits))[:most]
+    hits = _varied(
+        _bearing([hit for hit in found.hits if hit.kind != SESSION or (with_sessions and prose_in(hit.text))])
+    )[:most]
     findings = [
         *(_Finding(worth, _passage(hit)) for worth, hit in hits if hit.kind != EntryKind.LOG),
         *_work(access, [(worth, hit) for worth, hit in hits if hit.kind == EntryKind.LOG]),

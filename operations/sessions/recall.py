@@ -22,7 +22,7 @@ from search.querying.hits import Candidate
 from spaces.access import Access
 
 _CONSIDERED = 6
-_NEARLY_SURE = 0.8
+_NEARLY_SURE = 0.7
 
 
 class RecallArguments(Arguments):

@@ -18,12 +18,13 @@ from search.querying.ranking import Ranking
 from search.stop_words import SMALL_TALK, STOP_WORDS, content_terms
 from spaces.access import Access
 
-SURE = 0.4  # The evidence that makes a confidence of 1.
-WORDS = 0.2  # How much the share of the prompt's words, above or below `SURE`, adds to the nearness.
+SURE = 0.42  # The evidence that makes a confidence of 1.
+WORDS = 0.1  # How much the share of the prompt's words, above or below `SURE`, adds to the nearness.
 DOUBT = 0.1  # What is taken off for an agent's words, and for each shared word that is missing to two.
 
 _START_CHARACTERS, _END_CHARACTERS = 700, 300
 _FLUENT = 0.5
+_SHORT_OF_SURE = 0.9
 _FEWEST_IN_A_TURN = 3
 # In a prompt these are flags, quotations and patterns, and not the operators of a search.
 _OPERATORS = re.compile(r'(?<!\S)-(?=\w)|["“”*]')
@@ -86,7 +87,8 @@ def _judged(hit: Hit, evidence: _Evidence) -> Candidate:
         sureness -= DOUBT
         reason += " An agent said it, which counts for less."
     if shared < needed:
-        return Candidate(hit, 0, f"{reason} It would need {needed} words.")
+        sureness = min(sureness, _SHORT_OF_SURE * SURE) * bool(shared)
+        reason += f" To be sure, it would need {needed} words."
     if hit.kind == SESSION and _says_little(hit.text):
         return Candidate(hit, 0, f"{reason} The turn says too little.")
     return Candidate(hit, max(sureness / SURE, 0), reason)
