@@ -13,6 +13,7 @@ from operations.core.fields import Count, Folder, Label, Metadata, Path, Project
 from operations.core.operation import operation
 from operations.core.paging import SearchLimit
 from operations.core.replies import Omittable, OwnProject, Part, Reply
+from operations.facts.newer import NewerStatement, shown_newer, with_current_facts
 from operations.search_results import with_less_of_the_weak, with_session_titles, without_repetition
 from search.querying.filters import Filters
 from search.querying.hits import Mode, UsedMode
@@ -55,6 +56,9 @@ class Result(Part):
     updated_at: datetime
     actor: str = Field(description="Who wrote it last")
     score: float
+    newer: Annotated[list[NewerStatement], BeforeValidator(shown_newer)] = Field(
+        [], exclude_if=lambda newer: not newer, description="Later statements that seem to change this one"
+    )
 
 
 class SearchReply(Reply):
@@ -67,7 +71,8 @@ class SearchReply(Reply):
 @operation("search", folder_aware=True, project_aware=True, example={"query": "launch plan"})
 def search(access: Access, arguments: SearchArguments) -> SearchReply:
     """Search notes, entities, past sessions, the work log and lasting memories by words and by meaning, best
-    first. Do this before starting a task and before writing something new."""
+    first. Do this before starting a task and before writing something new.
+    A result's `newer` may overrule it."""
     from search.querying.finding import find_items
 
     filters = Filters(
@@ -86,6 +91,7 @@ def search(access: Access, arguments: SearchArguments) -> SearchReply:
         access, arguments.query, filters, mode=arguments.mode, limit=arguments.limit, offset=arguments.offset
     )
     hits = without_repetition(access, with_session_titles(access, found.hits), arguments.query)
+    hits = with_current_facts(access, hits, arguments.query, filters)
     if not arguments.model_fields_set & {"limit", "offset"}:  # A caller who pages gets whole pages.
         hits = with_less_of_the_weak(hits)
     return SearchReply(

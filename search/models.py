@@ -86,6 +86,7 @@ class Passage(models.Model):
     position = models.IntegerField()
     length = models.IntegerField()  # In words.
     digest = models.CharField(max_length=24)
+    written_at = models.DateTimeField()  # An edit elsewhere in its document does not change this.
     context = models.TextField()
     heading = models.TextField()
     text = models.TextField()

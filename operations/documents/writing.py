@@ -20,8 +20,9 @@ from journal.sessions.turns import get_turns
 from operations.core.arguments import COMMA_SEPARATED, KEEP_EMPTY, REST_ONLY, Arguments
 from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName, UserId
 from operations.core.operation import operation
-from operations.core.replies import Reply
+from operations.core.replies import Omittable, Reply
 from operations.documents.entry_paths import entry_id_at, refuse_entry_paths, session_id_at
+from operations.facts.newer import RELATED_HINT, RelatedStatement, related_statements
 from operations.ledger.trash import restore_at
 from search.querying.duplicates import duplicate_warnings
 from spaces.access import Access
@@ -38,6 +39,21 @@ class WriteReply(Reply):
     version: int
     previous_version: int | None
     action: str
+    related: list[RelatedStatement] = Field(
+        [],
+        exclude_if=lambda related: not related,
+        description="Earlier statements that this seems to change or repeat",
+    )
+    hint: Omittable[str] = None
+
+
+def with_related(access: Access, saved: Saved, written: str | None) -> WriteReply:
+    """Make the reply to a write of new text, with the earlier statements that the text bears on."""
+    reply = write_reply(saved)
+    if written and saved.action != Action.UNCHANGED:
+        reply.related = related_statements(access, saved.document.pk, written)
+        reply.hint = RELATED_HINT if reply.related else None
+    return reply
 
 
 def write_reply(saved: Saved) -> WriteReply:
@@ -76,7 +92,8 @@ class WriteArguments(Arguments):
     example={"path": EXAMPLE_PATH, "content": "Use SQLite."},
 )
 def write(access: Access, arguments: WriteArguments) -> WriteReply:
-    """Create a document, replace its content or append to it. Earlier versions are kept."""
+    """Create a document, replace its content or append to it. Earlier versions are kept. If the reply's
+    `related` shows an older statement that this changes, edit it or pass `supersedes`."""
     refuse_entry_paths(access, arguments.path)
     saved = writing.write_document(
         access,
@@ -92,7 +109,7 @@ def write(access: Access, arguments: WriteArguments) -> WriteReply:
         saved.action == Action.UPDATED and arguments.merge_strategy == "replace"
     ):
         saved.warnings.extend(duplicate_warnings(access, saved.document.pk))
-    return write_reply(saved)
+    return with_related(access, saved, arguments.content)
 
 
 class EditArguments(Arguments):
@@ -151,7 +168,7 @@ def edit(access: Access, arguments: EditArguments) -> WriteReply:
         saved = writing.edit_document(
             access, path=path, edit=_text_edit(arguments), expected_version=expected
         )
-    return write_reply(saved)
+    return with_related(access, saved, arguments.content)
 
 
 def _given_fields(arguments: WriteArguments | EditArguments) -> dict[str, Any]:

@@ -27,6 +27,12 @@ def pack(vector: Floats) -> bytes:
     return bytes(np.round(vector * (127 / (np.abs(vector).max() or 1))).astype(np.int8).tobytes())
 
 
+def unpack(data: bytes) -> Floats:
+    """Turn a stored vector back into a unit vector."""
+    numbers = np.frombuffer(data, np.int8)[None]
+    return _centre(numbers, _scales(numbers))
+
+
 class VectorMatrix:
     """One model's vectors for a space, in memory. Its rows line up with the snapshot's passages."""
 

@@ -42,9 +42,10 @@ class Engine(Protocol):
     def indexed(self, space_id: int) -> list[int]:
         """List the id of every passage of the space that the index holds."""
 
-    def find(self, space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[str]:
+    def find(self, space_id: int, lookups: Sequence[Lookup], *, after: int = 0, newest: int = 0) -> list[str]:
         """For each lookup, find the ids above `after` of all matching passages, in any order.
 
+        With `newest`, only that many are given, so that a common term costs no more than a rare one.
         Each answer is one string of ids joined by commas, because a row for each id would cost ten times as
         much as the search.
         """

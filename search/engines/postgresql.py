@@ -40,10 +40,12 @@ def indexed(space_id: int) -> list[int]:
     return [pk for (pk,) in run_sql("SELECT passage_id FROM search_text WHERE space_id = %s", space_id)]
 
 
-def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[str]:
+def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0, newest: int = 0) -> list[str]:
+    # The sum keeps the planner from walking the primary key backwards in search of a rare term.
+    cut = f" ORDER BY passage_id + 0 DESC LIMIT {newest:d}" if newest else ""
     rows = run_sql(
-        "SELECT (SELECT string_agg(passage_id::text, ',') FROM search_text "
-        "WHERE terms @@ asked.query AND passage_id > %s) "
+        "SELECT (SELECT string_agg(passage_id::text, ',') FROM (SELECT passage_id FROM search_text "
+        f"WHERE terms @@ asked.query AND passage_id > %s{cut}) AS found) "
         "FROM unnest(%s::tsquery[]) WITH ORDINALITY AS asked (query, number) ORDER BY asked.number",
         after,
         [_tsquery(space_id, lookup) for lookup in lookups],

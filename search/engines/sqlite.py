@@ -61,11 +61,13 @@ def indexed(space_id: int) -> list[int]:
     return [row_id & _PASSAGE_MASK for (row_id,) in rows]
 
 
-def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0) -> list[str]:
+def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0, newest: int = 0) -> list[str]:
     first, last = _row_range(space_id)
+    cut = f" ORDER BY search_text.rowid DESC LIMIT {newest:d}" if newest else ""
     rows = run_sql(
-        f"SELECT (SELECT group_concat(search_text.rowid & {_PASSAGE_MASK}) FROM search_text "
-        "WHERE search_text MATCH asked.value AND search_text.rowid BETWEEN %s AND %s) "
+        f"SELECT (SELECT group_concat(id & {_PASSAGE_MASK}) "
+        "FROM (SELECT search_text.rowid AS id FROM search_text "
+        f"WHERE search_text MATCH asked.value AND search_text.rowid BETWEEN %s AND %s{cut})) "
         "FROM json_each(%s) AS asked ORDER BY asked.key",
         first + after + 1,
         last,

@@ -127,7 +127,8 @@ def _put_passages(space: Space, records: dict[int, IndexRecord], known_items: li
             if not (same := unused.get((item_id, digest))):
                 words, length = _terms(record, piece, position)
                 place = {"item_id": item_id, "space_id": space.pk, "position": position}
-                new.append({"length": length, "digest": digest, **place, **piece._asdict()})
+                made = {"length": length, "digest": digest, "written_at": record.updated_at}
+                new.append(made | place | piece._asdict())
                 new_terms.append(words)
                 continue
             kept = same.pop()

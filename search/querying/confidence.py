@@ -66,7 +66,10 @@ def _evidence(found: Ranked, ranking: Ranking, passage: int) -> _Evidence:
     _, matches, meaning = ranking
     asked = [term for term in matches.terms if term not in SMALL_TALK and term not in STOP_WORDS]
     shared = [term for term in asked if np.any(matches.terms[term].passages == passage)]
-    share = sum(map(matches.rarity, shared)) / (sum(map(matches.rarity, asked)) or 1)
+    # Without the 1, a word that is found would count for next to nothing in a space with a few notes.
+    share = sum(1 + matches.rarity(term) for term in shared) / (
+        sum(1 + matches.rarity(term) for term in asked) or 1
+    )
     matrix, nearness = found.scope.matrix, None
     if meaning and meaning.fluency > _FLUENT and matrix and matrix.has[found.scope.rows[passage]]:
         nearness = float(meaning.similarities[passage])

@@ -11,18 +11,16 @@ A search takes these steps:
    from the database, and `snippets` picks the part to show.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from base.batches import batches
-from base.prepared import Prepared, Slot
 from search.columns import Floats, Ints, top
 from search.embedding.errors import EmbeddingError, TextRejected
 from search.embedding.loading import loader
-from search.models import Passage
 from search.querying.filters import Filters
-from search.querying.hits import Found, Hit, Mode, UsedMode
+from search.querying.hits import Found, Hit, Mode, UsedMode, read_passages
 from search.querying.query import Query, parse
 from search.querying.ranking import Ranking, rank
 from search.querying.scope import SearchScope
@@ -30,15 +28,8 @@ from search.querying.snippets import snippet
 from spaces.access import Access
 
 _UNFILTERED = Filters()
-_NAMING = ("shelf", "ref", "path", "kind", "title", "tags", "type", "project")
-_SHOWN = (*_NAMING, "updated_at", "actor", "turn", "role")
 _BACKLOG_WARNING_SHARE = 0.05
 _NOT_READY = "the embedding model is not ready yet (`memory serve`, `mcp` and `reindex` download it)"
-_PASSAGES = Prepared(
-    Passage.objects.filter(pk__in=Slot("ids")).values_list(
-        "pk", "heading", "text", *(f"item__{name}" for name in _SHOWN)
-    )
-)
 
 
 class Ranked(NamedTuple):
@@ -135,11 +126,9 @@ def _backlog_warning(scope: SearchScope) -> list[str]:
 def hits_at(scope: SearchScope, query: Query, passages: Ints, scores: Floats) -> list[Hit]:
     """Read the text of some passages, and what a result shows of their items."""
     ids = scope.passage_ids(passages)
-    rows = {pk: rest for batch in batches(ids) for pk, *rest in _PASSAGES.rows(ids=batch)}
-    hits = []
-    for pk, score in zip(ids, scores[passages].tolist(), strict=True):
-        if pk in rows:  # It is missing if it was rewritten during the search.
-            heading, text, *item = rows[pk]
-            shown = dict(zip(_SHOWN, item, strict=True)) | {"heading": heading, "text": text}
-            hits.append(Hit(passage=pk, snippet=snippet(text, query), score=round(score, 4), **shown))
-    return hits
+    read = read_passages(ids)
+    return [
+        replace(read[pk], snippet=snippet(read[pk].text, query), score=round(score, 4))
+        for pk, score in zip(ids, scores[passages].tolist(), strict=True)
+        if pk in read  # It is missing if it was rewritten during the search.
+    ]

@@ -1,11 +1,39 @@
 """The results of a search. They have their own module so that naming their types does not load NumPy."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
 
+from base.batches import batches
+from base.prepared import Prepared, Slot
+from search.models import Passage
+
 Mode = Literal["auto", "keyword", "semantic"]
 UsedMode = Literal["hybrid", "keyword", "semantic"]
+
+_OF_THE_PASSAGE = ("heading", "text", "written_at")
+_OF_THE_ITEM = [
+    "shelf",
+    "ref",
+    "path",
+    "kind",
+    "title",
+    "tags",
+    "type",
+    "project",
+    "updated_at",
+    "actor",
+    "turn",
+    "role",
+    "user_id",
+    "expires_at",
+]
+_PASSAGES = Prepared(
+    Passage.objects.filter(pk__in=Slot("ids")).values_list(
+        "pk", *_OF_THE_PASSAGE, *(f"item__{name}" for name in _OF_THE_ITEM)
+    )
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,10 +53,29 @@ class Hit:
     actor: str  # Who wrote it last.
     turn: int | None
     role: str
+    user_id: str
+    expires_at: datetime | None
     heading: str
     text: str  # The whole passage.
-    snippet: str
-    score: float
+    written_at: datetime  # When this passage was written, which may be long before `updated_at`.
+    snippet: str = ""
+    score: float = 0
+    newer: Sequence["Conflict"] = ()
+
+
+class Conflict(NamedTuple):
+    """A statement, and a later one that seems to change it. Each is the `snippet` of its hit."""
+
+    earlier: Hit
+    later: Hit
+    evidence: float  # From 0, which is just enough.
+
+
+def read_passages(ids: Iterable[int]) -> dict[int, Hit]:
+    """Read passages by their ids, whoever may see them. One that has been rewritten meanwhile is left out."""
+    names = ("passage", *_OF_THE_PASSAGE, *_OF_THE_ITEM)
+    rows = (row for batch in batches(ids) for row in _PASSAGES.rows(ids=batch))
+    return {row[0]: Hit(**dict(zip(names, row, strict=True))) for row in rows}
 
 
 @dataclass(frozen=True)

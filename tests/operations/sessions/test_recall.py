@@ -93,7 +93,7 @@ def test_at_most_three_pieces_fit_the_budget(owner, budget):
         owner.write(f"/notes/{number}", f"Case {number}: the webhook signature check fails on staging. " * 8)
     reply = owner.call("recall", prompt=PROMPT, budget=budget)
     assert len(reply["text"]) <= 4 * budget
-    assert len(reply["sources"]) == reply["text"].count("\n- /notes/") == {80: 1, 375: 3}.get(budget, 0)
+    assert len(reply["sources"]) == reply["text"].count("\n- /notes/") == {80: 2, 375: 3}.get(budget, 0)
 
 
 def test_a_prompt_is_no_query_and_may_be_of_any_length(owner, past):

@@ -1,0 +1,67 @@
+"""Finds, for a search's best results, the later statements that seem to change what they say."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from django.db.models import F
+
+from base.prepared import Prepared, Slot
+from search.facts.pairing import Said, conflicts_among, is_visible, may_bear_on, passages_sharing
+from search.facts.statements import statements_of
+from search.models import Passage
+from search.querying.filters import Filters
+from search.querying.hits import Hit, read_passages
+from search.stop_words import content_terms
+from spaces.access import Access
+
+_CHECKED = 3  # Results, of those that score this share of the best:
+_STRONG = 0.6
+_RIVALS = 8  # Other results that may hold the later statement.
+_ADDED_LATER = Prepared(
+    Passage.objects.filter(item__passages=Slot("passage"), written_at__gt=F("item__passages__written_at"))
+    .order_by("-pk")
+    .values_list("pk")[:6]
+)
+
+
+def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters) -> list[Hit]:
+    """Give the first hits their conflicts as `newer`, the surest first.
+
+    The later statement is looked for among the other hits, in what was added to the same document, and in the
+    passages that share the earlier statement's words, since it may share none with the query.
+    """
+    asked = frozenset(content_terms(query))
+    checked = [
+        Said(hit, max(statements, key=lambda statement: len(statement.terms & asked)))
+        for hit in hits[:_CHECKED]
+        if hit.score >= _STRONG * hits[0].score and (statements := statements_of(hit))
+    ]
+    suspects = passages_sharing(access, checked)
+    for said, ids in zip(checked, suspects, strict=True):
+        if said.hit.written_at < said.hit.updated_at:
+            ids += (pk for (pk,) in _ADDED_LATER.rows(passage=said.hit.passage))
+        ids += (hit.passage for hit in hits[:_RIVALS])
+    known = {hit.passage: hit for hit in hits}
+    read = read_passages({pk for ids in suspects for pk in ids} - known.keys())
+    known |= {pk: hit for pk, hit in read.items() if is_visible(access, filters, hit)}
+    pairs = [
+        (old, new)
+        for old, ids in zip(checked, suspects, strict=True)
+        for pk in dict.fromkeys(ids)
+        if pk in known and may_bear_on(old.hit, known[pk])
+        for new in _said_after(old, known[pk])
+    ]
+    conflicts = conflicts_among(pairs, asked=asked)
+    return [
+        replace(hit, newer=newer)
+        if (newer := [one for one in conflicts if one.earlier.passage == hit.passage])
+        else hit
+        for hit in hits
+    ]
+
+
+def _said_after(old: Said, hit: Hit) -> list[Said]:
+    statements = statements_of(hit)
+    if hit.passage == old.hit.passage:  # What was appended without a heading may have joined the passage.
+        statements = statements[statements.index(old.statement) + 1 :]
+    return [Said(hit, statement) for statement in statements if statement.text not in old.hit.snippet]

@@ -1,0 +1,133 @@
+"""Finds the passages that a statement may conflict with, and judges the pairs. It needs no snapshot."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import replace
+from typing import NamedTuple
+
+from django.utils import timezone
+
+from base.paths import ROOT, is_inside
+from base.prepared import Prepared, Slot
+from search.embedding.loading import loader
+from search.engines import Lookup, Match, engine
+from search.facts.judging import change_evidence
+from search.facts.statements import Statement
+from search.models import AGENT, Shelf, Vector
+from search.querying.filters import Filters
+from search.querying.hits import Conflict, Hit
+from search.stop_words import SMALL_TALK
+from spaces.access import Access
+
+# Where both passages have vectors, their nearness adds from the lowest to the highest of these. It adds
+# nothing without words of change, since a look-alike about another subject is nearest of all.
+NEAR, NEARNESS, LOWEST, HIGHEST = 0.3, 10, -3, 2
+SAID_BY_AN_AGENT = -2
+
+_TERMS, _POSTINGS, _CANDIDATES = 10, 40, 5
+_VECTORS = Prepared(
+    Vector.objects.filter(passage__in=Slot("ids"), model=Slot("model"), claimed_until=None).values_list(
+        "passage", "data"
+    )
+)
+
+
+class Said(NamedTuple):
+    """A statement, with the passage that it stands in."""
+
+    hit: Hit
+    statement: Statement
+
+    def as_hit(self) -> Hit:
+        return replace(self.hit, snippet=self.statement.text, newer=())
+
+
+def passages_sharing(access: Access, wanted: Sequence[Said]) -> list[list[int]]:
+    """For each statement, find the other passages that share the most of its rarest words.
+
+    Of a common word only the newest uses are seen, so this takes as long in a large space as in a small one.
+    """
+    chosen = [
+        sorted(one.statement.all_terms - SMALL_TALK, key=lambda term: (-len(term), term))[:_TERMS]
+        for one in wanted
+    ]
+    terms = list({term for each in chosen for term in each})
+    lookups = [Lookup(Match.ANY, [term]) for term in terms]
+    answers = engine().find(access.space.pk, lookups, newest=_POSTINGS) if terms else []
+    holders = {term: answer.split(",") for term, answer in zip(terms, answers, strict=True) if answer}
+    found = []
+    for said, each in zip(wanted, chosen, strict=True):
+        votes: Counter[str] = Counter()
+        for ids in filter(None, map(holders.get, each)):
+            votes.update(dict.fromkeys(ids, 1000 // (len(ids) + 4)))
+        del votes[str(said.hit.passage)]
+        found.append([int(pk) for pk, _ in votes.most_common(_CANDIDATES)])
+    return found
+
+
+def is_visible(access: Access, filters: Filters, hit: Hit) -> bool:
+    """Say whether a passage that no search has picked may be shown. It goes by project, folder and user."""
+    return (
+        hit.kind not in ("turn", "persona")
+        and all(hit.project in (project, "") for project in (access.project, filters.project) if project)
+        and all(folder == ROOT or is_inside(hit.path, folder) for folder in (access.folder, filters.folder))
+        and (filters.every_user or hit.user_id in ("", filters.user_id))
+        and hit.path != filters.without_session
+        and not (hit.expires_at and hit.expires_at <= timezone.now())
+    )
+
+
+def may_bear_on(earlier: Hit, later: Hit) -> bool:
+    """Say whether one passage is later than another, and holds wherever that one does."""
+    if later.project not in (earlier.project, "") and earlier.project:
+        return False
+    if earlier.path == later.path:
+        return (later.written_at, later.passage) >= (earlier.written_at, earlier.passage)
+    return later.written_at > earlier.written_at
+
+
+def conflicts_among(
+    pairs: Iterable[tuple[Said, Said]], *, asked: Set[str] = frozenset(), least: float = 0
+) -> list[Conflict]:
+    """Judge pairs of an earlier and a later statement. Return those with the least evidence or more, best first."""
+    judged = [(old, new, _evidence(old, new, asked)) for old, new in pairs]
+    judged = [one for one in judged if one[2] >= least - HIGHEST]
+    nearness = nearness_of([(old.hit, new.hit) for old, new, _ in judged])
+    conflicts = []
+    for old, new, evidence in judged:
+        if (
+            old.hit.path != new.hit.path
+            and (near := nearness.get((old.hit.passage, new.hit.passage))) is not None
+        ):
+            evidence += min(max(NEARNESS * (near - NEAR), LOWEST), HIGHEST * new.statement.reports_change)
+        if evidence >= least:
+            conflicts.append(Conflict(old.as_hit(), new.as_hit(), evidence))
+    return sorted(conflicts, key=lambda conflict: -conflict.evidence)
+
+
+def nearness_of(pairs: Sequence[tuple[Hit, Hit]]) -> dict[tuple[int, int], float]:
+    """Compare the vectors of pairs of passages, by their ids. Pairs that lack a vector are left out."""
+    source = loader()
+    if not (pairs and source and (embedder := source.embedder)):
+        return {}
+    from search.embedding.vectors import unpack
+
+    ids = list({hit.passage for pair in pairs for hit in pair})
+    vectors = {pk: unpack(data) for pk, data in _VECTORS.rows(ids=ids, model=embedder.key)}
+    return {
+        (one.passage, other.passage): (float(vectors[one.passage] @ vectors[other.passage]) - embedder.chance)
+        / (1 - embedder.chance)
+        for one, other in pairs
+        if one.passage in vectors and other.passage in vectors
+    }
+
+
+def _evidence(old: Said, new: Said, asked: Set[str]) -> float:
+    in_one_note = old.hit.path == new.hit.path and old.hit.shelf == Shelf.DOCUMENTS
+    is_added = in_one_note and new.hit.written_at > old.hit.written_at
+    # An agent's answer, and a note that was written in one go, list many values that change nothing.
+    if (new.hit.role == AGENT or (in_one_note and not is_added)) and not new.statement.reports_change:
+        return -math.inf
+    evidence = change_evidence(old.statement, new.statement, asked=asked, same_note=is_added)
+    return evidence + SAID_BY_AN_AGENT * (new.hit.role == AGENT or (in_one_note and not is_added))
