@@ -3,7 +3,8 @@
     python -m benchmarks.facts FILE --background FOLDER [--words-only] [--verbose]
 
 Each line of the file is {question, answer, changed, first, later}, where `first` and `later` are the
-arguments of two writes. The background's notes are imported, then every `first` and then every `later` written.
+arguments of two writes. The background's notes are imported, and then
+every `first` is written, and then every `later`.
 """
 
 import argparse

@@ -14,7 +14,7 @@ from spaces.access import Access
 from spaces.projects import in_project_or_general
 
 REVIEWED_PASSAGES = 2000  # The review looks for changes among this many of the newest.
-# The evidence that it takes, where a search result takes 0. A writer sees at a glance whether a hint is right,
+# The evidence that it takes, where a search result takes 0. A writer sees at a glance if a hint is right,
 # and a person's time costs the most.
 WORTH_A_HINT, WORTH_A_REVIEW = -1, 2
 

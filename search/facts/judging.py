@@ -3,13 +3,12 @@
 import math
 import re
 from collections.abc import Set
-from itertools import pairwise
 
 from search.facts.statements import Statement, stems_of
 from search.facts.values import NAME, NUMBER
 from search.stop_words import SMALL_TALK, STOP_WORDS
 
-ENOUGH = 6.0
+ENOUGH = 5.5
 SAME_SUBJECT = 3.5  # Times the share of the earlier one's subject that the later one names.
 TWO_SHARED_WORDS = 2
 SAME_NOTE = 1.5
@@ -18,10 +17,11 @@ NEW_VALUE = 3.5  # Of the same type: a time for a time, an amount of money for a
 NEW_NAME_OR_NUMBER = 2
 WORDS_OF_CHANGE = 2.5
 WORDS_OF_THE_PRESENT = 0.5
-OTHER_SUBJECT = -4
+OTHER_SUBJECT = -6
 MANY_VALUES = -1.8  # Times the logarithm of their number, since one of many matches by chance.
 
 _ALIKE = 0.6
+_UNMISTAKABLE = 7  # Letters.
 _DENIAL = re.compile(r"\b(?:not?|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 
 
@@ -33,10 +33,15 @@ def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_not
     # What a statement is about are the words that it has in common with its title, and with the question.
     subjects = [subject for subject in (old.title_terms & old.terms, asked & old.all_terms) if subject]
     subjects = subjects or [old.all_terms]
-    shares = [len(subject & new.all_terms) / (len(subject) or 1) for subject in subjects]
+    shares = [len(_named_in(new, subject)) / (len(subject) or 1) for subject in subjects]
     subject = frozenset().union(*subjects)
-    types = _types_with_a_new_value(old, new)
-    again = _names_an_old_value(old, new, subject)
+    values = _values_of(old, subject if old.title_terms or asked else set())
+    types = {
+        kind
+        for kind in values
+        if any(one not in old.all_values and one not in old.text for one in new.values.get(kind, ()))
+    }
+    again = any(_is_named(value, new) for each in values.values() for value in each)
     if not (types or new.reports_change or (again and new.stresses_the_present)):
         return -ENOUGH
     if not (shared or types or new.opens_with_change):  # It is in the same note, and about something else.
@@ -48,7 +53,12 @@ def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_not
         + OLD_VALUE_NAMED * again
         + (NEW_VALUE if types - {NAME, NUMBER} else NEW_NAME_OR_NUMBER * bool(types))
         + (WORDS_OF_CHANGE if new.reports_change else WORDS_OF_THE_PRESENT * new.stresses_the_present)
-        + OTHER_SUBJECT * (not same_note and _has_another_subject(old, new, subjects[0]))
+        + OTHER_SUBJECT
+        * (
+            not same_note
+            and not (again and new.reports_change)
+            and _has_another_subject(old, new, subjects[0])
+        )
         + MANY_VALUES * math.log(max(len(new.all_values), 3) / 3)
         - ENOUGH
     )
@@ -69,26 +79,30 @@ def says_the_same(one: Statement, other: Statement, *, is_near: bool = False) ->
     return is_near or 2 * len(one.terms & other.terms) >= _ALIKE * max(len(one.terms) + len(other.terms), 6)
 
 
-def _types_with_a_new_value(old: Statement, new: Statement) -> set[str]:
-    return {
-        kind
-        for kind in old.values.keys() & new.values.keys()
-        if any(value not in old.all_values and value not in old.text for value in new.values[kind])
+def _named_in(statement: Statement, terms: Set[str]) -> set[str]:
+    """Pick the terms that a statement has, also cut short, as "infra" is for "infrastructure"."""
+    starts = tuple(term for term in statement.terms if len(term) > 3)
+    return {term for term in terms if term in statement.all_terms or term.startswith(starts)}
+
+
+def _values_of(old: Statement, subject: Set[str]) -> dict[str, set[str]]:
+    """Give a statement's values by type, without the names and numbers that are part of its subject."""
+    values = {
+        kind: {one for one in all_ if not set(stems_of(one)) <= subject} for kind, all_ in old.values.items()
     }
+    return {kind: kept for kind, kept in values.items() if kept}
 
 
-def _names_an_old_value(old: Statement, new: Statement, subject: Set[str]) -> bool:
-    """Check for "from Celery to …". At the start of a sentence, a name is not recognised as a value."""
-    return any(
-        value in new.all_values or f" {value} " in f" {new.text} "
-        for value in old.all_values
-        if len(value) > 1 and not set(stems_of(value)) <= subject
-    )
+def _is_named(value: str, new: Statement) -> bool:
+    """Check for an old value in "from Celery to …". A short name in lower case may be an ordinary word."""
+    if len(value) >= _UNMISTAKABLE and new.terms.issuperset(stems_of(value)):
+        return True
+    return len(value) > 1 and (value in new.all_values or f" {value} " in f" {new.text} ")
 
 
 def _has_another_subject(old: Statement, new: Statement, subject: Set[str]) -> bool:
     """Tell a look-alike: a part of the old subject is missing, and the new statement has one of its own."""
-    missing = subject - new.all_terms
+    missing = subject - _named_in(new, subject)
     for title in new.terms_of_titles:
         own = title & new.terms
         if missing and own - old.all_terms and (2 * len(own) > len(title) or missing == subject):
@@ -99,8 +113,8 @@ def _has_another_subject(old: Statement, new: Statement, subject: Set[str]) -> b
 def _replaces_a_modifier(old: Statement, new: Statement, subject: Set[str]) -> bool:
     """Check whether one says "staging database" where the other says "production database"."""
     missing = subject - new.all_terms
-    heads = {head for word, head in pairwise(old.words) if word in missing and head in subject}
+    heads = {head for word, head in old.neighbours if word in missing and head in subject}
     return any(
         head in heads and word not in STOP_WORDS and word not in old.all_terms
-        for word, head in pairwise(new.words)
+        for word, head in new.neighbours
     )

@@ -22,7 +22,7 @@ from spaces.access import Access
 
 # Where both passages have vectors, their nearness adds from the lowest to the highest of these. It adds
 # nothing without words of change, since a look-alike about another subject is nearest of all.
-NEAR, NEARNESS, LOWEST, HIGHEST = 0.3, 10, -3, 2
+NEAR, NEARNESS, LOWEST, HIGHEST = 0.25, 10, -3, 2
 SAID_BY_AN_AGENT = -2
 
 _TERMS, _POSTINGS, _CANDIDATES = 10, 40, 5
@@ -90,7 +90,7 @@ def may_bear_on(earlier: Hit, later: Hit) -> bool:
 def conflicts_among(
     pairs: Iterable[tuple[Said, Said]], *, asked: Set[str] = frozenset(), least: float = 0
 ) -> list[Conflict]:
-    """Judge pairs of an earlier and a later statement. Return those with the least evidence or more, best first."""
+    """Judge pairs of an earlier and a later statement. Return those with enough evidence, best first."""
     judged = [(old, new, _evidence(old, new, asked)) for old, new in pairs]
     judged = [one for one in judged if one[2] >= least - HIGHEST]
     nearness = nearness_of([(old.hit, new.hit) for old, new, _ in judged])

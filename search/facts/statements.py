@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from itertools import pairwise
 
 from base.sessions import TOOL_CALL, TOOL_FAILURE
 from search.facts.values import values_in
@@ -19,7 +20,8 @@ _CHANGE = re.compile(
     r"|rais|lower|increas|decreas|reduc|extend|shorten|doubl|halv|bump|improv|adjust|reschedul|postpon|shift"
     r"|dropp|retir|deprecat|remov|abandon|ditch|stopp|cancell?|transferr|reassign|relocat|decommission)ed"
     r"|no longer|no more|not any ?more|instead|from now on|going forward|used to|as of|these days"
-    r"|(?:handed|took|takes|taken|taking|cut) over|shut down|(?:brought|pushed) (?:forward|back)|is gone)\b| -> |→",
+    r"|(?:handed|took|takes|taken|taking|cut) over|shut down|(?:brought|pushed) (?:forward|back)"
+    r"|is gone)\b| -> |→",
     re.IGNORECASE,
 )
 _PRESENT = re.compile(r"\b(?:now|since|today|currently|recently|starting|effective)\b", re.IGNORECASE)
@@ -30,6 +32,7 @@ _NOT_PROSE = re.compile(
 )
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 _PARAGRAPH_END = re.compile(r"\n\s*(?:\n|(?:[-*+]|\d+\.) )")
+_CLAUSE_END = re.compile(r"[.,;:!?] ")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
@@ -45,13 +48,13 @@ class Statement:
         return _LINK_TARGET.sub("]", self.text)
 
     @cached_property
-    def words(self) -> list[str]:
-        """The stems in their order, with the stop words."""
-        return stems_of(self.prose)
+    def neighbours(self) -> list[tuple[str, str]]:
+        """The pairs of stems that stand side by side, with no punctuation between them."""
+        return [pair for clause in _CLAUSE_END.split(self.prose) for pair in pairwise(stems_of(clause))]
 
     @cached_property
     def terms(self) -> frozenset[str]:
-        return frozenset(self.words) - STOP_WORDS
+        return frozenset(stems_of(self.prose)) - STOP_WORDS
 
     @cached_property
     def terms_of_titles(self) -> list[frozenset[str]]:
