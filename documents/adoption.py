@@ -14,6 +14,7 @@ from documents.links.updating import release_former_paths
 from documents.lookup import find_documents
 from documents.models import Action, Document, Version
 from documents.saving import set_revision, touched_document
+from documents.superseding.limits import confined
 from ledger.models import StoreId
 from ledger.recording import record
 from spaces.access import Access
@@ -37,7 +38,9 @@ def adopt_documents(access: Access, histories: Sequence[History]) -> None:
         access.require_write(history.revision.path)
         document = history.document
         document.space = access.space
-        structures.append((document, set_revision(document, history.revision).structure))
+        structures.append(
+            (document, set_revision(document, confined(access, history.revision, None)).structure)
+        )
         kept = history.versions[: settings.MEMORY.max_versions]
         kept[-1].reversal = None
         for version in reversed(kept):

@@ -45,9 +45,8 @@ def derive_attributes(revision: Revision) -> Attributes:
         "type": _one_line(front.get("type"))[:MAX_TYPE_CHARACTERS],
         "metadata": {key: value for key, value in front.items() if not _is_own_field(key, value)},
     }
-    return Attributes(
-        **derived | revision.given, excerpt=_excerpt(structure), structure=structure, warnings=warnings
-    )
+    fields = {name: revision.given.get(name, value) for name, value in derived.items()}
+    return Attributes(**fields, excerpt=_excerpt(structure), structure=structure, warnings=warnings)
 
 
 def aliases_in(structure: Structure) -> list[str]:

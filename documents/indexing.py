@@ -1,7 +1,7 @@
-"""Updates what is derived from documents: the search index, the link tables and the table of entities."""
+"""Updates what is derived from documents: the search index, links, supersessions and entities."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 
@@ -10,20 +10,21 @@ from base.times import in_utc
 from documents.graph.deriving import update_entities
 from documents.kinds import DocumentKind
 from documents.links.updating import update_links
-from documents.markdown.structure import Heading, Structure
+from documents.markdown.structure import Structure
 from documents.models import Document
+from documents.sections import sections_of
+from documents.superseding.updating import update_supersessions
 from search.indexing import index
-from search.indexing.records import IndexRecord, Section
+from search.indexing.records import IndexRecord
 from search.models import Shelf
 from spaces.models import Space
-
-HEADING_CHARACTERS = 200
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def index_documents(space: Space, structures: Mapping[Document, Structure]) -> None:
-    update_links(space, structures)
+    endings = update_links(space, structures)
+    update_supersessions(space, structures, endings)
     update_entities(space, structures)
     index.put(space, [record_of(document, structure) for document, structure in structures.items()])
 
@@ -45,22 +46,8 @@ def record_of(document: Document, structure: Structure) -> IndexRecord:
         dated_at=_dated_at(document),
         sections=None
         if document.trashed or document.kind == DocumentKind.TASK
-        else list(_sections(structure)),
+        else list(sections_of(structure)),
     )
-
-
-def _sections(structure: Structure) -> Iterator[Section]:
-    """Split a document at its headings. Front matter counts as text, so it is found even when invalid."""
-    trail: list[Heading] = []
-    start = 0
-    for heading in (*structure.headings, None):
-        text = structure.content[start : heading.start if heading else None]
-        if trail or text.strip():
-            yield Section(text, tuple(above.text[:HEADING_CHARACTERS] for above in trail))
-        if heading:
-            trail = [*(above for above in trail if above.level < heading.level), heading]
-            # A heading too long to label a passage is searched as text.
-            start = heading.body_start if len(heading.text) <= HEADING_CHARACTERS else heading.start
 
 
 def _dated_at(document: Document) -> datetime | None:

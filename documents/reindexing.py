@@ -10,6 +10,7 @@ from documents.indexing import index_documents, record_of
 from documents.markdown.structure import read_structure
 from documents.models import Document, Link, Name
 from documents.saving import save_differences, set_revision
+from documents.superseding.checking import drop_stray_supersessions, misdeclared
 from search.indexing import index
 from search.indexing.checking import drop_orphans, misindexed, orphans
 from search.models import Shelf
@@ -21,6 +22,8 @@ DOCUMENTS_AT_A_TIME = 100
 
 def reindex_documents(access: Access) -> int:
     """Rebuild each document's derived columns, links and index items. Return the number of documents."""
+    with writing(access.space):
+        drop_stray_supersessions(access.space)
     document_ids = list(access.query(Document).order_by("pk").values_list("pk", flat=True))
     for batch in batches(document_ids, DOCUMENTS_AT_A_TIME):
         with writing(access.space):
@@ -45,8 +48,9 @@ def misindexed_documents(access: Access) -> Iterator[str]:
     """Yield the paths of the documents that the index is wrong about."""
     documents = access.query(Document)
     for batch in batches(list(documents.values_list("pk", flat=True)), DOCUMENTS_AT_A_TIME):
-        records = [record_of(each, read_structure(each.content)) for each in documents.filter(pk__in=batch)]
-        yield from misindexed(access.space, records)
+        structures = {each: read_structure(each.content) for each in documents.filter(pk__in=batch)}
+        yield from misindexed(access.space, [record_of(*pair) for pair in structures.items()])
+        yield from misdeclared(structures)
     for shelf in (Shelf.DOCUMENTS, Shelf.TRASH):
         strays = orphans(access.space, shelf, originals=documents.filter(shelf=shelf))
         yield from strays.values_list("path", flat=True)

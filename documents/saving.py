@@ -1,7 +1,7 @@
 """Saves every change to a document, with its new version, its links, its index and its ledger item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any
 
@@ -23,6 +23,7 @@ from documents.kinds import kind_of
 from documents.links.updating import release_former_paths
 from documents.markdown.structure import Structure
 from documents.models import Action, Document, Version
+from documents.superseding.limits import confined
 from ledger.models import StoreId
 from ledger.recording import Touched, record
 from search.indexing import index
@@ -106,6 +107,8 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
             access.require_write(change.document.path)
         document = change.document or Document(space=access.space, version=0, created_at=now)
         before = current_revision(document) if change.document else None
+        continued = None if change.action == Action.CREATED else before
+        change = replace(change, revision=confined(access, change.revision, continued))
         if before and not differing_fields(before, change.revision):
             results.append(Saved(document, Action.UNCHANGED, document.version))
             continue

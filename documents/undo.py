@@ -11,10 +11,11 @@ from base.batches import batches
 from base.errors import Conflict, NotFound
 from base.paths import path_key
 from documents.attributes import derive_attributes
+from documents.comparing import diff_between
 from documents.graph.following import stop_waiting_for
 from documents.history.merging import merge_values
 from documents.history.reversals import Reversal, Revision, current_revision, differing_fields, reverse
-from documents.history.versions import diff_between, revision_at
+from documents.history.versions import revision_at
 from documents.kinds import kind_of
 from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
@@ -32,7 +33,8 @@ _SAVED_AT_ONCE = 200
 class _Timeline:
     """One document's revisions, which are rebuilt from the newest backwards as an undo asks for them."""
 
-    def __init__(self, document: Document, reversals: dict[int, Reversal | None]) -> None:
+    def __init__(self, access: Access, document: Document, reversals: dict[int, Reversal | None]) -> None:
+        self._access = access
         self.document, self.current = document, current_revision(document)
         self._reversals, self._number, self._revision = reversals, document.version, self.current
         self.oldest_undone: ChangeItem | None = None  # From this item on, no change is to stay.
@@ -71,7 +73,7 @@ class _Timeline:
             action = Action.MOVED if fields == ["path"] else Action.UPDATED
         shown = (Revision(path=one.path, content="") if one.trashed else one for one in (old, new))
         moved = f"rename from {old.path}\nrename to {new.path}\n" if "path" in fields else ""
-        return action.value, moved + diff_between(*shown, old=old.path, new=new.path)
+        return action.value, moved + diff_between(self._access, *shown, old=old.path, new=new.path)
 
     def label(self, state: Revision) -> Label:
         is_current = state.trashed or state is self.current
@@ -184,7 +186,7 @@ def _timelines(access: Access, histories: dict[str, list[ChangeItem]]) -> list[_
         later = Version.objects.filter(document__in=ids, number__gt=number)
         for document_id, later_number, reversal in later.values_list("document", "number", "reversal"):
             reversals[document_id][later_number] = reversal
-    return [_Timeline(documents[pk], reversals[pk]) for pk in map(int, histories) if pk in documents]
+    return [_Timeline(access, documents[pk], reversals[pk]) for pk in map(int, histories) if pk in documents]
 
 
 def _settle_paths(undo: Undo, staying: list[Revert], moving: list[tuple[Revert, _Timeline]]) -> list[Revert]:

@@ -19,6 +19,7 @@ from documents.lookup import find_document, get_document
 from documents.markdown.edits import append
 from documents.models import Action, Document, Version
 from documents.saving import PlannedVersion, Saved, save_change
+from documents.superseding.updating import forget_supersessions
 from ledger.models import StoreId
 from ledger.recording import record_purge
 from search.indexing import index
@@ -63,17 +64,22 @@ def plan_write(
     """Plan a write to a path. A document in the trash there keeps its history, but not its given fields."""
     live = document if document and not document.trashed else None
     kept = {name: value for name, value in live.given.items() if name not in derive} if live else {}
-    revision = Revision(path=live.path if live else path, content=content, given={**kept, **(given or {})})
+    revision = Revision(path=live.path if live else path, content=content, given=_updated(kept, given))
     return PlannedVersion(document, revision, Action.UPDATED if live else Action.CREATED, source)
 
 
 def edit_document(
-    access: Access, *, path: str, edit: Callable[[str], str], expected_version: int | None = None
+    access: Access,
+    *,
+    path: str,
+    edit: Callable[[str], str],
+    given: Mapping[str, Any] | None = None,
+    expected_version: int | None = None,
 ) -> Saved:
     document = _get_for_change(access, path, expected_version)
     content = edit(document.content)
     require_text(content, path=path)
-    return save_change(access, plan_write(document, path=path, content=content))
+    return save_change(access, plan_write(document, path=path, content=content, given=given))
 
 
 def set_fields(
@@ -85,20 +91,29 @@ def set_fields(
     remove_tags: Sequence[str] = (),
     expected_version: int | None = None,
 ) -> Saved:
-    """Change a document's title, tags, type or metadata, and leave its text as it is."""
+    """Change a document's fields, such as its title or tags, and leave its text as it is."""
     document = _get_for_change(access, path, expected_version)
     fields = dict(given or {})
     unwanted = set(map(fold, remove_tags))
     tags = [*fields.get("tags", document.tags), *add_tags]
     fields["tags"] = clean_tags([tag for tag in tags if fold(tag) not in unwanted])
     # A field that has the wanted value already is not set, so it goes on following the text.
-    changed = {name: value for name, value in fields.items() if differs(getattr(document, name), value)}
+    present = document.given | vars(document)
+    changed = {name: value for name, value in fields.items() if differs(present.get(name), value)}
     return save_change(access, plan_write(document, path=path, content=document.content, given=changed))
 
 
-def move_document(access: Access, *, path: str, to: str, expected_version: int | None = None) -> Saved:
+def move_document(
+    access: Access,
+    *,
+    path: str,
+    to: str,
+    given: Mapping[str, Any] | None = None,
+    expected_version: int | None = None,
+) -> Saved:
     document = _get_for_change(access, path, expected_version)
-    return place_revision(access, document, replace(current_revision(document), path=to), Action.MOVED)
+    moved = replace(current_revision(document), path=to, given=_updated(document.given, given))
+    return place_revision(access, document, moved, Action.MOVED)
 
 
 def delete_document(access: Access, *, path: str) -> Saved:
@@ -134,6 +149,7 @@ def purge_document(access: Access, *, path: str) -> str:
         at=timezone.now(),
         path=document.path,
     )
+    forget_supersessions(document)
     forget_entity(access.without_folder_limit(), document)
     record_purge(access, StoreId.DOCUMENTS, {str(document.pk): document.path}, at=purge.at)
     document.delete()
@@ -191,6 +207,11 @@ def require_version(document: Document | None, expected: int | None, *, path: st
         path=path,
         currentVersion=current,
     )
+
+
+def _updated(fields: Mapping[str, Any], given: Mapping[str, Any] | None) -> dict[str, Any]:
+    """Set some fields. None takes one away."""
+    return {name: value for name, value in {**fields, **(given or {})}.items() if value is not None}
 
 
 def _get_for_change(access: Access, path: str, expected_version: int | None = None) -> Document:

@@ -55,6 +55,7 @@ class Result(Part):
     role: str = Field("", exclude_if=lambda role: not role, description="For a session: who said it")
     updated_at: datetime
     actor: str = Field(description="Who wrote it last")
+    superseded_by: Omittable[str] = Field(None, description="The path of what has taken its place")
     score: float
     newer: Annotated[list[NewerStatement], BeforeValidator(shown_newer)] = Field(
         [], exclude_if=lambda newer: not newer, description="Later statements that seem to change this one"
@@ -126,7 +127,7 @@ def passages(access: Access, arguments: PassagesArguments) -> PassagesReply:
     """The passages that answer a question best, whole. Several may come from one document."""
     from search.querying.finding import find_passages
 
-    filters = Filters(project=access.chosen_project(), type=arguments.type)
+    filters = Filters(project=access.chosen_project(), type=arguments.type, current_only=True)
     found = find_passages(access, arguments.query, filters, limit=arguments.limit)
     return PassagesReply(
         passages=[Quotation.model_validate(hit) for hit in with_session_titles(access, found.hits)],

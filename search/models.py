@@ -51,6 +51,11 @@ class Item(models.Model):
         indexes = [
             models.Index(fields=["space", "key"], name="item_by_key"),
             models.Index(fields=["space", "updated_at"], name="item_by_time"),
+            models.Index(
+                fields=["space", "path"],
+                condition=models.Q(shelf=Shelf.ENTRIES.value),
+                name="entry_item_by_path",
+            ),
         ]
 
 
@@ -126,3 +131,34 @@ class Change(models.Model):
 
     class Meta:
         indexes = [models.Index(fields=["space", "id"], name="change_by_space")]
+
+
+class Supersession(models.Model):
+    """One text that a document declares outdated: a document, a section of one, an entry or a session.
+
+    The documents keep these rows. A row stays with the document that it found, through moves and the trash.
+    """
+
+    space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
+    successor = models.BigIntegerField()  # The ref of the document that declares it.
+    opening = models.IntegerField()  # The position of that document's first passage below its front matter.
+
+    # What is declared, as in `documents.superseding.declarations.Declaration`.
+    name = models.TextField()
+    heading = models.TextField()
+    exact = models.BooleanField()
+    within = models.TextField()
+
+    # What that leads to.
+    ending = models.TextField()  # The name's last segment, while a document that arrives may take it over.
+    target = models.BigIntegerField(null=True)  # The ref of a document.
+    entry = models.TextField()  # Or the path of an entry or a session.
+    start = models.IntegerField()  # With a heading: the positions of the section's passages, as a range.
+    stop = models.IntegerField()
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["successor"], name="supersession_by_successor"),
+            models.Index(fields=["target"], name="supersession_by_target"),
+            models.Index(fields=["space", "ending"], name="supersession_by_ending"),
+        ]

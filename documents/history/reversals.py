@@ -20,7 +20,7 @@ CHECKPOINT_EVERY = 256
 
 @dataclass(frozen=True, kw_only=True)
 class Revision:
-    """A document's state at one version. `given` has the title, tags, type and metadata that calls set."""
+    """A document's state at one version. `given` has the fields that calls set, such as the tags."""
 
     path: str
     content: str

@@ -1,11 +1,9 @@
 """Reads a document's earlier versions, and lists the change feed."""
 
-import json
 from datetime import datetime
 
 from django.db.models import Min, Q, QuerySet
 
-from base.diffs import unified_diff
 from base.errors import NotFound
 from base.projects import PROJECTS_FOLDER
 from documents.history.reversals import CHECKPOINT_EVERY, Revision, current_revision, reverse
@@ -42,20 +40,6 @@ def revisions_around(document: Document, version: Version) -> tuple[Revision | N
     return None if version.reversal is None else reverse(after, version.reversal), after
 
 
-def diff_of(document: Document, version: Version) -> str:
-    """Make the unified diff of what a version changed."""
-    before, after = revisions_around(document, version)
-    before = before or Revision(path=after.path, content="")
-    return diff_between(before, after, old=f"version {version.number - 1}", new=f"version {version.number}")
-
-
-def diff_between(before: Revision, after: Revision, *, old: str, new: str) -> str:
-    """Make a unified diff of the content, and then of the title, tags, type and metadata that calls gave."""
-    return unified_diff(before.content, after.content, old_name=old, new_name=new) + unified_diff(
-        _given_lines(before), _given_lines(after), old_name=f"{old} fields", new_name=f"{new} fields"
-    )
-
-
 def list_changes(
     access: Access,
     *,
@@ -88,11 +72,6 @@ def _task_updates(access: Access) -> Q:
     has_its_name = Q(path__iendswith=TASK) | Q(path__iendswith=f"{TASK}.md")
     in_its_place = Q(path__istartswith=TASK) | Q(path__istartswith=f"{PROJECTS_FOLDER}/")
     return has_its_name & in_its_place & Q(action__in=[Action.CREATED, Action.UPDATED], document__in=tasks)
-
-
-def _given_lines(revision: Revision) -> str:
-    fields = sorted(revision.given.items())
-    return "".join(f"{name}: {json.dumps(value, ensure_ascii=False)}\n" for name, value in fields)
 
 
 def _no_such_version(document: Document, number: int) -> NotFound:

@@ -51,6 +51,10 @@ class Resolver:
                 if candidate.role != Name.Role.TITLE:
                     self._by_path[candidate.key] = candidate.document_id
 
+    def at(self, path: str) -> int | None:
+        """Find the id of the document that has this path, or had it last."""
+        return self._by_path.get(path_key(path))
+
     def resolve(self, target: LinkTarget, source: str, former_paths: Sequence[str] = ()) -> int | None:
         """Find the id of the document that a link in the document at `source` leads to.
 
@@ -60,7 +64,7 @@ class Resolver:
             return None
         folders = [folder_of(path) for path in (source, *reversed(former_paths))]
         for path in _exact_paths(target, folders):
-            if document_id := self._by_path.get(path_key(path)):
+            if document_id := self.at(path):
                 return document_id
 
         ending = path_key(posixpath.normpath(join(ROOT, target.text.lstrip("/"))))

@@ -56,12 +56,13 @@ def linked_paths(access: Access, document: Document) -> tuple[list[str], list[st
     return sorted(filter(access.sees, links)), sorted(filter(access.sees, backlinks))
 
 
-def update_links(space: Space, structures: Mapping[Document, Structure]) -> None:
-    """Update the names and links of changed documents, and resolve again the links that this affects."""
+def update_links(space: Space, structures: Mapping[Document, Structure]) -> set[str]:
+    """Update changed documents' names and links, and the links that this affects. Return those endings."""
     endings = _update_names(space, structures)
     mentions = _drop_stale_links(structures)
     _resolve_again(space, endings, moved=[document for document in structures if document.former_paths])
     _add_links(space, mentions)
+    return endings
 
 
 def release_former_paths(space: Space, takers: Sequence[Document]) -> None:

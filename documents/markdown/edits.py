@@ -82,7 +82,7 @@ def find_heading(structure: Structure, name: str) -> Heading:
             "Give its level too, as in `## Risks`, or use replace_text."
         )
     if not matches:
-        raise NotFound(f"There is no heading {name[:200]!r}. {_list_headings(structure.headings)}")
+        raise NotFound(f"There is no heading {name[:200]!r}. {list_headings(structure.headings)}")
     return matches[0]
 
 
@@ -91,7 +91,7 @@ def line_break_of(content: str) -> str:
     return found[0] if found else "\n"
 
 
-def _list_headings(headings: list[Heading]) -> str:
+def list_headings(headings: list[Heading]) -> str:
     listed = ", ".join(f"{'#' * h.level} {h.text[:100]}" for h in headings[:HEADINGS_LISTED])
     more = f" and {len(headings) - HEADINGS_LISTED:,} more" if len(headings) > HEADINGS_LISTED else ""
     return f"The headings are: {listed}{more}." if headings else "The document has no headings."

@@ -15,6 +15,7 @@ from operations.briefing.findings import find_pieces
 from operations.briefing.last_time import last_sessions
 from operations.briefing.layout import BriefingSection, lay_out
 from operations.briefing.repeats import is_told
+from operations.briefing.superseded import Successors
 from operations.core.arguments import REST_ONLY, Arguments
 from operations.core.fields import Limit, Name, ProjectName, Query, UserId, at_most
 from operations.core.operation import operation
@@ -63,8 +64,9 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
     tasks = standing.task(access)
     if not project and (arguments.project or access.default_project) == ALL_PROJECTS:
         tasks += standing.open_tasks_of_projects(access)
-    preferences = standing.preferences(access, room)
-    pinned = standing.pinned(access, room)
+    successors = Successors(access)
+    preferences = successors.among_blocks(standing.preferences(access, room))
+    pinned = successors.among_blocks(standing.pinned(access, room))
     # The start hook asks for the project's name, which is to ask about all of it.
     is_focused = query is not None and fold(query) != project
     found, warnings = find_pieces(access, query, user_id=user_id, room=room, with_sessions=is_focused)
@@ -74,6 +76,7 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
     last_time = last_sessions(
         access, most=1 if is_focused else 3, apart_from={session, arguments.asking_session}
     )
+    memories, work, last_time = map(successors.among_items, (memories, work, last_time))
     sections = [
         BriefingSection("Persona", standing.persona(access, arguments.persona), weight=3),
         BriefingSection("Preferences", preferences, weight=6, least=120),

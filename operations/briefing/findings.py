@@ -57,7 +57,7 @@ def find_pieces(
     from search.querying.finding import find_passages_of_each_kind
 
     most = min(max(room // _USUAL_PIECE_CHARACTERS, _FEWEST), _MOST)
-    filters = Filters(project=access.project, user_id=user_id)
+    filters = Filters(project=access.project, user_id=user_id, current_only=True)
     found = find_passages_of_each_kind(access, query, filters, limit=most * 2)
     hits = _varied(
         _bearing([hit for hit in found.hits if hit.kind != SESSION or (with_sessions and prose_in(hit.text))])

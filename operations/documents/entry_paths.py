@@ -1,5 +1,6 @@
 """Lets the operations on documents recognise and read the paths `entry:<id>` and `session:<id>`."""
 
+from datetime import datetime
 from typing import Any
 
 from base.errors import InvalidArgument, InvalidPath
@@ -67,9 +68,12 @@ def entry_as_document(access: Access, key: str, *, user_id: str) -> dict[str, An
     }
 
 
-def session_as_document(access: Access, session: str, *, turn: int | None, user_id: str) -> dict[str, Any]:
-    """Give a session the fields of a read's reply."""
+def session_as_document(
+    access: Access, session: str, *, turn: int | None, user_id: str, until: datetime | None = None
+) -> dict[str, Any]:
+    """Give a session the fields of a read's reply. With `until`, the turns after that time are left out."""
     turns = get_turns(access, session, user_id=user_id)
+    turns = [turns[0], *(later for later in turns[1:] if not until or later.at <= until)]
     if turn is not None and turn > (last := numbered(turns)[-1][0]):
         raise InvalidArgument(f"This session's last turn is {last}.", path=session_path(session))
     writer = turns[-1].actor.name

@@ -6,8 +6,9 @@ from typing import Annotated
 from pydantic import Field
 
 from base.errors import InvalidArgument
+from documents.comparing import diff_of
 from documents.history.reversals import Revision
-from documents.history.versions import diff_of, get_version, list_changes, revision_at, revisions_around
+from documents.history.versions import get_version, list_changes, revision_at, revisions_around
 from documents.lookup import get_document
 from documents.models import Version
 from operations.core.arguments import Arguments
@@ -55,7 +56,7 @@ def history(access: Access, arguments: HistoryArguments) -> HistoryReply:
         if document is None:
             raise InvalidArgument("`version` needs the document's `path` too.")
         version = get_version(document, arguments.version)
-        return HistoryReply(changes=[_summary(access, version)], diff=diff_of(document, version))
+        return HistoryReply(changes=[_summary(access, version)], diff=diff_of(access, document, version))
 
     before = _read_cursor(arguments.cursor) if arguments.cursor else None
     versions = list_changes(

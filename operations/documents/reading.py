@@ -6,6 +6,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from base.errors import InvalidArgument, NotFound
+from base.times import format_time
+from documents.history.times import version_at
 from documents.history.versions import get_version, revision_at
 from documents.links.updating import linked_paths
 from documents.lookup import get_document
@@ -13,7 +16,7 @@ from documents.markdown import edits
 from documents.models import Document
 from documents.saving import set_revision
 from operations.core.arguments import REST_ONLY, Arguments
-from operations.core.fields import Count, Path, UserId
+from operations.core.fields import Count, Path, Until, UserId
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Reply
 from operations.documents.entry_paths import (
@@ -22,13 +25,16 @@ from operations.documents.entry_paths import (
     session_as_document,
     session_id_at,
 )
+from operations.documents.succession import SupersededSection, succession_of
 from operations.documents.writing import EXAMPLE_PATH
+from search.supersessions import successions
 from spaces.access import Access
 
 
 class ReadArguments(Arguments):
     path: Path
     version: Count | None = None
+    at: Until | None = Field(default=None, description="As it was at this time")
     section: str | None = Field(default=None, description="A heading: read only that section")
     offset: Count = Field(default=0, description="Characters to skip: the last reply's nextOffset")
     turn: Count | None = Field(default=None, description="For a session: start near this turn")
@@ -52,6 +58,9 @@ class ReadReply(Reply):
     updated_by: str
     links: list[str]
     backlinks: list[str]
+    superseded_by: Omittable[str] = Field(None, description="The path of what has taken its place")
+    superseded_sections: Omittable[list[SupersededSection]] = None
+    supersedes: Omittable[list[str]] = None
     next_offset: Omittable[int] = None
 
 
@@ -59,14 +68,17 @@ class ReadReply(Reply):
 def read(access: Access, arguments: ReadArguments) -> ReadReply:
     """Read a document, one of its sections or an earlier version, with its links. Also entry:<id> and
     session:<id>."""
+    if arguments.at and arguments.version is not None:
+        raise InvalidArgument("Give `at` or `version`, not both.", path=arguments.path)
     if key := entry_id_at(access, arguments.path):
-        reply = ReadReply(**entry_as_document(access, key, user_id=arguments.user_id))
+        reply = _happened(access, entry_as_document(access, key, user_id=arguments.user_id), arguments.at)
     elif session := session_id_at(access, arguments.path):
-        reply = ReadReply(
-            **session_as_document(access, session, turn=arguments.turn, user_id=arguments.user_id)
+        fields = session_as_document(
+            access, session, turn=arguments.turn, user_id=arguments.user_id, until=arguments.at
         )
+        reply = _happened(access, fields, arguments.at)
     else:
-        reply = _read_document(access, arguments.path, arguments.version)
+        reply = _read_document(access, arguments)
     if arguments.section:
         reply.content = edits.read_section(reply.content, arguments.section)
     reply.content = reply.content[arguments.offset :]
@@ -74,13 +86,26 @@ def read(access: Access, arguments: ReadArguments) -> ReadReply:
     return reply
 
 
-def _read_document(access: Access, path: str, version: int | None) -> ReadReply:
-    document = get_document(access, path, trashed=version is not None)
+def _happened(access: Access, fields: dict[str, Any], at: datetime | None) -> ReadReply:
+    reply = ReadReply(**fields, superseded_by=successions(access).successor_of(fields["path"]))
+    if at and at < reply.created_at:
+        raise NotFound(
+            f"{reply.path} did not exist yet at {format_time(at)}. It is of {format_time(reply.created_at)}.",
+            path=reply.path,
+        )
+    return reply
+
+
+def _read_document(access: Access, arguments: ReadArguments) -> ReadReply:
+    version, at = arguments.version, arguments.at
+    document = get_document(access, arguments.path, trashed=bool(at) or version is not None)
     links, backlinks = linked_paths(access, document)
+    version = version_at(document, at) if at else version
     if version is not None and version != document.version:
         _rewind(document, version)
     fields = vars(document) | {"type": document.type or None, "source": document.source or None}
-    return ReadReply(**fields, links=links, backlinks=backlinks)
+    succession = succession_of(access, document, section=arguments.section)
+    return ReadReply(**fields, **succession, links=links, backlinks=backlinks)
 
 
 def _rewind(document: Document, number: int) -> None:

@@ -9,6 +9,7 @@ from base.paths import clean_path, join, name_of
 from documents import writing
 from documents.lookup import get_document
 from documents.models import Action
+from documents.superseding.declarations import SUPERSEDES
 from operations.core.arguments import Arguments
 from operations.core.fields import Folder, Path, Tags
 from operations.core.operation import operation
@@ -87,9 +88,10 @@ def duplicate(access: Access, arguments: DuplicateArguments) -> WriteReply:
     """Copy a document to a free path. The copy starts a history of its own."""
     refuse_entry_paths(access, arguments.to)
     original = get_document(access, arguments.path)
+    given = {name: value for name, value in original.given.items() if name != SUPERSEDES or not value}
     try:
         saved = writing.write_document(
-            access, path=arguments.to, content=original.content, given=original.given, expected_version=0
+            access, path=arguments.to, content=original.content, given=given, expected_version=0
         )
     except Conflict as conflict:
         if "currentVersion" not in conflict.details:

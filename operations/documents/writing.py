@@ -22,6 +22,7 @@ from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName,
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Reply
 from operations.documents.entry_paths import entry_id_at, refuse_entry_paths, session_id_at
+from operations.documents.superseding import Superseded, Superseding
 from operations.facts.newer import RELATED_HINT, RelatedStatement, related_statements
 from operations.ledger.trash import restore_at
 from search.querying.duplicates import duplicate_warnings
@@ -77,11 +78,14 @@ class WriteArguments(Arguments):
     metadata: Metadata | None = None
     type: TypeName | None = None
     source: Label | None = None
+    supersedes: Superseded | None = Field(
+        default=None, description="What this outdates: path or path#Heading"
+    )
     merge_strategy: Literal["replace", "append"] = "replace"
     expected_version: ExpectedVersion = None
-    derive: Annotated[list[Literal["title", "tags", "type", "metadata"]], COMMA_SEPARATED, REST_ONLY] = Field(
-        default=[], description="Fields that a call once set and that should follow the content again"
-    )
+    derive: Annotated[
+        list[Literal["title", "tags", "type", "metadata", "supersedes"]], COMMA_SEPARATED, REST_ONLY
+    ] = Field(default=[], description="Fields that a call once set and that should follow the content again")
 
 
 @operation(
@@ -95,16 +99,18 @@ def write(access: Access, arguments: WriteArguments) -> WriteReply:
     """Create a document, replace its content or append to it. Earlier versions are kept. If the reply's
     `related` shows an older statement that this changes, edit it or pass `supersedes`."""
     refuse_entry_paths(access, arguments.path)
+    superseding = Superseding(access, arguments.path, arguments.supersedes)
     saved = writing.write_document(
         access,
         path=arguments.path,
         content=arguments.content,
-        given=_given_fields(arguments),
+        given=_given_fields(arguments) | superseding.given,
         derive=arguments.derive,
         source=arguments.source or "",
         appending=arguments.merge_strategy == "append",
         expected_version=arguments.expected_version,
     )
+    superseding.check(saved)
     if saved.action == Action.CREATED or (
         saved.action == Action.UPDATED and arguments.merge_strategy == "replace"
     ):
@@ -125,6 +131,10 @@ class EditArguments(Arguments):
     remove_tags: Tags = []
     metadata: Metadata | None = None
     type: TypeName | None = None
+    supersedes: Superseded | None = Field(default=None, description="As in memory_write")
+    add_supersedes: Annotated[Superseded, REST_ONLY] = Field(
+        [], description="Keeps what it supersedes already"
+    )
     expected_version: ExpectedVersion = None
 
     def needed(self, name: str) -> str:
@@ -147,27 +157,32 @@ def edit(access: Access, arguments: EditArguments) -> WriteReply:
     refuse_entry_paths(access, arguments.path, arguments.to)
     path, expected = arguments.path, arguments.expected_version
     sets_fields = _given_fields(arguments) or arguments.add_tags or arguments.remove_tags
-    if bool(sets_fields) != (arguments.operation == "set") or (sets_fields and arguments.content):
+    declares = arguments.supersedes is not None or arguments.add_supersedes
+    if (arguments.content or not (sets_fields or declares)) if arguments.operation == "set" else sets_fields:
         raise InvalidArgument(
             "The operation set needs `title`, `tags`, `addTags`, `removeTags`, `metadata` or `type`. "
-            "It takes no `content`, and no other operation takes those.",
+            "It takes no `content`, and no other operation takes those. `supersedes` alone will do too.",
             path=path,
         )
+    superseding = Superseding(access, path, arguments.supersedes, arguments.add_supersedes)
     if arguments.operation == "set":
         saved = writing.set_fields(
             access,
             path=path,
-            given=_given_fields(arguments),
+            given=_given_fields(arguments) | superseding.given,
             add_tags=arguments.add_tags,
             remove_tags=arguments.remove_tags,
             expected_version=expected,
         )
     elif arguments.operation == "move":
-        saved = writing.move_document(access, path=path, to=arguments.needed("to"), expected_version=expected)
+        saved = writing.move_document(
+            access, path=path, to=arguments.needed("to"), given=superseding.given, expected_version=expected
+        )
     else:
         saved = writing.edit_document(
-            access, path=path, edit=_text_edit(arguments), expected_version=expected
+            access, path=path, edit=_text_edit(arguments), given=superseding.given, expected_version=expected
         )
+    superseding.check(saved)
     return with_related(access, saved, arguments.content)
 
 

@@ -69,6 +69,7 @@ def recall(access: Access, arguments: RecallArguments) -> RecallReply:
     filters = Filters(
         project=project_of_call(access, arguments.project, arguments.checkout),
         without_session=session and session_path(session),
+        current_only=True,
     )
     found, warnings = find_candidates(
         access, arguments.prompt, filters, mode=arguments.mode, limit=_CONSIDERED

@@ -3,7 +3,7 @@
 import hashlib
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from search.indexing.records import IndexRecord, Section
@@ -30,10 +30,14 @@ def split_into_passages(record: IndexRecord) -> list[PassageText]:
         return []
     cuts = [
         PassageText(_context(record.title, section), "".join(section.headings[-1:]), text)
-        for section, following in zip(record.sections, [*record.sections[1:], None], strict=False)
-        for text in _texts(section, following)
+        for section, texts in zip(record.sections, texts_by_section(record.sections), strict=True)
+        for text in texts
     ]
     return cuts or [PassageText(_context(record.title, Section("")), "", "")]
+
+
+def texts_by_section(sections: Sequence[Section]) -> list[list[str]]:
+    return [_texts(*pair) for pair in zip(sections, [*sections[1:], None], strict=False)]
 
 
 def _texts(section: Section, following: Section | None) -> list[str]:

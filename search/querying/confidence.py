@@ -53,9 +53,16 @@ def find_candidates(
     passages, _ = best_passages(found.scope, found.scores, limit=limit)
     numbers = dict(zip(found.scope.passage_ids(passages), passages.tolist(), strict=True))
     hits = hits_at(found.scope, found.query, passages, found.scores)
-    return [
-        _judged(hit, _evidence(found, found.ranking, numbers[hit.passage])) for hit in hits
-    ], found.warnings
+    return [_candidate(found, found.ranking, hit, numbers[hit.passage]) for hit in hits], found.warnings
+
+
+def _candidate(found: Ranked, ranking: Ranking, hit: Hit, passage: int) -> Candidate:
+    """Judge a hit. A successor is as sure as the best of the texts in whose place it stands."""
+    judged = [_judged(hit, _evidence(found, ranking, passage))]
+    for superseded in found.stands_for.get(passage, []):
+        _, confidence, reason = _judged(hit, _evidence(found, ranking, superseded))
+        judged.append(Candidate(hit, confidence, f"It stands for a text that it supersedes. {reason}"))
+    return max(judged, key=lambda candidate: candidate.confidence)
 
 
 def _telling(text: str) -> set[str]:

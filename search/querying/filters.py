@@ -27,6 +27,7 @@ class Filters:
     user_id: str = ""  # The search also finds what belongs to this user.
     every_user: bool = False
     without_session: str = ""  # The path of a session to leave out.
+    current_only: bool = False  # What is superseded only brings up its successor, and is no result itself.
 
     def narrow(self, access: Access) -> bool:
         """Say whether `condition`, or a folder token's limit, leaves some items out."""

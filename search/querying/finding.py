@@ -7,10 +7,12 @@ A search takes these steps:
    that pass the filters.
 3. `ranking.rank` scores each of them by adding up `keywords` (BM25), `meaning` (vectors), dates and
    `identifiers`. If the embedding model is off or fails, the search goes on by keyword alone.
-4. `best_passages` keeps each item's best passage and cuts out the page. Only then is the page's text read
+4. `superseding.put_successors_first` lifts what supersedes a match above it.
+5. `best_passages` keeps each item's best passage and cuts out the page. Only then is the page's text read
    from the database, and `snippets` picks the part to show.
 """
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -25,6 +27,7 @@ from search.querying.query import Query, parse
 from search.querying.ranking import Ranking, rank
 from search.querying.scope import SearchScope
 from search.querying.snippets import snippet
+from search.querying.superseding import put_successors_first
 from spaces.access import Access
 
 _UNFILTERED = Filters()
@@ -38,6 +41,7 @@ class Ranked(NamedTuple):
     ranking: Ranking | None  # None if the scope is empty.
     mode: UsedMode
     warnings: list[str]
+    stands_for: Mapping[int, list[int]] = {}  # For a successor's passage, the superseded ones that matched.
 
     @property
     def scores(self) -> Floats:
@@ -94,6 +98,15 @@ def best_passages(scope: SearchScope, scores: Floats, *, limit: int, offset: int
 
 
 def ranked(access: Access, text: str, filters: Filters, mode: Mode) -> Ranked:
+    """Score the passages, with each successor above what it supersedes."""
+    found = _scored(access, text, filters, mode)
+    if not found.ranking:
+        return found
+    lifted = put_successors_first(found.scope, found.query, found.ranking, current_only=filters.current_only)
+    return found._replace(stands_for=lifted)
+
+
+def _scored(access: Access, text: str, filters: Filters, mode: Mode) -> Ranked:
     """Score the passages in the mode that was asked for, or by keyword with a warning if that fails."""
     query = parse(text, in_project=bool(filters.project or access.project))
     source = None if mode == "keyword" else loader()
@@ -128,7 +141,12 @@ def hits_at(scope: SearchScope, query: Query, passages: Ints, scores: Floats) ->
     ids = scope.passage_ids(passages)
     read = read_passages(ids)
     return [
-        replace(read[pk], snippet=snippet(read[pk].text, query), score=round(score, 4))
+        replace(
+            read[pk],
+            snippet=snippet(read[pk].text, query),
+            score=round(score, 4),
+            superseded_by=scope.successions.over(read[pk]),
+        )
         for pk, score in zip(ids, scores[passages].tolist(), strict=True)
         if pk in read  # It is missing if it was rewritten during the search.
     ]

@@ -12,7 +12,7 @@ from search.models import Passage
 Mode = Literal["auto", "keyword", "semantic"]
 UsedMode = Literal["hybrid", "keyword", "semantic"]
 
-_OF_THE_PASSAGE = ("heading", "text", "written_at")
+_OF_THE_PASSAGE = ("position", "heading", "text", "written_at")
 _OF_THE_ITEM = [
     "shelf",
     "ref",
@@ -55,11 +55,13 @@ class Hit:
     role: str
     user_id: str
     expires_at: datetime | None
+    position: int  # The passage's place in its item, from 0.
     heading: str
     text: str  # The whole passage.
     written_at: datetime  # When this passage was written, which may be long before `updated_at`.
     snippet: str = ""
     score: float = 0
+    superseded_by: str | None = None  # The path at the end of the chain that supersedes this passage.
     newer: Sequence["Conflict"] = ()
 
 

@@ -33,6 +33,7 @@ class SearchScope:
         self.snapshot = whole = snapshot.current(access.space.pk, model)
         self.matrix = whole.matrix if embedder else None
         self.layout = whole.layout_of(_passing(access, filters, whole))
+        self.successions = whole.successions(access, self.project)
         self.rows, self.item_of = self.layout.rows, self.layout.item_of
         self.size, self.item_count = len(self.rows), len(self.layout.item_rows)
         self.source_of, self.source_count = self.layout.source_of, len(self.layout.source_lengths)

@@ -5,6 +5,7 @@ import threading
 from collections import OrderedDict, deque
 from collections.abc import Callable, Collection, Iterable
 from copy import copy
+from dataclasses import replace
 from datetime import datetime
 
 import numpy as np
@@ -16,6 +17,8 @@ from search.columns import Columns, Flags, Ints, OutOfOrder
 from search.embedding.vectors import StoredVectors, VectorMatrix, VectorModel, open_vectors
 from search.models import AGENT, SESSION, Item, Passage
 from search.querying.layout import Layout
+from search.supersessions import Successions, load_edges
+from spaces.access import Access
 
 TURN = "turn"
 NOBODY = 0
@@ -48,10 +51,14 @@ class Snapshot:
             dated=float,
         )
         # `item` is a row of the items, and `before` the row of the passage above, or -1.
-        self.passages = Columns(item=np.int32, length=np.float32, before=np.int32, live=bool)
+        self.passages = Columns(
+            item=np.int32, position=np.int32, length=np.float32, before=np.int32, live=bool
+        )
         self.matrix: VectorMatrix | StoredVectors | None = None
         self._layouts: deque[Layout] = deque(maxlen=_RESULTS_KEPT)
         self._selections: deque[tuple[str, Flags]] = deque(maxlen=_RESULTS_KEPT)
+        self.edges = load_edges(space_id)
+        self._successions: deque[tuple[object, Successions]] = deque(maxlen=_RESULTS_KEPT)
         self._load([(Q(space=space_id), Q(space=space_id))])
 
     def catch_up(self) -> bool:
@@ -102,8 +109,17 @@ class Snapshot:
             self._selections.append((name, selection := select()))
         return selection
 
+    def successions(self, access: Access, project: str) -> Successions:
+        """Say what supersedes what for a caller in a project. No other project's document counts there."""
+        view = (access.folder, access.project or project)
+        if (found := dict(list(self._successions)).get(view)) is None:
+            found = Successions(self.edges, replace(access, project=view[1]).sees)
+            self._successions.append((view, found))
+        return found
+
     def _reload(self, item_ids: Collection[int]) -> None:
         self._layouts, self._selections = deque(maxlen=_RESULTS_KEPT), deque(maxlen=_RESULTS_KEPT)
+        self.edges, self._successions = load_edges(self.space_id), deque(maxlen=_RESULTS_KEPT)
         changed = np.zeros(len(self.items), bool)
         changed[self.items.rows_of(np.array(list(item_ids)))] = True
         # A search that is under way must not see an item without its passages, or with half of them.
@@ -147,7 +163,9 @@ class Snapshot:
 
     def _load_passages(self, table: Ints) -> None:
         ids, item_ids, positions, lengths = table[np.lexsort((table[:, 2], table[:, 1]))].T
-        rows = self.passages.put(ids, item=self.items.rows_of(item_ids), length=lengths, live=True)
+        rows = self.passages.put(
+            ids, item=self.items.rows_of(item_ids), position=positions, length=lengths, live=True
+        )
         self.passages["before"][rows] = np.where(positions > 0, np.roll(rows, 1), -1)
 
 

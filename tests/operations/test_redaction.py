@@ -20,6 +20,7 @@ from projects.identities import add_identity, move_identities, note_repository
 from projects.models import IdentityKind
 from search.engines import Lookup, Match, engine
 from search.models import Item, Shelf
+from spaces.models import Token
 from tests.support.agent import Agent
 
 SECRET = "Zq7xKestrel9Wv"
@@ -87,6 +88,12 @@ def plant(owner, person):
     owner.call("remember", content=SECRET, role=SECRET, userId=SECRET)
     owner.call("delete", path=owner.call("add_turn", id=SECRET, role="user", content=SECRET)["path"])
     owner.call("delete", path=owner.call("log", id=f"{SECRET}-purged", name="x")["path"], permanent=True)
+
+    named = [f"{path}#{SECRET}", f"entry:{SECRET}-log"]
+    owner.write("/successor", f"---\nsupersedes: {SECRET}-to-come\n---\nNew.", supersedes=named)
+    limited = Agent(owner.access.space, "limited", folder=f"/{SECRET}-folder")
+    limited.write(f"/{SECRET}-folder/successor", "---\nsupersedes: later\n---\nNew.")
+    Token.objects.filter(actor=limited.access.actor).delete()
 
     folder = add_identity(owner.access, IdentityKind.FOLDER, f"/src/{SECRET}", project="earlier")
     note_repository(owner.access, folder, remote=f"example.com/{SECRET.lower()}", cloned_at=1)

@@ -64,6 +64,7 @@ def run_search(arguments: Namespace) -> None:
     for result in reply["results"]:
         title = " › ".join(dict.fromkeys(filter(None, (result["title"], result["heading"]))))
         title += f" › turn {result['turn']}" if "turn" in result else ""
+        title += f" (superseded by {result['supersededBy']})" if "supersededBy" in result else ""
         lines += [f"{result['path']}  {title}", "    " + " ".join(result["snippet"].split())]
     show(reply, "".join(f"{printable(line)}\n" for line in lines), as_json=arguments.json)
     if not lines and not arguments.json:
@@ -83,6 +84,7 @@ def catch_up() -> None:
 def add_read_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("path", help="like /projects/shop/decisions")
     parser.add_argument("--version", dest="number", type=int, metavar="N", help="an earlier version")
+    parser.add_argument("--at", metavar="TIME", help="as it was then: a time, a day, or an age like 7d")
     parser.add_argument("--section", metavar="HEADING", help="only the section under this heading")
     parser.add_argument("--turn", type=int, metavar="N", help="for a session: start near this turn")
     add_operation_options(parser)
@@ -91,9 +93,15 @@ def add_read_arguments(parser: ArgumentParser) -> None:
 def run_read(arguments: Namespace) -> None:
     path = clean_path(arguments.path)  # In an address, `/` or `..` would lead to another route.
     reply = call(
-        READ, arguments.space, path=path, version=arguments.number, **values_of(arguments, "section", "turn")
+        READ,
+        arguments.space,
+        path=path,
+        version=arguments.number,
+        **values_of(arguments, "at", "section", "turn"),
     )
     show(reply, reply["content"], as_json=arguments.json)
+    if "supersededBy" in reply and not arguments.json:
+        print(printable(f"memory: This is superseded by {reply['supersededBy']}."), file=sys.stderr)
 
 
 def add_write_arguments(parser: ArgumentParser) -> None:
@@ -101,6 +109,12 @@ def add_write_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--append", action="store_true", help="add to the end in place of replacing")
     parser.add_argument(
         "--expected-version", type=int, metavar="N", help="fail unless at this version (0: must not exist)"
+    )
+    parser.add_argument(
+        "--supersedes",
+        action="append",
+        metavar="PATH",
+        help="what it outdates, also as PATH#Heading; repeatable; [] for none",
     )
     for name, summary in WRITE_FIELDS.items():
         parser.add_argument(f"--{name}", help=summary)
@@ -115,6 +129,7 @@ def run_write(arguments: Namespace) -> None:
         content=_standard_input(),
         mergeStrategy="append" if arguments.append else None,
         expectedVersion=arguments.expected_version,
+        supersedes=[] if arguments.supersedes == ["[]"] else arguments.supersedes,
         **values_of(arguments, *WRITE_FIELDS),
     )
     outcome = f"{reply['action'].capitalize()} {reply['path']} (version {reply['version']}).\n"

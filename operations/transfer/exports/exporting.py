@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from base.times import format_time
 from documents.models import Document, Version
+from documents.superseding.limits import visible_given
 from operations.transfer.exports.file_names import FileNames
 from operations.transfer.exports.manifest import DOCUMENTS, header_line, record_line
 from operations.transfer.exports.parts import PARTS
@@ -85,7 +86,7 @@ def _document_record(access: Access, document: Document, name: str | None) -> di
         "source": document.source,
         "lastWriteSource": document.last_write_source,
         "formerPaths": [path for path in document.former_paths if access.sees(path)],
-        "given": document.given,
+        "given": visible_given(access, document.given),
         "content": document.content,
     }
 
@@ -96,6 +97,8 @@ def _version_record(access: Access, document: Document, version: Version) -> dic
         return path if access.sees(path) else document.path
 
     reversal = version.reversal
+    if reversal and "given" in reversal:
+        reversal = reversal | {"given": visible_given(access, reversal["given"])}
     return {
         "number": version.number,
         "action": version.action,

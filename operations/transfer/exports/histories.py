@@ -15,8 +15,10 @@ from documents.adoption import History
 from documents.history.reversals import CHECKPOINT_EVERY, Reversal, Revision
 from documents.models import Document, Version
 from documents.saving import check_size
+from documents.superseding.declarations import under_folder
 from operations.core.arguments import KEEP_EMPTY, Arguments, parse_arguments
-from operations.core.fields import Metadata, Path, Tags, Time
+from operations.core.fields import Folder, Metadata, Path, Tags, Time
+from operations.documents.superseding import Superseded
 from operations.transfer.exports.manifest import ManifestLine
 from operations.transfer.job import ImportJob
 
@@ -42,6 +44,8 @@ class _Given(Arguments):
     tags: Tags = []
     type: Text = ""
     metadata: Metadata = {}
+    supersedes: Superseded = []
+    supersedes_within: dict[str, Folder] = {}
 
 
 class _Reversal(Arguments):
@@ -124,7 +128,7 @@ def _read_document(job: ImportJob, line: ManifestLine) -> ExportedDocument:
             filter(job.access.may_write_at, (imported_path(job, former) for former in record.former_paths))
         ),
     )
-    given = record.given.model_dump(exclude_unset=True)
+    given = under_folder(job.folder, record.given.model_dump(exclude_unset=True))
     revision = Revision(path=path, content=record.content, given=given, trashed=record.trashed)
     return ExportedDocument(History(document, revision, []), record.file, line.where)
 
@@ -158,6 +162,8 @@ def _read_version(job: ImportJob, history: History, line: ManifestLine) -> Versi
         reversal = record.reversal.model_dump(mode="json", exclude_unset=True)
         if "path" in reversal:
             reversal["path"] = placed(reversal["path"])
+        if "given" in reversal:
+            reversal["given"] = under_folder(job.folder, reversal["given"])
     return Version(
         number=record.number,
         action=record.action,
