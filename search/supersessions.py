@@ -8,7 +8,6 @@ from django.db.models import OuterRef, Q, QuerySet, Subquery
 
 from base.prepared import Prepared, Slot
 from search.models import Item, Shelf, Supersession
-from search.querying.hits import Hit
 from spaces.access import Access
 
 Key = int | str  # A document's ref, or the path of an entry or a session.
@@ -82,10 +81,6 @@ class Successions:
         """Give the path at the end of the chain that supersedes a text, or its passage at a position."""
         edges = [*self._replacing(target), *(edge for edge in self.of(target) if position in edge.positions)]
         return self.ends(edges[0])[0].path if edges else None
-
-    def over(self, hit: Hit) -> str | None:
-        """Give the path of what supersedes a passage."""
-        return self.successor_of(hit.path if hit.shelf == Shelf.ENTRIES else hit.ref, hit.position)
 
     def _replacing(self, target: Key) -> list[Edge]:
         return [edge for edge in self.of(target) if not edge.heading]

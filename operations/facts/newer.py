@@ -6,12 +6,14 @@ from datetime import datetime
 
 from pydantic import Field
 
+from base.projects import ALL_PROJECTS
 from operations.core.replies import Omittable, Part
 from operations.facts.dismissals import dismissed
 from search.facts.conflicts import related_to_write
 from search.facts.newer import with_newer
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit
+from search.supersessions import successions
 from spaces.access import Access
 
 MOST_NEWER, MOST_RELATED = 2, 3
@@ -33,12 +35,14 @@ class NewerStatement(RelatedStatement):
 
 
 def with_current_facts(access: Access, hits: Sequence[Hit], query: str, filters: Filters) -> list[Hit]:
-    """Give hits their `newer`: at most two, from different places, and none that someone has dismissed."""
+    """Give hits their `newer`: at most two, from different places, and none that is dismissed or superseded."""
     hits = with_newer(access, hits, query, filters)
     conflicts = [conflict for hit in hits for conflict in hit.newer]
     if not conflicts:
         return hits
     gone = [conflicts[place] for place in dismissed(access, [conflict[:2] for conflict in conflicts])]
+    known = successions(access.narrowed_to(filters.project or ALL_PROJECTS))
+    gone += [conflict for conflict in conflicts if known.successor_of(*conflict.later.place)]
     return [replace(hit, newer=_chosen([one for one in hit.newer if one not in gone])) for hit in hits]
 
 
@@ -58,9 +62,11 @@ def newer_lines(hit: Hit) -> list[str]:
 
 
 def related_statements(access: Access, ref: int, written: str) -> list[RelatedStatement]:
-    return [
-        RelatedStatement.model_validate(hit) for hit in related_to_write(access, ref, written)[:MOST_RELATED]
-    ]
+    if not (hits := related_to_write(access, ref, written)):
+        return []
+    known = successions(access)
+    current = [hit for hit in hits if not known.successor_of(*hit.place)]
+    return [RelatedStatement.model_validate(hit) for hit in current[:MOST_RELATED]]
 
 
 def _chosen(conflicts: Sequence[Conflict]) -> list[Conflict]:

@@ -145,7 +145,7 @@ def hits_at(scope: SearchScope, query: Query, passages: Ints, scores: Floats) ->
             read[pk],
             snippet=snippet(read[pk].text, query),
             score=round(score, 4),
-            superseded_by=scope.successions.over(read[pk]),
+            superseded_by=scope.successions.successor_of(*read[pk].place),
         )
         for pk, score in zip(ids, scores[passages].tolist(), strict=True)
         if pk in read  # It is missing if it was rewritten during the search.

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from base.batches import batches
 from base.prepared import Prepared, Slot
-from search.models import Passage
+from search.models import Passage, Shelf
 
 Mode = Literal["auto", "keyword", "semantic"]
 UsedMode = Literal["hybrid", "keyword", "semantic"]
@@ -63,6 +63,11 @@ class Hit:
     score: float = 0
     superseded_by: str | None = None  # The path at the end of the chain that supersedes this passage.
     newer: Sequence["Conflict"] = ()
+
+    @property
+    def place(self) -> tuple[int | str, int]:
+        """What `Successions.successor_of` knows this passage by."""
+        return self.path if self.shelf == Shelf.ENTRIES else self.ref, self.position
 
 
 class Conflict(NamedTuple):
