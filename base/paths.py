@@ -82,6 +82,11 @@ def is_inside(path: str, folder: str) -> bool:
     return path_key(path).startswith(folder_key(folder))
 
 
+def is_template(path: str) -> bool:
+    """Say whether a note lies in a folder of templates, or is named as one."""
+    return bool(re.search(r"/[\W\d_]*templates?/|[\W_]template\Z", drop_extension(path), re.IGNORECASE))
+
+
 def folder_of(path: str) -> str:
     return path.rpartition("/")[0] or ROOT
 

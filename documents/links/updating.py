@@ -7,7 +7,7 @@ from django.db.models import Q
 
 from base import rows
 from base.batches import batches
-from base.paths import name_of, path_key
+from base.paths import ROOT, name_of, path_key
 from base.prepared import Prepared, Slot
 from documents.attributes import aliases_in
 from documents.links.resolving import Resolver, ending_of
@@ -72,17 +72,21 @@ def release_former_paths(space: Space, takers: Sequence[Document]) -> None:
     for pk, holder_id, key in _FORMER_PATHS.rows(space=space.pk, endings=[*map(name_of, keys)]):
         if key in keys:
             paths = Document.objects.values_list("former_paths", flat=True).get(pk=holder_id)
-            rows.update(Document, holder_id, {"former_paths": [p for p in paths if path_key(p) != key]})
-            rows.delete(Name, "id", [pk])
+            if key in map(path_key, paths):  # Otherwise it is an alias in the text, which stays.
+                rows.update(Document, holder_id, {"former_paths": [p for p in paths if path_key(p) != key]})
+                rows.delete(Name, "id", [pk])
 
 
 def _names_of(document: Document, structure: Structure) -> set[tuple[int, str]]:
     if document.trashed:
         return set()
+    aliases = aliases_in(structure)
+    # An alias that is a whole path, as a merge leaves one, leads here as if the document had lain there.
+    paths = [*document.former_paths, *(alias for alias in aliases if alias.startswith(ROOT))]
     return {
         (Name.Role.PATH, document.key),
-        *((Name.Role.FORMER_PATH, path_key(path)) for path in document.former_paths),
-        *((Name.Role.TITLE, path_key(title)) for title in (document.title, *aliases_in(structure))),
+        *((Name.Role.FORMER_PATH, path_key(path)) for path in paths),
+        *((Name.Role.TITLE, path_key(title)) for title in (document.title, *aliases)),
     }
 
 

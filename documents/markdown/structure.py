@@ -11,7 +11,7 @@ from documents.markdown.front_matter import FrontMatter, read_front_matter
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 # Only the blocks are needed, and the inline rules would take most of the time.
-_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join"])
+BLOCK_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,7 +42,7 @@ def read_structure(content: str) -> Structure:
     start = front_matter.end
     line_starts = [start, *(found.end() for found in LINE_BREAK.finditer(content, start)), len(content)]
     definitions: dict[str, dict[str, dict[str, str]]] = {}
-    tokens = _PARSER.parse(content[start:], definitions)
+    tokens = BLOCK_PARSER.parse(content[start:], definitions)
     headings = [
         Heading(int(token.tag[1]), " ".join(text.content.split()), *(line_starts[n] for n in token.map))
         for token, text in pairwise(tokens)

@@ -1,32 +1,30 @@
 """Warns when a document says nearly the same as another. It compares words, so no write waits for vectors."""
 
 from collections import Counter, defaultdict
-from itertools import pairwise
 
 from base.batches import batches
 from base.prepared import Prepared, Slot
 from base.sql import run_sql
 from search.engines import Lookup, Match, engine
-from search.models import Passage, Shelf
+from search.models import Passage
+from search.querying.likeness import ALIKE, OPENINGS, are_comparable, features_of, likeness
 from search.stop_words import content_terms
 from spaces.access import Access
 
-_OPENING = Passage.objects.filter(item__shelf=int(Shelf.DOCUMENTS), position__lt=16)
 _OWN = Prepared(
-    _OPENING.filter(item__ref=Slot("ref")).order_by("position").values_list("pk", "text", "item__project")
+    OPENINGS.filter(item__ref=Slot("ref")).order_by("position").values_list("pk", "text", "item__project")
 )
 _OWNERS = Prepared(
-    _OPENING.filter(pk__in=Slot("passages")).values_list(
+    OPENINGS.filter(pk__in=Slot("passages")).values_list(
         "pk", "item", "item__ref", "item__path", "item__project"
     )
 )
 _TEXTS = Prepared(
-    _OPENING.filter(item__in=Slot("items")).order_by("item", "position").values_list("item", "text")
+    OPENINGS.filter(item__in=Slot("items")).order_by("item", "position").values_list("item", "text")
 )
 RECENT_PASSAGES = 15_000  # Older ones are not compared, so that a write takes no longer in a large store.
 _PROBES = 4
 _CANDIDATES = 3
-_ALIKE = 0.65
 
 
 def duplicate_warnings(access: Access, ref: int) -> list[str]:
@@ -37,10 +35,7 @@ def duplicate_warnings(access: Access, ref: int) -> list[str]:
 
 
 def _near_duplicates(access: Access, ref: int) -> list[str]:
-    """Find the paths of documents that open with mostly the same words in mostly the same order.
-
-    Two projects may well say the same thing, so a project's document is not compared with another project's.
-    """
+    """Find the paths of documents that open with mostly the same words in mostly the same order."""
     opening = _OWN.rows(ref=ref)
     own = {pk: content_terms(text) for pk, text, _ in opening}
     if not (suspects := _passages_like(access, own)):
@@ -51,13 +46,13 @@ def _near_duplicates(access: Access, ref: int) -> list[str]:
     visible = {
         item: path
         for item, other, path, project in likeliest
-        if other != ref and access.sees(path) and (not own_project or project in (own_project, ""))
+        if other != ref and access.sees(path) and are_comparable(own_project, project)
     }
     others: dict[str, list[str]] = defaultdict(list)
     for item, text in _TEXTS.rows(items=list(visible)[:_CANDIDATES]):
-        others[visible[item]] += content_terms(text)
-    features = _features([term for terms in own.values() for term in terms])
-    return [path for path, terms in others.items() if _likeness(features, _features(terms)) >= _ALIKE]
+        others[visible[item]].append(text)
+    features = features_of(text for _, text, _ in opening)
+    return [path for path, texts in others.items() if likeness(features, features_of(texts)) >= ALIKE]
 
 
 def _passages_like(access: Access, own: dict[int, list[str]]) -> list[int]:
@@ -83,11 +78,3 @@ def _last_too_old(access: Access) -> int:
     """Find the newest passage id that is too old to compare, or 0. It counts rows, as spaces share ids."""
     sql = f"SELECT id FROM {Passage._meta.db_table} WHERE space_id = %s ORDER BY id DESC LIMIT 1 OFFSET %s"
     return next((pk for (pk,) in run_sql(sql, access.space.pk, RECENT_PASSAGES)), 0)
-
-
-def _features(terms: list[str]) -> set[object]:
-    return {*terms, *pairwise(terms)}
-
-
-def _likeness(one: set[object], other: set[object]) -> float:
-    return 2 * len(one & other) / (len(one) + len(other))

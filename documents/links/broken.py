@@ -1,0 +1,128 @@
+"""Finds the links that lead nowhere, and gathers them by what they miss."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from django.db.models import Q
+
+from base.paths import ROOT, folder_key, folder_of, is_template, join, name_of, path_key
+from base.projects import ALL_PROJECTS
+from documents.links.resolving import Resolver
+from documents.lookup import live_documents
+from documents.markdown.mentions import LinkTarget
+from documents.models import Document, Link
+from search.models import Shelf
+from spaces.access import Access
+
+# An entry or a session, a variable of a template, or a file that is not Markdown.
+_NO_NOTE = re.compile(r"\A/?[a-z]+:\S|\{\{|<%|\$\{|\.(?!md\Z)[a-z][a-z0-9]{0,6}\Z", re.IGNORECASE)
+
+
+class Cause(IntEnum):
+    """Why a link leads nowhere, from the likeliest mistake to the least likely."""
+
+    DELETED = 1
+    WRONG_PATH = 2
+    UNWRITTEN = 3  # A bare name in double brackets, which is often meant as a placeholder.
+
+
+class BrokenLink(NamedTuple):
+    source: int
+    path: str
+    target: LinkTarget
+    ending: str
+    sentence: str
+    is_field: bool  # Whether it is the value of a field in the front matter.
+
+
+@dataclass
+class Missing:
+    """What some links lead to in vain."""
+
+    name: str  # A path, or a bare name.
+    cause: Cause
+    links: list[BrokenLink] = field(default_factory=list)
+
+
+def find_missing(access: Access, *, project: str = "") -> list[Missing]:
+    """List the notes that links miss. With a project, only its notes and general ones are read."""
+    by_ending = defaultdict(list)
+    for link in _broken_links(access, project):
+        by_ending[link.ending].append(link)
+    if not by_ending:
+        return []
+    deleted = defaultdict(list)
+    trash = access.query(Document).filter(shelf=Shelf.TRASH).order_by("-updated_at")
+    for path, title in trash.values_list("path", "title"):
+        for name in {name_of(path_key(path)), name_of(path_key(title))}:
+            deleted[name].append((path, title))
+    folders = set(live_documents(access).values_list("folder_key", flat=True).distinct())
+    return [
+        missing
+        for ending, links in by_ending.items()
+        for missing in _gathered(access, links, deleted[ending], folders)
+    ]
+
+
+def _broken_links(access: Access, project: str) -> Iterator[BrokenLink]:
+    """To a limited token, a link to what it cannot see is as broken as any, so that it learns nothing."""
+    leads_nowhere = Q(destination=None)
+    if not access.sees_whole_space:
+        leads_nowhere |= ~Q(destination__in=access.query(Document).values("pk"))
+    sources = access.narrowed_to(project or ALL_PROJECTS).query(Document)
+    links = access.without_folder_limit().query(Link).filter(leads_nowhere)
+    if project or not access.sees_whole_space:
+        links = links.filter(source__in=sources.values("pk"))
+    columns = ("source", "source__path", "text", "relative", "ending", "sentence", "source__metadata")
+    rows = list(links.order_by("source__key", "pk").values_list(*columns))
+    resolver = Resolver(access.space, [] if access.sees_whole_space else (r[4] for r in rows), sees=access.sees)
+    for source, path, text, relative, ending, sentence, metadata in rows:
+        target = LinkTarget(text, relative)
+        if not (is_template(path) or resolver.resolve(target, path)):
+            yield BrokenLink(source, path, target, ending, sentence, sentence.partition(": ")[0] in metadata)
+
+
+def _gathered(
+    access: Access, links: list[BrokenLink], deleted: list[tuple[str, str]], folders: set[str]
+) -> list[Missing]:
+    """Gather links that end alike. One that gives only the end of a path joins one that gives it all."""
+    found: dict[str, Missing] = {}
+    for link in sorted(links, key=lambda link: not _is_whole_path(link.target)):
+        place = _place_of(link)
+        key, is_whole = path_key(place), _is_whole_path(link.target)
+        fitting = (
+            path
+            for path, title in deleted
+            if path_key(path) == key or (not is_whole and (path_key(path).endswith(key) or path_key(title) == key))
+        )
+        if path := next(fitting, None):
+            missing = Missing(path, Cause.DELETED)
+        elif _NO_NOTE.search(link.target.text) or folder_key(place) in folders:
+            continue
+        elif is_whole:
+            if "/../" in place or not access.sees(place):  # It leaves the space, or this token's part of it.
+                continue
+            missing = Missing(place, Cause.WRONG_PATH)
+        elif known := next((one for other, one in found.items() if other.endswith(key)), None):
+            missing = known
+        else:
+            missing = Missing(link.target.text, Cause.WRONG_PATH if "/" in place[1:] else Cause.UNWRITTEN)
+        if not (link.is_field and missing.cause == Cause.UNWRITTEN):  # Vaults use those as labels.
+            found.setdefault(path_key(missing.name), missing).links.append(link)
+    return list(found.values())
+
+
+def _is_whole_path(target: LinkTarget) -> bool:
+    return target.relative or target.text.startswith(ROOT)
+
+
+def _place_of(link: BrokenLink) -> str:
+    """Give the path at which a link looks first. One that lies above the top starts with `/../`."""
+    is_beside = link.target.relative and not link.target.text.startswith(ROOT)
+    path = join(folder_of(link.path) if is_beside else ROOT, link.target.text)
+    return ROOT + posixpath.normpath(path.lstrip("/"))

@@ -1,0 +1,42 @@
+"""Merges one note into another. The caller holds `writing(access.space)`."""
+
+from dataclasses import replace
+
+from base.errors import Conflict
+from base.metadata import clean_tags
+from base.paths import name_of, path_key
+from documents.attributes import aliases_in, derive_attributes
+from documents.markdown.combining import combine
+from documents.markdown.structure import read_structure
+from documents.models import Document
+from documents.saving import Saved, save_change
+from documents.writing import plan_delete, plan_write
+from spaces.access import Access
+
+
+def merge_documents(access: Access, *, kept: Document, other: Document) -> Saved:
+    """Give `kept` all that `other` adds, and its names as aliases, and move `other` to the trash."""
+    content = combine(kept.content, other.content, aliases=_aliases(access, kept, other))
+    plan = plan_write(kept, path=kept.path, content=content)
+    derived = derive_attributes(plan.revision)
+    if derived.structure.front_matter.problem:
+        raise Conflict(
+            f"The front matter of {kept.path} cannot be read, so it cannot take the other note's names. "
+            "Correct it first, or keep the other note.",
+            path=kept.path,
+        )
+    # Tags and metadata that a call has set are not in the text.
+    wanted = {
+        "tags": clean_tags([*derived.tags, *kept.tags, *other.tags]),
+        "metadata": other.given.get("metadata", {}) | derived.metadata,
+    }
+    given = {name: value for name, value in wanted.items() if value != getattr(derived, name)}
+    save_change(access, plan_delete(other))
+    revision = replace(plan.revision, given=plan.revision.given | given)
+    return save_change(access, replace(plan, revision=revision))
+
+
+def _aliases(access: Access, kept: Document, other: Document) -> list[str]:
+    own, theirs = (aliases_in(read_structure(document.content)) for document in (kept, other))
+    is_new_title = path_key(other.title) not in map(path_key, (kept.title, name_of(other.path)))
+    return [*own, other.path, *filter(access.sees, other.former_paths), *[other.title] * is_new_title, *theirs]

@@ -1,0 +1,86 @@
+"""Finds all pairs of documents that say nearly the same, without comparing every one with every other.
+
+Each document gets a MinHash signature, and only those that agree in one band of it are compared.
+"""
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import combinations, pairwise
+
+import numpy as np
+
+from base.batches import batches
+from search.querying.likeness import ALIKE, OPENINGS, are_comparable, features_of, likeness
+from spaces.access import Access
+
+_FEWEST_FEATURES = 7  # Four words. Less is a stub.
+_BANDS, _ROWS = 48, 3  # Two documents that are just alike enough share a band 99 times in 100.
+_FULLY_COMPARED = 12  # In a larger group, each document is compared with the next one only.
+_SIGNATURES_KEPT = 100_000
+
+_FACTORS, _OFFSETS = np.random.default_rng(0).integers(2**64, size=(2, _BANDS * _ROWS, 1), dtype=np.uint64)
+_signatures: dict[int, bytes] = {}  # By the hash of the passages' digests. A stub's is empty.
+
+
+def alike_pairs(access: Access, projects: Mapping[int, str]) -> Iterator[tuple[int, int, float, int]]:
+    """Compare the documents whose projects are given by ref.
+
+    Yield the lower and the higher ref of each pair, their likeness, and how many features they share.
+    """
+    suspects = {
+        (one, other)
+        for group in _groups(_signatures_of(access, projects))
+        for one, other in (combinations(group, 2) if len(group) <= _FULLY_COMPARED else pairwise(group))
+        if are_comparable(projects[one], projects[other])
+    }
+    features = dict(features_by_ref({ref for pair in suspects for ref in pair}))
+    for one, other in sorted(suspects):
+        ours, theirs = features.get(one, set()), features.get(other, set())
+        if (score := likeness(ours, theirs)) >= ALIKE:
+            yield one, other, score, len(ours & theirs)
+
+
+def features_by_ref(refs: Iterable[int]) -> Iterator[tuple[int, set[str]]]:
+    for batch in batches(refs):
+        texts = defaultdict(list)
+        rows = OPENINGS.filter(item__ref__in=batch).order_by("position")
+        for ref, text in rows.values_list("item__ref", "text"):
+            texts[ref].append(text)
+        yield from ((ref, features_of(own)) for ref, own in texts.items())
+
+
+def _signatures_of(access: Access, refs: Mapping[int, str]) -> dict[int, bytes]:
+    """Give the signatures of all but stubs. Only text that this process has not seen yet is read."""
+    digests = defaultdict(list)
+    rows = access.narrow(OPENINGS.filter(item__space=access.space))
+    for ref, position, digest in rows.values_list("item__ref", "position", "digest"):
+        if ref in refs:
+            digests[ref].append((position, digest))
+    keys = {ref: hash(frozenset(own)) for ref, own in digests.items()}
+    found = {ref: _signatures.get(key) for ref, key in keys.items()}
+    if len(_signatures) > _SIGNATURES_KEPT:
+        _signatures.clear()
+    for ref, features in features_by_ref([ref for ref, known in found.items() if known is None]):
+        found[ref] = _signatures[keys[ref]] = _signature(features)
+    return {ref: signature for ref in sorted(found) if (signature := found[ref])}
+
+
+def _signature(features: set[str]) -> bytes:
+    if len(features) < _FEWEST_FEATURES:
+        return b""
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, features)), np.uint64)
+    lowest = (hashes * _FACTORS + _OFFSETS).min(axis=1)
+    return bytes(lowest.reshape(_BANDS, _ROWS).sum(axis=1).tobytes())
+
+
+def _groups(signatures: dict[int, bytes]) -> Iterator[list[int]]:
+    """Yield the refs, in order, of each group of documents that agree in one band."""
+    refs = np.array(list(signatures))
+    for band in np.frombuffer(b"".join(signatures.values()), np.uint64).reshape(-1, _BANDS).T:
+        _, places, counts = np.unique(band, return_inverse=True, return_counts=True)
+        groups = defaultdict(list)
+        shared = counts[places] > 1
+        for place, ref in zip(places[shared].tolist(), refs[shared].tolist(), strict=True):
+            groups[place].append(ref)
+        yield from groups.values()
