@@ -18,7 +18,7 @@ DISMISSED = "dismissed"
 REOPENED = "reopened"
 
 
-class Finding(NamedTuple):
+class Dismissible(NamedTuple):
     """Something that can be dismissed, with the document or entry that it is about."""
 
     digest: str
@@ -26,6 +26,7 @@ class Finding(NamedTuple):
     shelf: int
     ref: int
     path: str
+    project: str
 
 
 def digest_of(*parts: object) -> str:
@@ -50,14 +51,14 @@ def dismissals_about(access: Access, items: QuerySet[Item]) -> QuerySet[Dismissa
     )
 
 
-def dismiss(access: Access, findings: Sequence[Finding]) -> None:
+def dismiss(access: Access, findings: Sequence[Dismissible]) -> None:
     """Dismiss findings. The caller has checked the right to, and holds `writing(access.space)`."""
     for batch in batches(findings):
         known = all_dismissals(access).filter(digest__in=[finding.digest for finding in batch])
         rows = {row.digest: row for row in known}
         new = [
             Dismissal(space=access.space, digest=digest, kind=kind, shelf=shelf, ref=ref, live=False)
-            for digest, kind, shelf, ref, _ in batch
+            for digest, kind, shelf, ref, *_ in batch
             if digest not in rows
         ]
         rows |= {row.digest: row for row in Dismissal.objects.bulk_create(new)}

@@ -46,7 +46,7 @@ class Missing:
 
     name: str  # A path, or a bare name.
     cause: Cause
-    links: list[BrokenLink] = field(default_factory=list)
+    links: list[BrokenLink] = field(default_factory=list)  # One for each linking note.
 
 
 def find_missing(access: Access, *, project: str = "") -> list[Missing]:
@@ -74,10 +74,10 @@ def _broken_links(access: Access, project: str) -> Iterator[BrokenLink]:
     leads_nowhere = Q(destination=None)
     if not access.sees_whole_space:
         leads_nowhere |= ~Q(destination__in=access.query(Document).values("pk"))
-    sources = access.narrowed_to(project or ALL_PROJECTS).query(Document)
+    chosen = access.narrowed_to(project)
     links = access.without_folder_limit().query(Link).filter(leads_nowhere)
-    if project or not access.sees_whole_space:
-        links = links.filter(source__in=sources.values("pk"))
+    if not chosen.sees_whole_space:
+        links = links.filter(source__in=chosen.query(Document).values("pk"))
     columns = ("source", "source__path", "text", "relative", "ending", "sentence", "source__metadata")
     rows = list(links.order_by("source__key", "pk").values_list(*columns))
     resolver = Resolver(access.space, [] if access.sees_whole_space else (r[4] for r in rows), sees=access.sees)
@@ -114,6 +114,9 @@ def _gathered(
             missing = Missing(link.target.text, Cause.WRONG_PATH if "/" in place[1:] else Cause.UNWRITTEN)
         if not (link.is_field and missing.cause == Cause.UNWRITTEN):  # Vaults use those as labels.
             found.setdefault(path_key(missing.name), missing).links.append(link)
+    for missing in found.values():  # A note may link twice, and a definition of a link has no sentence.
+        by_path = {link.path: link for link in sorted(missing.links, key=lambda link: bool(link.sentence))}
+        missing.links = [by_path[path] for path in sorted(by_path)]
     return list(found.values())
 
 

@@ -28,8 +28,18 @@ def combine(kept: str, other: str, *, aliases: Sequence[str]) -> str:
     return as_stored(text, like=kept) if line_break_of(kept) != "\n" else BOM * kept.startswith(BOM) + text
 
 
+def additions(kept: str, other: str) -> list[str]:
+    """List the sentences, list items and blocks of `other` that `kept` lacks."""
+    known = set(map(_words, _all_pieces(as_typed(kept))))
+    return [piece for piece in _all_pieces(as_typed(other)) if _words(piece) not in known]
+
+
+def _all_pieces(content: str) -> Iterator[str]:
+    return (piece for _, text in _sections(read_structure(content)) for piece in _pieces(text))
+
+
 def _combined_body(body: str, theirs: Structure) -> str:
-    known = {_words(piece) for _, text in _sections(read_structure(body)) for piece in _pieces(text)}
+    known = set(map(_words, _all_pieces(body)))
     for heading, text in _sections(theirs):
         added = ""
         for piece in _pieces(text):

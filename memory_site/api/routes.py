@@ -15,6 +15,8 @@ from operations.briefing import context, personas
 from operations.core.operation import run
 from operations.documents import history, listing, reading, task, writing
 from operations.documents.memory_tool import Command, CommandReply, operation_for
+from operations.review import listing as review
+from operations.review import settling
 from operations.gateway import asking
 from operations.graph.reading import graph
 from operations.graph.updating import graph_update
@@ -77,6 +79,8 @@ ROUTES = [
     Route("GET", "/api/trash", trash.list_trash),
     Route("POST", "/api/trash/restore", trash.restore_from_trash),
     Route("POST", "/api/trash/purge", trash.purge_from_trash),
+    Route("GET", "/api/review", review.review),
+    Route("POST", "/api/review/{id}", settling.settle),
     Route("POST", "/api/redact", redaction.redact),
     Route("GET", "/api/index", listing.index),
     Route("GET", "/api/folders", listing.folders),

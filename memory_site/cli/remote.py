@@ -32,6 +32,8 @@ class RemoteServer:
         given = dict(arguments)
         if "{path}" in address:
             address = address.format(path=quote(given.pop("path").lstrip("/")))
+        if "{id}" in address:
+            address = address.format(id=quote(given.pop("id"), safe=""))
         if method in ("GET", "DELETE"):
             request = self._request(method, address, given)
         else:

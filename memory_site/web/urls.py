@@ -3,7 +3,7 @@
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
-from memory_site.web import admin, home, login, projects, search, transfer
+from memory_site.web import admin, home, login, projects, review, search, transfer
 from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import views as graph
@@ -25,6 +25,7 @@ READING = [
     path("palette", search.palette, name="palette"),
     path("search", search.search, name="search"),
     path("tags", lists.tags, name="tags"),
+    path("review", review.review, name="review"),
     path("trash", trash.trash, name="trash"),
     path("changes/<int:id>", feed.change, name="change"),
     path("tree", lists.tree, name="tree"),
@@ -68,6 +69,7 @@ PRIVATE = [
     path("projects/<name>/merge", projects.merge, name="merge_project"),
     path("sessions/delete", removing.delete, name="delete_sessions"),
     path("sessions/forget", removing.forget, name="forget_sessions"),
+    path("review/settle", review.settle, name="settle"),
     path("undo", undo.undo, name="undo"),
     path("settings", tokens.tokens, name="settings"),
     path("settings/revoke", tokens.revoke, name="revoke_token"),

@@ -48,7 +48,7 @@ def stock(owner):
         owner.write(
             path, f"The launch plan: use SQLite. {SECRET} [[welcome]]", mergeStrategy="append", **marks
         )
-    owner.write(f"/{SECRET}/roadmap", "See [[decisions]].")
+    owner.write(f"/{SECRET}/roadmap", "See [[decisions]] and [[unwritten]].")
     owner.write("/personas/reviewer", SECRET, title=SECRET)
     owner.write(f"/memories/{SECRET}.md", SECRET)
     Agent(owner.access.space, "cursor").write(f"/projects/{SECRET}", SECRET)
@@ -80,6 +80,9 @@ def example_for(owner, name):
         example["id"] = owner.call("changes")["changes"][0]["id"] + 1
     if name.endswith("_from_trash"):
         example["ids"] = [item["id"] for item in owner.call("trash")["items"]]
+    if name == "settle":
+        found = owner.call("review")["items"]
+        example["id"] = next(item["id"] for item in found if item.get("target") == "unwritten")
     return example
 
 
@@ -186,7 +189,7 @@ def stock_shop(owner):
     for path in (f"/projects/shop/{SECRET}/{SECRET}", PATH, PATH):
         text = f"The launch plan: use SQLite. {SECRET} [[welcome]] [[checkout]]"
         cursor.write(path, text, mergeStrategy="append", **marks)
-    cursor.write(f"/projects/shop/{SECRET}/roadmap", "See [[decisions]] and [[checkout]].")
+    cursor.write(f"/projects/shop/{SECRET}/roadmap", "See [[decisions]], [[checkout]] and [[unwritten]].")
     cursor.call("task", activeTask=SECRET)
     cursor.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
     for session in ("chat-1", "chat-2"):

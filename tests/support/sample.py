@@ -9,7 +9,6 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from django.contrib.auth.models import User
 
-from dismissals.dismissing import Finding, dismiss
 from operations.access.spaces import set_member
 from operations.core.operation import run
 from operations.sync.at_start import import_knowledge
@@ -95,10 +94,11 @@ def fill():
     guide = upload_source(io.BytesIO(b"# Guide\n\nStart with [[decisions]].\n"), "guide.md")
     _call(tokens[0], "import", {"source": guide, "folder": "/imported"})
     _call(tokens[1], "write", {"path": "/shop/decisions", "content": "Another space's, with OPS-417."})
+    _call(tokens[1], "write", {"path": "/index", "content": "See [[unwritten]]."})
+    _call(tokens[1], "settle", {"id": _call(tokens[1], "review", {})["items"][0]["id"], "action": "dismiss"})
     with TemporaryDirectory() as folder:
         _mirror_files(token_access(tokens[0]), Path(folder))
     _embed(default)
-    dismiss(token_access(tokens[0]), [Finding("digest", "duplicate", 1, 1, "/shop/decisions")])
     return tokens
 
 

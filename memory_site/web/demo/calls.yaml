@@ -287,6 +287,40 @@
   causeIds: [work-2]
   files: [payments/refunds.py]
 
+# A conflict and a duplicate for the review. Its broken link is in the roadmap.
+- agent: codex
+  call: write
+  path: /projects/tidepool/engineering/hosts
+  content: |
+    # Hosts
+
+    ## Staging
+
+    The staging database runs on db-2.tidepool.internal.
+
+    ## Mail
+
+    Reminders are sent through the harbour association's relay.
+- agent: claude-code
+  call: write
+  path: /projects/tidepool/engineering/staging-move
+  content: |
+    # The move of staging
+
+    We moved the staging database from db-2.tidepool.internal to db-5.tidepool.internal, which has more disk.
+- agent: cursor
+  call: write
+  path: /projects/tidepool/notes/restore-steps
+  content: |
+    # Restore steps
+
+    Backups run nightly at 02:00 UTC and are kept for 30 days.
+
+    1. Stop the worker, so that it sends no reminders twice.
+    2. Restore into a **new** database, never over the old one.
+    3. Compare the day's deposits with the payment provider's report.
+    4. Tell the harbour masters which bookings were lost.
+
 # A second project, so that the pages have two to tell apart.
 - agent: cursor
   call: write

@@ -29,6 +29,8 @@ def linked_thing(visit: Visit, label: Label) -> Thing:
     """Show a thing with a link to where it is now. A document in the trash has a page, and an entry none."""
     if label.kind == "project":  # A remote or a folder that names one, which may have been merged since.
         url = visit.url("projects")
+    elif label.kind == "dismissal":
+        url = visit.url("review")
     elif label.path.startswith(ROOT):
         url = visit.url("document", label.path)
     elif label.kind == "session":

@@ -33,6 +33,8 @@ _FATES = {
     "restored": "Comes back",
     "updated": "Changes back",
     "moved": "Moves back",
+    "reopened": "Returns to the review",
+    "dismissed": "Leaves the review",
 }
 _TURNS_FATES = {"deleted": "to the trash", "restored": "back from the trash", "updated": "changed back"}
 _FOLLOWERS_FATES = {"deleted": "Is removed", "restored": "Comes back"}

@@ -1,0 +1,1 @@
+"""The review: finding conflicts, duplicates and broken links, and settling them."""

@@ -1,0 +1,145 @@
+"""Gathers what the review lists: conflicts, duplicates and broken links, each with the most useful first."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from base.paths import is_template, name_of, path_key
+from base.projects import project_of
+from dismissals.dismissing import Dismissible, digest_of, live_digests
+from documents.kinds import DocumentKind
+from documents.links.broken import Missing, find_missing
+from documents.lookup import live_documents
+from operations.facts.dismissals import pair_digest
+from search.models import Shelf
+from search.querying.hits import Hit
+from search.supersessions import successions
+from spaces.access import Access
+
+Kind = Literal["conflict", "duplicate", "broken-link"]
+
+MAX_CONFLICTS = 200
+# More notes than this that resemble one another were made from a template, unless they are long and equal.
+_LARGEST_FAMILY = 8
+_LONG_IN_FEATURES = 40
+_DATE = re.compile(r"(?:19|20)\d\d[-/.]?W?\d\d(?:[-/.]?\d\d)?")
+
+
+@dataclass(frozen=True)
+class Conflicting:
+    earlier: Hit
+    later: Hit
+
+    @property
+    def id(self) -> str:
+        return f"conflict-{pair_digest(self.earlier, self.later)}"
+
+    def dismissibles(self) -> list[Dismissible]:
+        """Describe it by the side that is in a project, if one is, as only that project sees the pair."""
+        side = self.later if self.later.project and not self.earlier.project else self.earlier
+        return [Dismissible(pair_digest(self.earlier, self.later), "conflict", side.shelf, side.ref, side.path, side.project)]
+
+
+@dataclass(frozen=True)
+class Note:
+    ref: int
+    path: str
+    project: str
+
+
+@dataclass(frozen=True)
+class Duplicate:
+    earlier: Note  # The one that was created first.
+    later: Note
+
+    @property
+    def id(self) -> str:
+        return f"duplicate-{self._digest}"
+
+    @property
+    def _digest(self) -> str:
+        return digest_of("duplicate", self.earlier.ref, self.later.ref)
+
+    def dismissibles(self) -> list[Dismissible]:
+        side = self.later if self.later.project else self.earlier
+        return [Dismissible(self._digest, "duplicate", Shelf.DOCUMENTS, side.ref, side.path, side.project)]
+
+
+@dataclass(frozen=True)
+class Broken:
+    missing: Missing
+
+    @property
+    def id(self) -> str:
+        return f"broken-link-{digest_of(path_key(self.missing.name))}"
+
+    def dismissibles(self) -> list[Dismissible]:
+        """Each linking note is dismissed by itself, so that a token decides only for its own notes."""
+        return [
+            Dismissible(digest_of("link", link.source, link.ending), "broken-link", Shelf.DOCUMENTS, link.source, link.path, project_of(link.path))
+            for link in self.missing.links
+        ]
+
+
+Finding = Conflicting | Duplicate | Broken
+
+
+def find_conflicting(access: Access, project: str) -> list[Conflicting]:
+    return []
+
+
+def find_duplicates(access: Access, project: str) -> list[Duplicate]:
+    """Pair each note with the earlier one that it is most like, so that five copies make four pairs."""
+    from search.querying.duplicate_pairs import alike_pairs  # It loads NumPy.
+
+    documents = live_documents(access.narrowed_to(project)).filter(kind=DocumentKind.NOTE)
+    rows = documents.values_list("pk", "path", "project")
+    declared = successions(access)
+    notes = {
+        pk: Note(pk, path, own)
+        for pk, path, own in rows
+        if not (is_template(path) or declared.successor_of(pk))
+    }
+    pairs = [
+        (score, shared, notes[earlier], notes[later])
+        for earlier, later, score, shared in alike_pairs(access, {pk: one.project for pk, one in notes.items()})
+        if not _are_of_different_days(notes[earlier], notes[later])
+        and not any(edge.successor in (earlier, later) for edge in declared.of(earlier) + declared.of(later))
+    ]
+    sizes = _family_sizes([(earlier.ref, later.ref) for *_, earlier, later in pairs])
+    # Short notes are alike by chance more often than long ones.
+    pairs.sort(key=lambda pair: -pair[0] * min(pair[1], _LONG_IN_FEATURES))
+    best: dict[int, Duplicate] = {}
+    for score, shared, earlier, later in pairs:
+        if sizes[later.ref] <= _LARGEST_FAMILY or (score == 1 and shared >= _LONG_IN_FEATURES):
+            best.setdefault(later.ref, Duplicate(earlier, later))
+    gone = set(live_digests(access))
+    return [pair for pair in best.values() if pair.dismissibles()[0].digest not in gone]
+
+
+def find_broken(access: Access, project: str) -> list[Broken]:
+    gone, found = set(live_digests(access)), []
+    for missing in find_missing(access, project=project):
+        links = zip(missing.links, Broken(missing).dismissibles(), strict=True)
+        if left := [link for link, one in links if one.digest not in gone]:
+            found.append(Missing(missing.name, missing.cause, left))
+    return [Broken(one) for one in sorted(found, key=lambda one: (one.cause, -len(one.links), one.name))]
+
+
+def _are_of_different_days(one: Note, other: Note) -> bool:
+    """Daily notes and minutes record different days, however little changes from one to the next."""
+    ours, theirs = (_DATE.findall(note.path) for note in (one, other))
+    return bool(ours and theirs and ours != theirs)
+
+
+def _family_sizes(pairs: list[tuple[int, int]]) -> dict[int, int]:
+    """Count, for each note, the notes that a chain of pairs connects it with, itself included."""
+    families: dict[int, list[int]] = {}
+    for pair in pairs:
+        small, large = sorted((families.setdefault(ref, [ref]) for ref in pair), key=len)
+        if small is not large:
+            large += small
+            families.update(dict.fromkeys(small, large))
+    return {ref: len(family) for ref, family in families.items()}

@@ -1,0 +1,164 @@
+"""The review: a list of what is worth tidying."""
+
+from datetime import datetime
+from typing import Literal
+
+from pydantic import Field
+
+from base.projects import ALL_PROJECTS
+from base.text import one_line
+from documents.links.broken import Cause
+from documents.markdown.combining import additions
+from documents.models import Document
+from operations.core.arguments import Arguments
+from operations.core.fields import Count, ProjectName
+from operations.core.operation import operation
+from operations.core.paging import ListLimit, page_slice
+from operations.core.replies import Omittable, Part, Reply
+from operations.review.findings import (
+    Broken,
+    Conflicting,
+    Duplicate,
+    Finding,
+    Kind,
+    find_broken,
+    find_conflicting,
+    find_duplicates,
+)
+from operations.review.superseding import plan_superseding
+from operations.search_results import with_session_titles
+from search.querying.hits import Hit
+from search.querying.snippets import SNIPPET_CHARACTERS
+from spaces.access import Access
+
+SHOWN_LINKS = 20
+_SHOWN_ADDITIONS = 5
+_CAUSES = {Cause.DELETED: "deleted", Cause.WRONG_PATH: "wrong-path", Cause.UNWRITTEN: "unwritten"}
+
+
+class Side(Part):
+    title: str
+    updated_at: datetime
+    actor: str
+    heading: Omittable[str] = None
+    turn: Omittable[int] = None
+    supersedes: Omittable[str] = Field(
+        None, description="What `supersede` would mark if this side is kept. Left out where it is refused"
+    )
+    needs_note: Omittable[bool] = Field(None, description="Whether `supersede` would copy it to a new note")
+    adds: Omittable[list[str]] = Field(None, description="The first lines of a duplicate that the other lacks")
+    adds_count: Omittable[int] = None
+
+
+class ReviewItem(Part):
+    id: str
+    kind: Kind
+    paths: list[str] = Field(description="The earlier and the later, or the notes that hold a broken link")
+    snippets: list[str] = Field(description="One for each path")
+    sides: list[Side] = Field([], description="One for each path of a pair", exclude_if=lambda sides: not sides)
+    target: Omittable[str] = Field(None, description="What a broken link misses")
+    cause: Omittable[str] = Field(None, description="Why: `deleted`, `wrong-path` or `unwritten`")
+    path_count: Omittable[int] = Field(None, description="With those that `paths` has no room for")
+
+
+class ReviewArguments(Arguments):
+    project: ProjectName = ""
+    kind: Kind | None = None
+    limit: ListLimit = 50
+    offset: Count = 0
+
+
+class ReviewReply(Reply):
+    items: list[ReviewItem]
+    total: int
+    counts: dict[Kind, int] = Field(description="Of each kind, whichever `kind` was asked for")
+
+
+@operation("review", folder_aware=True, project_aware=True)
+def review(access: Access, arguments: ReviewArguments) -> ReviewReply:
+    """What is worth tidying, the most useful first: statements that seem to conflict, notes that say nearly
+    the same, and links that lead nowhere."""
+    conflicts = find_conflicting(access, arguments.project)
+    # Two notes that differ in one fact are alike too, but merging them would keep both versions of it.
+    opposed = {frozenset((pair.earlier.path, pair.later.path)) for pair in conflicts}
+    duplicates = find_duplicates(access, arguments.project)
+    by_kind: dict[Kind, list[Finding]] = {
+        "conflict": [*conflicts],
+        "duplicate": [pair for pair in duplicates if {pair.earlier.path, pair.later.path} not in opposed],
+        "broken-link": [*find_broken(access, arguments.project)],
+    }
+    findings = [one for kind, own in by_kind.items() if arguments.kind in (None, kind) for one in own]
+    page = findings[page_slice(arguments)]
+    refs = [note.ref for one in page if isinstance(one, Duplicate) for note in (one.earlier, one.later)]
+    documents = access.query(Document).in_bulk(refs)
+    return ReviewReply(
+        items=[item for one in page if (item := _item(access, one, documents))],
+        total=len(findings),
+        counts={kind: len(own) for kind, own in by_kind.items()},
+    )
+
+
+def _item(access: Access, finding: Finding, documents: dict[int, Document]) -> ReviewItem | None:
+    if isinstance(finding, Conflicting):
+        return _conflict(access, finding)
+    if isinstance(finding, Broken):
+        return _broken_link(finding)
+    earlier, later = documents.get(finding.earlier.ref), documents.get(finding.later.ref)
+    if not (earlier and later):  # One has just been purged.
+        return None
+    return ReviewItem(
+        id=finding.id,
+        kind="duplicate",
+        paths=[earlier.path, later.path],
+        snippets=[earlier.excerpt, later.excerpt],
+        sides=[_note_side(earlier, later), _note_side(later, earlier)],
+    )
+
+
+def _conflict(access: Access, finding: Conflicting) -> ReviewItem:
+    earlier, later = with_session_titles(access, [finding.earlier, finding.later])
+    return ReviewItem(
+        id=finding.id,
+        kind="conflict",
+        paths=[earlier.path, later.path],
+        snippets=[earlier.snippet, later.snippet],
+        sides=[_statement_side(access, earlier, later), _statement_side(access, later, earlier)],
+    )
+
+
+def _statement_side(access: Access, hit: Hit, other: Hit) -> Side:
+    plan = plan_superseding(access, kept=hit, outdated=other)
+    return Side(
+        title=hit.title,
+        updated_at=hit.updated_at,
+        actor=hit.actor,
+        heading=hit.heading if hit.heading not in ("", hit.title) else None,
+        turn=hit.turn,
+        supersedes=plan and plan.target,
+        needs_note=plan and plan.needs_note,
+    )
+
+
+def _note_side(note: Document, other: Document) -> Side:
+    added = additions(other.content, note.content)
+    return Side(
+        title=note.title,
+        updated_at=note.updated_at,
+        actor=note.updated_by,
+        supersedes=other.path,
+        adds=[one_line(piece, SNIPPET_CHARACTERS) for piece in added[:_SHOWN_ADDITIONS]],
+        adds_count=len(added),
+    )
+
+
+def _broken_link(finding: Broken) -> ReviewItem:
+    links = finding.missing.links
+    return ReviewItem(
+        id=finding.id,
+        kind="broken-link",
+        paths=[link.path for link in links[:SHOWN_LINKS]],
+        snippets=[link.sentence for link in links[:SHOWN_LINKS]],
+        target=finding.missing.name,
+        cause=_CAUSES[finding.missing.cause],
+        path_count=len(links),
+    )

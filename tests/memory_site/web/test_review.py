@@ -1,0 +1,59 @@
+"""The review page."""
+
+import pytest
+from django.test import Client
+
+from tests.support.crawling import values_in
+from tests.support.review import BACKUPS, items, listed
+
+
+@pytest.fixture
+def pair(owner):
+    for name in "ab":
+        owner.write(f"/projects/shop/{name}", f"{BACKUPS}<b>{name}</b>")
+
+
+def test_an_empty_review_says_so(person):
+    assert "Nothing to review" in person.get("/review").text
+
+
+def test_the_filters_narrow_the_list_and_a_reader_gets_no_buttons(pair, person, reader):
+    assert len(values_in(person.get("/review?project=shop&kind=duplicate"), "id")) == 1
+    assert "Nothing to review in blog" in person.get("/review?project=blog").text
+    assert "Nothing more here" in person.get("/review?kind=conflict").text
+    shown = reader.get("/review").text
+    assert "&lt;b&gt;a" in shown
+    assert "Merge into this" not in shown
+
+
+@pytest.mark.parametrize("action", ["merge earlier", "supersede later", "dismiss"])
+def test_a_click_can_be_undone_and_a_second_one_is_explained(pair, owner, person, action):
+    form = {"id": items(owner)[0]["id"], "action": action, "next": "/review?project=shop"}
+    done = person.post("/review/settle", form, follow=True)
+    assert (done.redirect_chain[-1][0], listed(owner)) == ("/review?project=shop", [])
+    assert "settled already" in person.post("/review/settle", form, follow=True).text
+    [change] = values_in(done, "changeIds")
+    assert [person.get(page).status_code for page in ("/", f"/undo?changeIds={change}")] == [200, 200]
+    person.post("/undo", {"changeIds": change})
+    assert len(listed(owner)) == 1
+
+
+def test_the_demo_has_each_kind(db, configure):
+    configure(demo=True)
+    shown = Client().get("/demo/review").text
+    assert [shown.count(f">{kind}</span>") for kind in ("Conflict", "Duplicate", "Broken link")] == [1, 1, 1]
+
+
+def test_a_pair_is_side_by_side_or_stacked_and_is_merged_with_one_click(tab):
+    for name in "ab":
+        tab.api.put(f"/api/documents/{name}", json={"content": BACKUPS})
+    page = tab.page
+    page.goto("/review")
+    tab.check_accessibility()
+    for width, axis in ((1280, "y"), (375, "x")):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert len({side.bounding_box()[axis] for side in page.locator(".pair > section").all()}) == 1
+    page.get_by_role("button", name="Merge into this").first.click()
+    page.get_by_role("heading", name="Nothing to review").wait_for()
+    page.get_by_role("button", name="Undo").click()
+    page.locator(".pair").wait_for()
