@@ -10,6 +10,7 @@ from documents.markdown.combining import combine
 from documents.markdown.structure import read_structure
 from documents.models import Document
 from documents.saving import Saved, save_change
+from documents.superseding.declarations import SUPERSEDES, WITHIN
 from documents.writing import plan_delete, plan_write
 from spaces.access import Access
 
@@ -31,6 +32,10 @@ def merge_documents(access: Access, *, kept: Document, other: Document) -> Saved
         "metadata": other.given.get("metadata", {}) | derived.metadata,
     }
     given = {name: value for name, value in wanted.items() if value != getattr(derived, name)}
+    if inherited := other.given.get(SUPERSEDES):
+        given[SUPERSEDES] = list(dict.fromkeys([*kept.given.get(SUPERSEDES, []), *inherited]))
+    if folders := other.given.get(WITHIN):
+        given[WITHIN] = folders | kept.given.get(WITHIN, {})
     save_change(access, plan_delete(other))
     revision = replace(plan.revision, given=plan.revision.given | given)
     return save_change(access, replace(plan, revision=revision))
@@ -39,4 +44,10 @@ def merge_documents(access: Access, *, kept: Document, other: Document) -> Saved
 def _aliases(access: Access, kept: Document, other: Document) -> list[str]:
     own, theirs = (aliases_in(read_structure(document.content)) for document in (kept, other))
     is_new_title = path_key(other.title) not in map(path_key, (kept.title, name_of(other.path)))
-    return [*own, other.path, *filter(access.sees, other.former_paths), *[other.title] * is_new_title, *theirs]
+    return [
+        *own,
+        other.path,
+        *filter(access.sees, other.former_paths),
+        *[other.title] * is_new_title,
+        *theirs,
+    ]

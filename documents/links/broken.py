@@ -11,7 +11,6 @@ from typing import NamedTuple
 from django.db.models import Q
 
 from base.paths import ROOT, folder_key, folder_of, is_template, join, name_of, path_key
-from base.projects import ALL_PROJECTS
 from documents.links.resolving import Resolver
 from documents.lookup import live_documents
 from documents.markdown.mentions import LinkTarget
@@ -80,7 +79,9 @@ def _broken_links(access: Access, project: str) -> Iterator[BrokenLink]:
         links = links.filter(source__in=chosen.query(Document).values("pk"))
     columns = ("source", "source__path", "text", "relative", "ending", "sentence", "source__metadata")
     rows = list(links.order_by("source__key", "pk").values_list(*columns))
-    resolver = Resolver(access.space, [] if access.sees_whole_space else (r[4] for r in rows), sees=access.sees)
+    resolver = Resolver(
+        access.space, [] if access.sees_whole_space else (r[4] for r in rows), sees=access.sees
+    )
     for source, path, text, relative, ending, sentence, metadata in rows:
         target = LinkTarget(text, relative)
         if not (is_template(path) or resolver.resolve(target, path)):
@@ -98,7 +99,8 @@ def _gathered(
         fitting = (
             path
             for path, title in deleted
-            if path_key(path) == key or (not is_whole and (path_key(path).endswith(key) or path_key(title) == key))
+            if path_key(path) == key
+            or (not is_whole and (path_key(path).endswith(key) or path_key(title) == key))
         )
         if path := next(fitting, None):
             missing = Missing(path, Cause.DELETED)

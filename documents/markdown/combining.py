@@ -22,7 +22,9 @@ def combine(kept: str, other: str, *, aliases: Sequence[str]) -> str:
     fields, differing = _combined_fields(ours, theirs, aliases)
     body = _combined_body(ours.content[ours.front_matter.end :], theirs)
     if differing:
-        body = append(body, f"The merged note had other values for these fields:\n\n````yaml\n{differing}````\n")
+        body = append(
+            body, f"The merged note had other values for these fields:\n\n````yaml\n{differing}````\n"
+        )
     text = f"---\n{fields}---\n{body}"
     # A text of one line has no line ending to go by.
     return as_stored(text, like=kept) if line_break_of(kept) != "\n" else BOM * kept.startswith(BOM) + text

@@ -15,8 +15,6 @@ from operations.briefing import context, personas
 from operations.core.operation import run
 from operations.documents import history, listing, reading, task, writing
 from operations.documents.memory_tool import Command, CommandReply, operation_for
-from operations.review import listing as review
-from operations.review import settling
 from operations.gateway import asking
 from operations.graph.reading import graph
 from operations.graph.updating import graph_update
@@ -24,6 +22,8 @@ from operations.journal import log, log_reports, memories
 from operations.ledger import changes, trash, undo
 from operations.projects import listing as projects
 from operations.projects import merging, naming
+from operations.review import listing as review
+from operations.review import settling
 from operations.sessions import conversations, forgetting, recall, transcripts
 from spaces.access import Access
 

@@ -7,8 +7,7 @@ from memory_site.web.frame.forms import Pager, attempt, text_in, texts_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page, redirect
 from memory_site.web.login import next_address
-from operations.review import listing
-from operations.review import settling
+from operations.review import listing, settling
 
 SHOWN_ITEMS = 20
 _TABS = {"conflict": "Conflicts", "duplicate": "Duplicates", "broken-link": "Broken links"}

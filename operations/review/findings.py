@@ -1,26 +1,28 @@
 """Gathers what the review lists: conflicts, duplicates and broken links, each with the most useful first."""
 
 import re
-from collections import Counter, defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from base.paths import is_template, name_of, path_key
+from search.supersessions import successions
+
+from base.batches import batches
+from base.paths import is_template, path_key
 from base.projects import project_of
 from dismissals.dismissing import Dismissible, digest_of, live_digests
 from documents.kinds import DocumentKind
 from documents.links.broken import Missing, find_missing
 from documents.lookup import live_documents
 from operations.facts.dismissals import pair_digest
-from search.models import Shelf
+from search.facts.conflicts import find_conflicts
+from search.models import Passage, Shelf
+from search.querying.filters import Filters
 from search.querying.hits import Hit
-from search.supersessions import successions
 from spaces.access import Access
 
 Kind = Literal["conflict", "duplicate", "broken-link"]
 
-MAX_CONFLICTS = 200
+_CONFLICTS_READ = 5000  # With those that are settled.
 # More notes than this that resemble one another were made from a template, unless they are long and equal.
 _LARGEST_FAMILY = 8
 _LONG_IN_FEATURES = 40
@@ -39,7 +41,16 @@ class Conflicting:
     def dismissibles(self) -> list[Dismissible]:
         """Describe it by the side that is in a project, if one is, as only that project sees the pair."""
         side = self.later if self.later.project and not self.earlier.project else self.earlier
-        return [Dismissible(pair_digest(self.earlier, self.later), "conflict", side.shelf, side.ref, side.path, side.project)]
+        return [
+            Dismissible(
+                pair_digest(self.earlier, self.later),
+                "conflict",
+                side.shelf,
+                side.ref,
+                side.path,
+                side.project,
+            )
+        ]
 
 
 @dataclass(frozen=True)
@@ -78,7 +89,14 @@ class Broken:
     def dismissibles(self) -> list[Dismissible]:
         """Each linking note is dismissed by itself, so that a token decides only for its own notes."""
         return [
-            Dismissible(digest_of("link", link.source, link.ending), "broken-link", Shelf.DOCUMENTS, link.source, link.path, project_of(link.path))
+            Dismissible(
+                digest_of("link", link.source, link.ending),
+                "broken-link",
+                Shelf.DOCUMENTS,
+                link.source,
+                link.path,
+                project_of(link.path),
+            )
             for link in self.missing.links
         ]
 
@@ -87,7 +105,24 @@ Finding = Conflicting | Duplicate | Broken
 
 
 def find_conflicting(access: Access, project: str) -> list[Conflicting]:
-    return []
+    """List the conflicts that are still open, with only the surest for each earlier statement."""
+    chosen = access.narrowed_to(project)
+    conflicts = find_conflicts(access, Filters(project=chosen.project), limit=_CONFLICTS_READ)
+    gone, declared = set(live_digests(access)), successions(access)
+    positions: dict[int, int] = {}
+    for ids in batches({hit.passage for conflict in conflicts for hit in conflict[:2]}):
+        positions.update(access.query(Passage).filter(pk__in=ids).values_list("pk", "position"))
+
+    def is_left_out(hit: Hit) -> bool:
+        edges = declared.of(hit.path if hit.shelf == Shelf.ENTRIES else hit.ref)
+        place = positions.get(hit.passage)
+        return is_template(hit.path) or any(not edge.heading or place in edge.positions for edge in edges)
+
+    surest: dict[tuple[str, str], Conflicting] = {}
+    for earlier, later, _ in conflicts:
+        if not (is_left_out(earlier) or is_left_out(later) or pair_digest(earlier, later) in gone):
+            surest.setdefault((earlier.path, earlier.snippet), Conflicting(earlier, later))
+    return list(surest.values())
 
 
 def find_duplicates(access: Access, project: str) -> list[Duplicate]:
@@ -104,7 +139,9 @@ def find_duplicates(access: Access, project: str) -> list[Duplicate]:
     }
     pairs = [
         (score, shared, notes[earlier], notes[later])
-        for earlier, later, score, shared in alike_pairs(access, {pk: one.project for pk, one in notes.items()})
+        for earlier, later, score, shared in alike_pairs(
+            access, {pk: one.project for pk, one in notes.items()}
+        )
         if not _are_of_different_days(notes[earlier], notes[later])
         and not any(edge.successor in (earlier, later) for edge in declared.of(earlier) + declared.of(later))
     ]

@@ -1,11 +1,9 @@
 """The review: a list of what is worth tidying."""
 
 from datetime import datetime
-from typing import Literal
 
 from pydantic import Field
 
-from base.projects import ALL_PROJECTS
 from base.text import one_line
 from documents.links.broken import Cause
 from documents.markdown.combining import additions
@@ -46,7 +44,9 @@ class Side(Part):
         None, description="What `supersede` would mark if this side is kept. Left out where it is refused"
     )
     needs_note: Omittable[bool] = Field(None, description="Whether `supersede` would copy it to a new note")
-    adds: Omittable[list[str]] = Field(None, description="The first lines of a duplicate that the other lacks")
+    adds: Omittable[list[str]] = Field(
+        None, description="The first lines of a duplicate that the other lacks"
+    )
     adds_count: Omittable[int] = None
 
 
@@ -55,7 +55,9 @@ class ReviewItem(Part):
     kind: Kind
     paths: list[str] = Field(description="The earlier and the later, or the notes that hold a broken link")
     snippets: list[str] = Field(description="One for each path")
-    sides: list[Side] = Field([], description="One for each path of a pair", exclude_if=lambda sides: not sides)
+    sides: list[Side] = Field(
+        [], description="One for each path of a pair", exclude_if=lambda sides: not sides
+    )
     target: Omittable[str] = Field(None, description="What a broken link misses")
     cause: Omittable[str] = Field(None, description="Why: `deleted`, `wrong-path` or `unwritten`")
     path_count: Omittable[int] = Field(None, description="With those that `paths` has no room for")
@@ -130,7 +132,7 @@ def _statement_side(access: Access, hit: Hit, other: Hit) -> Side:
     plan = plan_superseding(access, kept=hit, outdated=other)
     return Side(
         title=hit.title,
-        updated_at=hit.updated_at,
+        updated_at=hit.written_at,
         actor=hit.actor,
         heading=hit.heading if hit.heading not in ("", hit.title) else None,
         turn=hit.turn,

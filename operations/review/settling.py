@@ -92,7 +92,9 @@ def _carry_out(access: Access, finding: Finding, arguments: SettleArguments) -> 
     if isinstance(finding, Duplicate):
         return _settle_duplicate(access, finding, arguments)
     if arguments.action == "merge":
-        raise InvalidArgument("Only duplicates can be merged. Supersede one side of a conflict, or dismiss it.")
+        raise InvalidArgument(
+            "Only duplicates can be merged. Supersede one side of a conflict, or dismiss it."
+        )
     return _settle_conflict(access, finding, arguments)
 
 

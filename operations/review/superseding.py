@@ -3,12 +3,13 @@
 from itertools import chain
 from typing import NamedTuple
 
+from documents.sections import heading_named, positions_under
+
 from base.paths import join
 from base.projects import project_folder
 from documents import writing
 from documents.lookup import find_document, find_live_document
 from documents.markdown.structure import read_structure
-from documents.sections import heading_named, positions_under
 from operations.documents.superseding import Superseding
 from search.models import Passage, Shelf
 from search.querying.hits import Hit
@@ -53,8 +54,10 @@ def supersede(access: Access, *, path: str, target: str) -> None:
 def supersede_by_new_note(access: Access, *, kept: Hit, outdated: Hit, target: str) -> str:
     """Write the kept statement as a note that supersedes the target, and return that note's path."""
     project = kept.project or outdated.project
-    first = join((project_folder(project) if project else "") + UPDATES, f"{kept.updated_at:%Y-%m-%d}")
-    path = next(one for one in chain([first], writing.numbered_paths(first)) if not find_document(access, one))
+    first = join((project_folder(project) if project else "") + UPDATES, f"{kept.written_at:%Y-%m-%d}")
+    path = next(
+        one for one in chain([first], writing.numbered_paths(first)) if not find_document(access, one)
+    )
     subject = " ".join(dict.fromkeys(filter(None, [outdated.title, outdated.heading])))
     content = f"# Update: {subject}\n\n{kept.snippet}\n\nFrom [[{kept.path}]].\n"
     superseding = Superseding(access, path, [target])

@@ -14,7 +14,9 @@ SETTLE = OperationRoute("operations.review.settling:settle", "POST /api/review/{
 
 
 def add_review_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=["supersede", "merge", "dismiss"], help="what to do with the item")
+    parser.add_argument(
+        "action", nargs="?", choices=["supersede", "merge", "dismiss"], help="what to do with the item"
+    )
     parser.add_argument("id", nargs="?", metavar="ID", help="an item's id, from the list")
     parser.add_argument("--keep", choices=["earlier", "later"], help="the side that stays (default: later)")
     parser.add_argument("--project", help="only this project and what is general")
@@ -33,7 +35,8 @@ def run_review(arguments: Namespace) -> None:
     else:
         reply = call(LIST, arguments.space, **values_of(arguments, "project", "kind", "limit", "offset"))
         lines = [line for item in reply["items"] for line in _lines(item)]
-        advice = f"{len(reply['items'])} of {reply['total']:,}. To settle one: memory review supersede|merge|dismiss ID"
+        count = f"{len(reply['items'])} of {reply['total']:,}"
+        advice = f"{count}. To settle one: memory review supersede|merge|dismiss ID"
         lines.append(advice if reply["total"] else "There is nothing to review.")
     show(reply, "".join(f"{printable(line)}\n" for line in lines), as_json=arguments.json)
 

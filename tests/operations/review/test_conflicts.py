@@ -17,7 +17,11 @@ def test_the_later_supersedes_just_the_section_that_holds_the_earlier(owner, tea
     owner.write("/hosts", HOSTS)
     teammate.write("/move", NEW_HOST)
     [item] = items(owner)
-    assert (item["kind"], item["paths"], item["snippets"]) == ("conflict", ["/hosts", "/move"], [OLD_HOST, NEW_HOST])
+    assert (item["kind"], item["paths"], item["snippets"]) == (
+        "conflict",
+        ["/hosts", "/move"],
+        [OLD_HOST, NEW_HOST],
+    )
     assert [side["supersedes"] for side in item["sides"]] == ["/move", "/hosts#Staging#Database"]
     reply = settle(owner, "supersede")
     assert (reply["message"], listed(owner)) == ("/move now supersedes /hosts#Staging#Database.", [])

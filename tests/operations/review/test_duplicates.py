@@ -146,7 +146,9 @@ def test_a_dismissal_outlasts_moves_and_edits_and_can_be_undone_and_made_again(p
 def test_a_limited_token_sees_and_undoes_only_the_dismissals_within_its_limit(pair, owner):
     foreign = settle(owner, "dismiss")
     for name in "ab":
-        owner.write(f"/projects/shop/{name}", "Lunch is ordered before eleven from the place around the corner.")
+        owner.write(
+            f"/projects/shop/{name}", "Lunch is ordered before eleven from the place around the corner."
+        )
     for limit in ({"folder": "/projects/shop"}, {"project": "shop"}):
         limited = Agent(owner.access.space, next(iter(limit)), **limit)
         assert take_back(limited, settle(limited, "dismiss"))["reverted"] == ["/projects/shop/b"]
