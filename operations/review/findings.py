@@ -4,9 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import Literal
 
-from search.supersessions import successions
-
-from base.batches import batches
 from base.paths import is_template, path_key
 from base.projects import project_of
 from dismissals.dismissing import Dismissible, digest_of, live_digests
@@ -15,9 +12,10 @@ from documents.links.broken import Missing, find_missing
 from documents.lookup import live_documents
 from operations.facts.dismissals import pair_digest
 from search.facts.conflicts import find_conflicts
-from search.models import Passage, Shelf
+from search.models import Shelf
 from search.querying.filters import Filters
 from search.querying.hits import Hit
+from search.supersessions import successions
 from spaces.access import Access
 
 Kind = Literal["conflict", "duplicate", "broken-link"]
@@ -108,15 +106,10 @@ def find_conflicting(access: Access, project: str) -> list[Conflicting]:
     """List the conflicts that are still open, with only the surest for each earlier statement."""
     chosen = access.narrowed_to(project)
     conflicts = find_conflicts(access, Filters(project=chosen.project), limit=_CONFLICTS_READ)
-    gone, declared = set(live_digests(access)), successions(access)
-    positions: dict[int, int] = {}
-    for ids in batches({hit.passage for conflict in conflicts for hit in conflict[:2]}):
-        positions.update(access.query(Passage).filter(pk__in=ids).values_list("pk", "position"))
+    gone, declared = set(live_digests(access)), successions(chosen)
 
     def is_left_out(hit: Hit) -> bool:
-        edges = declared.of(hit.path if hit.shelf == Shelf.ENTRIES else hit.ref)
-        place = positions.get(hit.passage)
-        return is_template(hit.path) or any(not edge.heading or place in edge.positions for edge in edges)
+        return is_template(hit.path) or bool(declared.successor_of(*hit.place))
 
     surest: dict[tuple[str, str], Conflicting] = {}
     for earlier, later, _ in conflicts:
@@ -129,9 +122,10 @@ def find_duplicates(access: Access, project: str) -> list[Duplicate]:
     """Pair each note with the earlier one that it is most like, so that five copies make four pairs."""
     from search.querying.duplicate_pairs import alike_pairs  # It loads NumPy.
 
-    documents = live_documents(access.narrowed_to(project)).filter(kind=DocumentKind.NOTE)
+    chosen = access.narrowed_to(project)
+    documents = live_documents(chosen).filter(kind=DocumentKind.NOTE)
     rows = documents.values_list("pk", "path", "project")
-    declared = successions(access)
+    declared = successions(chosen)
     notes = {
         pk: Note(pk, path, own)
         for pk, path, own in rows

@@ -3,15 +3,14 @@
 from itertools import chain
 from typing import NamedTuple
 
-from documents.sections import heading_named, positions_under
-
 from base.paths import join
 from base.projects import project_folder
 from documents import writing
 from documents.lookup import find_document, find_live_document
 from documents.markdown.structure import read_structure
+from documents.sections import positions_under
 from operations.documents.superseding import Superseding
-from search.models import Passage, Shelf
+from search.models import Shelf
 from search.querying.hits import Hit
 from spaces.access import Access
 
@@ -30,18 +29,14 @@ def plan_superseding(access: Access, *, kept: Hit, outdated: Hit) -> Plan | None
     document = find_live_document(access, outdated.path) if outdated.shelf == Shelf.DOCUMENTS else None
     if not (document and outdated.heading):
         return whole
-    passages = access.query(Passage).in_bulk([kept.passage, outdated.passage])
-    if not passages.keys() >= {kept.passage, outdated.passage}:  # It has just been edited.
-        return None
-    structure, passage = read_structure(document.content), passages[outdated.passage]
-    above = passage.context.split("\n")
-    # Where several sections have one heading, those above it tell them apart.
-    for name in (outdated.heading, *("#".join(above[-count:]) for count in range(2, len(above) + 1))):
-        heading = heading_named(structure, name)
-        if heading and passage.position in (section := positions_under(structure, heading)):
-            if heading.level == 1 and heading.text == document.title:
+    structure = read_structure(document.content)
+    # Where several sections have one heading, the one above tells them apart.
+    for above in dict.fromkeys(["", *(f"{heading.text}#" for heading in structure.headings)]):
+        name = above + outdated.heading
+        if outdated.position in (section := positions_under(structure, name)):
+            if name == document.title:
                 return whole
-            holds_both = is_one_text and passages[kept.passage].position in section
+            holds_both = is_one_text and kept.position in section
             return None if holds_both else Plan(f"{outdated.path}#{name}", needs_note)
     return None
 

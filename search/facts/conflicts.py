@@ -55,7 +55,7 @@ def find_conflicts(access: Access, filters: Filters, *, limit: int) -> list[Conf
     passages = access.query(Passage).exclude(item__role=AGENT).order_by("-pk")
     if filters.project:
         passages = passages.filter(in_project_or_general(filters.project, "item__project"))
-    conflicts: dict[tuple[str, str], Conflict] = {}
+    conflicts: dict[tuple[str, ...], Conflict] = {}
     for ids in batches(passages.values_list("pk", flat=True)[:REVIEWED_PASSAGES], 50):
         hits = [hit for hit in read_passages(ids).values() if is_visible(access, filters, hit)]
         news = [
@@ -65,7 +65,8 @@ def find_conflicts(access: Access, filters: Filters, *, limit: int) -> list[Conf
             if one.reports_change or (one.values and one.text == " ".join(hit.text.split()))
         ]
         for conflict in conflicts_among(_pairs(access, filters, news, also=hits), least=WORTH_A_REVIEW):
-            conflicts.setdefault((conflict.earlier.path, conflict.later.path), conflict)
+            earlier, later, _ = conflict
+            conflicts.setdefault((earlier.path, earlier.snippet, later.path), conflict)
     return sorted(conflicts.values(), key=lambda conflict: -conflict.evidence)[:limit]
 
 
