@@ -6,6 +6,7 @@ from tests.support.review import NEW_HOST, OLD_HOST, items, listed, settle, take
 from tests.support.sessions import capture
 
 HOSTS = f"# Hosts\n\n## Production\n\n### Database\n\nAsk Kim.\n\n## Staging\n\n### Database\n\n{OLD_HOST}\n"
+STAGING = f"# Staging database\n\n{OLD_HOST}"
 
 
 def newer(agent):
@@ -30,7 +31,7 @@ def test_the_later_supersedes_just_the_section_that_holds_the_earlier(owner, tea
 
 
 def test_the_earlier_can_be_kept_instead(owner):
-    owner.write("/hosts", OLD_HOST)
+    owner.write("/hosts", STAGING)
     owner.write("/move", NEW_HOST)
     settle(owner, "supersede", keep="earlier")
     assert (owner.read("/move")["supersededBy"], listed(owner)) == ("/hosts", [])
@@ -38,7 +39,7 @@ def test_the_earlier_can_be_kept_instead(owner):
 
 @pytest.mark.parametrize("place", ["log", "session"])
 def test_a_statement_in_an_entry_or_a_session_supersedes_through_a_new_note(owner, place):
-    owner.write("/projects/shop/hosts", OLD_HOST)
+    owner.write("/projects/shop/hosts", STAGING)
     if place == "log":
         owner.call("log", name="Move", solution=NEW_HOST, project="shop")
     else:
@@ -79,8 +80,8 @@ def test_a_dismissed_pair_stays_out_of_search_results_after_a_move_and_an_edit_e
 
 
 def test_a_project_sees_its_own_conflicts_and_a_template_has_none(owner):
-    owner.write("/projects/shop/templates/hosts", OLD_HOST)
-    owner.write("/projects/shop/hosts", OLD_HOST)
+    owner.write("/projects/shop/templates/hosts", STAGING)
+    owner.write("/projects/shop/hosts", STAGING)
     owner.write("/projects/shop/move", NEW_HOST)
     assert listed(owner, project="shop") == [["/projects/shop/hosts", "/projects/shop/move"]]
     assert listed(owner, project="blog") == []
