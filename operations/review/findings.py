@@ -10,9 +10,11 @@ from dismissals.dismissing import Dismissible, digest_of, live_digests
 from documents.kinds import DocumentKind
 from documents.links.broken import Missing, find_missing
 from documents.lookup import live_documents
+from journal.models import EntryKind
+from ledger.models import Change
 from operations.facts.dismissals import pair_digest
 from search.facts.conflicts import find_conflicts
-from search.models import Shelf
+from search.models import SESSION, Shelf
 from search.querying.filters import Filters
 from search.querying.hits import Hit
 from search.supersessions import successions
@@ -21,6 +23,9 @@ from spaces.access import Access
 Kind = Literal["conflict", "duplicate", "broken-link"]
 
 _CONFLICTS_READ = 5000  # With those that are settled.
+# Of two statements from one write or one import, neither is known to be the later. Such a pair is listed only
+# with this much evidence, which takes words like "moved from the old value to a new one".
+_PLAIN = 6
 # More notes than this that resemble one another were made from a template, unless they are long and equal.
 _LARGEST_FAMILY = 8
 _LONG_IN_FEATURES = 40
@@ -107,15 +112,24 @@ def find_conflicting(access: Access, project: str) -> list[Conflicting]:
     chosen = access.narrowed_to(project)
     conflicts = find_conflicts(access, Filters(project=chosen.project), limit=_CONFLICTS_READ)
     gone, declared = set(live_digests(access)), successions(chosen)
+    changes = access.without_folder_limit().query(Change)
+    imports = list(changes.filter(operation="import").values_list("at", "ended_at"))
 
     def is_left_out(hit: Hit) -> bool:
         return is_template(hit.path) or bool(declared.successor_of(*hit.place))
 
+    def came_together(earlier: Hit, later: Hit) -> bool:
+        start, end = earlier.written_at, later.written_at
+        return start == end or any(at <= start and end <= ended_at for at, ended_at in imports)
+
     surest: dict[tuple[str, str], Conflicting] = {}
-    for earlier, later, _ in conflicts:
-        if not (is_left_out(earlier) or is_left_out(later) or pair_digest(earlier, later) in gone):
+    for earlier, later, evidence in conflicts:
+        if is_left_out(earlier) or is_left_out(later) or pair_digest(earlier, later) in gone:
+            continue
+        if later.snippet not in earlier.snippet and (evidence >= _PLAIN or not came_together(earlier, later)):
             surest.setdefault((earlier.path, earlier.snippet), Conflicting(earlier, later))
-    return list(surest.values())
+    # The log and sessions tell what once happened, so that an outdated statement does less harm there.
+    return sorted(surest.values(), key=lambda pair: pair.earlier.kind in (EntryKind.LOG, SESSION))
 
 
 def find_duplicates(access: Access, project: str) -> list[Duplicate]:

@@ -314,7 +314,7 @@
   content: |
     # Restore steps
 
-    Backups run nightly at 02:00 UTC and are kept for 30 days.
+    Backups run nightly at 02:00 UTC and are kept for 90 days.
 
     1. Stop the worker, so that it sends no reminders twice.
     2. Restore into a **new** database, never over the old one.

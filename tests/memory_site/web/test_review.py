@@ -41,7 +41,8 @@ def test_a_click_can_be_undone_and_a_second_one_is_explained(pair, owner, person
 def test_the_demo_has_each_kind(db, configure):
     configure(demo=True)
     shown = Client().get("/demo/review").text
-    assert [shown.count(f">{kind}</span>") for kind in ("Conflict", "Duplicate", "Broken link")] == [1, 1, 1]
+    places = [shown.index(text) for text in ("db-5.tidepool.internal", "Restore steps", "“rafting”")]
+    assert places == sorted(places)
 
 
 def test_a_pair_is_side_by_side_or_stacked_and_is_merged_with_one_click(tab):

@@ -1,7 +1,14 @@
 """Conflicts in the review, and superseding and dismissing them."""
 
-import pytest
+import io
 
+import pytest
+from django.utils import timezone
+
+from ledger.models import Change
+from operations.review import findings
+from operations.transfer.sources.archives import upload_source
+from search.querying.filters import Filters
 from tests.support.review import NEW_HOST, OLD_HOST, items, listed, settle, take_back
 from tests.support.sessions import capture
 
@@ -43,7 +50,7 @@ def test_a_statement_in_an_entry_or_a_session_supersedes_through_a_new_note(owne
     if place == "log":
         owner.call("log", name="Move", solution=NEW_HOST, project="shop")
     else:
-        capture(owner, "7f3c", NEW_HOST, project="shop")
+        capture(owner, "7f3c", NEW_HOST, project="shop", at=timezone.now().isoformat())
     reply = settle(owner, "supersede")
     assert reply["path"].startswith("/projects/shop/updates/")
     assert NEW_HOST in owner.read(reply["path"])["content"]
@@ -59,7 +66,7 @@ def test_a_later_section_supersedes_an_earlier_one_of_the_same_note(owner):
 
 
 def test_two_statements_of_one_section_cannot_supersede_each_other(owner):
-    owner.write("/hosts", HOSTS)
+    owner.write("/hosts", f"{HOSTS}\n{'Lorem ipsum dolor. ' * 28}\n")  # So that it takes several passages.
     owner.edit("/hosts", "append", content=NEW_HOST)
     [item] = items(owner)
     assert not any("supersedes" in side for side in item["sides"])
@@ -85,3 +92,16 @@ def test_a_project_sees_its_own_conflicts_and_a_template_has_none(owner):
     owner.write("/projects/shop/move", NEW_HOST)
     assert listed(owner, project="shop") == [["/projects/shop/hosts", "/projects/shop/move"]]
     assert listed(owner, project="blog") == []
+
+
+@pytest.mark.parametrize("evidence", [3, 8])
+def test_statements_from_one_import_need_more_evidence(owner, monkeypatch, evidence):
+    for name, text in {"hosts": STAGING, "move": NEW_HOST}.items():
+        owner.call("import", source=upload_source(io.BytesIO(text.encode()), f"{name}.md"))
+    found = [
+        one._replace(evidence=evidence) for one in findings.find_conflicts(owner.access, Filters(), limit=9)
+    ]
+    monkeypatch.setattr(findings, "find_conflicts", lambda *_, limit: found)
+    assert listed(owner) == [["/hosts", "/move"]]
+    Change.objects.update(ended_at=timezone.now())  # As if the first import had brought both.
+    assert len(listed(owner)) == (evidence == 8)
