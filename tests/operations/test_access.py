@@ -105,7 +105,7 @@ def stored(space):
         (model, lookup): list(model.objects.filter(**{lookup: space}).order_by("pk").values())
         for model in apps.get_models()
         for field, lookup in lookups.items()
-        if hasattr(model, field)
+        if hasattr(model, f"{field}_id")
     }
 
 
