@@ -65,8 +65,11 @@ def context(access: Access, arguments: ContextArguments) -> ContextReply:
     if not project and (arguments.project or access.default_project) == ALL_PROJECTS:
         tasks += standing.open_tasks_of_projects(access)
     successors = Successors(access)
-    preferences = successors.among_blocks(standing.preferences(access, room))
-    pinned = successors.among_blocks(standing.pinned(access, room))
+    preferences, pinned = standing.with_newer(
+        access,
+        successors.among_blocks(standing.preferences(access, room)),
+        successors.among_blocks(standing.pinned(access, room)),
+    )
     # The start hook asks for the project's name, which is to ask about all of it.
     is_focused = query is not None and fold(query) != project
     found, warnings = find_pieces(access, query, user_id=user_id, room=room, with_sessions=is_focused)

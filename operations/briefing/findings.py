@@ -16,7 +16,9 @@ from journal.work_log.chains import Direction, follow
 from journal.work_log.log import entries_found
 from operations.briefing.personas import prose_of
 from operations.briefing.pieces import Piece, block, gist_of
+from operations.facts.newer import with_current_facts, without_those_in_newer
 from operations.search_results import said_by
+from search.facts.wordings import in_one_wording
 from search.models import SESSION
 from search.querying.filters import Filters
 from search.querying.hits import Hit
@@ -59,11 +61,15 @@ def find_pieces(
     most = min(max(room // _USUAL_PIECE_CHARACTERS, _FEWEST), _MOST)
     filters = Filters(project=access.project, user_id=user_id, current_only=True)
     found = find_passages_of_each_kind(access, query, filters, limit=most * 2)
-    hits = _varied(
-        _bearing([hit for hit in found.hits if hit.kind != SESSION or (with_sessions and prose_in(hit.text))])
-    )[:most]
+    usable = [hit for hit in found.hits if hit.kind != SESSION or (with_sessions and prose_in(hit.text))]
+    current = with_current_facts(access, in_one_wording(_bearing(usable)), query, filters)
+    hits = _varied(without_those_in_newer(current))[:most]
     findings = [
-        *(_Finding(worth, _passage(hit)) for worth, hit in hits if hit.kind != EntryKind.LOG),
+        *(
+            _Finding(worth, replace(_passage(hit), newer=hit.newer))
+            for worth, hit in hits
+            if hit.kind != EntryKind.LOG
+        ),
         *_work(access, [(worth, hit) for worth, hit in hits if hit.kind == EntryKind.LOG]),
         *_relations(access, [(worth, hit) for worth, hit in hits if hit.kind == DocumentKind.ENTITY]),
     ]
@@ -118,11 +124,12 @@ def _work(access: Access, hits: Sequence[tuple[float, Hit]]) -> Iterator[_Findin
             for other, _ in follow(access, entry, direction, depth=1)[-_NEIGHBOURS:]:
                 worths[other] = max(worths.get(other, 0), worth * _BROUGHT_ALONG)
                 remarks.setdefault(other, f'{how} "{one_line(entry.name, 60)}"')
+    newer = {hit.ref: hit.newer for _, hit in hits}
     reports = {entry: _report(entry, passage) for _, entry, passage in best}
     for entry, worth in worths.items():
         text = reports.get(entry) or brief_report_of(entry)
         piece = block(entry.path, entry.name, text, remark=remarks.get(entry, ""))
-        yield _Finding(worth, replace(piece, gist=gist_of(entry)))
+        yield _Finding(worth, replace(piece, gist=gist_of(entry), newer=newer.get(entry.pk, ())))
 
 
 def _report(entry: Entry, passage: str) -> str:

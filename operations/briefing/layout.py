@@ -38,8 +38,10 @@ def lay_out(sections: Sequence[BriefingSection], characters: int) -> tuple[str, 
     parts, sources = [], []
     for section, pieces in filled.items():
         shown = pieces[::-1] if section.backwards else _by_source(pieces)
-        parts += [section.head, *(piece.head + piece.text for piece in shown)] if shown else []
-        sources += [piece.path for piece in shown]
+        parts += [section.head, *(piece.head + piece.text + piece.tail for piece in shown)] if shown else []
+        sources += [
+            path for piece in shown for path in (piece.path, *(one.later.path for one in piece.newer))
+        ]
     return "".join(parts).strip(), list(dict.fromkeys(sources))
 
 
@@ -67,9 +69,9 @@ def _fit(pieces: Sequence[Piece], room: int, least: int | None) -> list[Piece]:
     taken: list[Piece] = []
     needed = 0
     for piece in pieces:
-        needed += len(piece.head) + len(piece.text[:least])
-        if needed > room and (taken or len(piece.head) + LEAST_USEFUL > room):
+        needed += piece.frame + len(piece.text[:least])
+        if needed > room and (taken or piece.frame + LEAST_USEFUL > room):
             break
         taken.append(piece)
-    rooms = share_out(room - sum(len(piece.head) for piece in taken), [len(piece.text) for piece in taken])
+    rooms = share_out(room - sum(piece.frame for piece in taken), [len(piece.text) for piece in taken])
     return [replace(piece, text=shorten(piece.text, size)) for piece, size in zip(taken, rooms, strict=True)]

@@ -1,10 +1,13 @@
 """The pieces that a briefing is made of: blocks with a heading, and items of a list."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from base.text import one_line
 from journal.models import Entry
 from journal.text import body_of
+from operations.facts.newer import newer_text
+from search.querying.hits import Conflict
 
 LEAST_USEFUL = 40  # Characters. A shorter stump of a text says nothing.
 
@@ -17,9 +20,19 @@ class Piece:
     head: str  # Names the path, and is never cut. It starts with what sets it apart from the piece before.
     text: str
     gist: str = ""  # What to compare in place of the text, to tell whether two pieces say the same.
+    newer: Sequence[Conflict] = ()  # Later statements, which follow the text and are never cut.
+
+    @property
+    def tail(self) -> str:
+        return newer_text(self.newer)
+
+    @property
+    def frame(self) -> int:
+        """The number of characters around the text."""
+        return len(self.head) + len(self.tail)
 
     def __len__(self) -> int:
-        return len(self.head) + len(self.text)
+        return self.frame + len(self.text)
 
 
 def block(path: str, title: str, text: str, *, remark: str = "") -> Piece:

@@ -3,6 +3,8 @@
 Each function takes an access that is narrowed to the briefing's project, if it has one.
 """
 
+from dataclasses import replace
+
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Left
 
@@ -22,6 +24,11 @@ from journal.text import byline_of, headline_of
 from journal.work_log.log import log_entries
 from operations.briefing.personas import choose_persona, prose_of
 from operations.briefing.pieces import Piece, block, gist_of, item
+from operations.facts.newer import newer_in_documents
+from search.facts.judging import says_the_same
+from search.facts.statements import Statement
+from search.querying.filters import Filters
+from search.querying.snippets import SNIPPET_CHARACTERS
 from spaces.access import Access
 from spaces.keys import inside
 
@@ -72,9 +79,21 @@ def pinned(access: Access, room: int) -> list[Piece]:
     return _blocks(filter_documents(access, tags=[PINNED_TAG]), room)
 
 
+def with_newer(access: Access, *sections: list[Piece]) -> list[list[Piece]]:
+    """Add to the documents of some sections the later statements that seem to change them."""
+    paths = list(dict.fromkeys(piece.path for pieces in sections for piece in pieces))
+    newer = newer_in_documents(access, paths, Filters(project=access.project))
+    return [[replace(piece, newer=newer[piece.path]) for piece in pieces] for pieces in sections]
+
+
 def memories(access: Access, *, session: str, user_id: str) -> list[Piece]:
     recalled = memories_to_recall(access, session=session, user_id=user_id)
-    return [item(one.path, one.content) for one in recalled[:_MOST]]
+    kept: dict[str, Statement] = {}
+    for memory in recalled[:_MOST]:
+        said = Statement(memory.content, ())
+        if len(said.text) > SNIPPET_CHARACTERS or not any(says_the_same(said, one) for one in kept.values()):
+            kept[memory.path] = said
+    return [item(path, said.text) for path, said in kept.items()]
 
 
 def recent_work(access: Access, most: int) -> list[Piece]:

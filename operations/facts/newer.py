@@ -7,12 +7,14 @@ from datetime import datetime
 from pydantic import Field
 
 from base.projects import ALL_PROJECTS
+from base.text import shorten
 from operations.core.replies import Omittable, Part
 from operations.facts.dismissals import dismissed
 from search.facts.conflicts import related_to_write
-from search.facts.newer import with_newer
+from search.facts.newer import conflicts_in_documents, with_newer
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit
+from search.querying.snippets import SNIPPET_CHARACTERS
 from search.supersessions import successions
 from spaces.access import Access
 
@@ -35,15 +37,25 @@ class NewerStatement(RelatedStatement):
 
 
 def with_current_facts(access: Access, hits: Sequence[Hit], query: str, filters: Filters) -> list[Hit]:
-    """Give hits their `newer`: at most two, from different places, and none that is dismissed or superseded."""
+    """Give hits their `newer`: at most two, and from different places."""
     hits = with_newer(access, hits, query, filters)
-    conflicts = [conflict for hit in hits for conflict in hit.newer]
-    if not conflicts:
-        return hits
-    gone = [conflicts[place] for place in dismissed(access, [conflict[:2] for conflict in conflicts])]
-    known = successions(access.narrowed_to(filters.project or ALL_PROJECTS))
-    gone += [conflict for conflict in conflicts if known.successor_of(*conflict.later.place)]
-    return [replace(hit, newer=_chosen([one for one in hit.newer if one not in gone])) for hit in hits]
+    conflicts = _open(access, filters, [conflict for hit in hits for conflict in hit.newer])
+    return [
+        replace(hit, newer=_chosen([one for one in hit.newer if one in conflicts])) if hit.newer else hit
+        for hit in hits
+    ]
+
+
+def newer_in_documents(access: Access, paths: Sequence[str], filters: Filters) -> dict[str, list[Conflict]]:
+    """Give the same for documents that are shown whole, by their paths."""
+    conflicts = _open(access, filters, conflicts_in_documents(access, paths, filters))
+    return {path: _chosen([one for one in conflicts if one.earlier.path == path]) for path in paths}
+
+
+def without_those_in_newer(hits: Sequence[Hit]) -> list[Hit]:
+    """Leave out each hit whose whole text is printed anyway, as the later statement of another."""
+    printed = {(one.later.passage, one.later.snippet) for hit in hits for one in hit.newer}
+    return [hit for hit in hits if hit.newer or (hit.passage, " ".join(hit.text.split())) not in printed]
 
 
 def shown_newer(conflicts: Sequence[Conflict]) -> list[NewerStatement]:
@@ -53,12 +65,14 @@ def shown_newer(conflicts: Sequence[Conflict]) -> list[NewerStatement]:
     ]
 
 
-def newer_lines(hit: Hit) -> list[str]:
-    """Put a hit's later statements as a briefing and a recall print them."""
-    return [
-        f"Later, on {later.written_at:%Y-%m-%d}, {later.actor} in {later.path}: {later.snippet}"
-        for _, later, _ in hit.newer
-    ]
+def newer_text(conflicts: Sequence[Conflict], *, before: str = "\n") -> str:
+    """Put later statements as a briefing and a recall print them, each after `before`."""
+    return "".join(
+        f"{before}This may have changed. On {later.written_at:%Y-%m-%d}, "
+        + f"{later.actor} wrote in {later.path}: "
+        + shorten(later.snippet, SNIPPET_CHARACTERS)
+        for _, later, _ in conflicts
+    )
 
 
 def related_statements(access: Access, ref: int, written: str) -> list[RelatedStatement]:
@@ -67,6 +81,19 @@ def related_statements(access: Access, ref: int, written: str) -> list[RelatedSt
     known = successions(access)
     current = [hit for hit in hits if not known.successor_of(*hit.place)]
     return [RelatedStatement.model_validate(hit) for hit in current[:MOST_RELATED]]
+
+
+def _open(access: Access, filters: Filters, conflicts: Sequence[Conflict]) -> list[Conflict]:
+    """Leave out the conflicts that were dismissed, or whose later statement is superseded itself."""
+    if not conflicts:
+        return []
+    gone = dismissed(access, [conflict[:2] for conflict in conflicts])
+    known = successions(access.narrowed_to(filters.project or ALL_PROJECTS))
+    return [
+        one
+        for place, one in enumerate(conflicts)
+        if place not in gone and not known.successor_of(*one.later.place)
+    ]
 
 
 def _chosen(conflicts: Sequence[Conflict]) -> list[Conflict]:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from base.limits import MAX_BRIEFING_TOKENS
+from base.limits import MAX_BRIEFING_TOKENS, MAX_QUERY_CHARACTERS
 from base.sessions import session_path
 from base.text import CHARACTERS_PER_TOKEN
 from documents.kinds import DocumentKind
@@ -14,6 +14,7 @@ from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import Limit, Name, ProjectName, at_most
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Part, Reply
+from operations.facts.newer import with_current_facts
 from operations.projects.naming import IdentityArguments, project_of_call
 from operations.search_results import with_session_titles
 from operations.sessions.recalled_text import MOST_PIECES, lay_out
@@ -75,6 +76,8 @@ def recall(access: Access, arguments: RecallArguments) -> RecallReply:
         access, arguments.prompt, filters, mode=arguments.mode, limit=_CONSIDERED
     )
     hits = with_session_titles(access, [one.hit for one in found])
+    if any(one.confidence >= 1 for one in found):
+        hits = with_current_facts(access, hits, arguments.prompt[:MAX_QUERY_CHARACTERS], filters)
     candidates = [one._replace(hit=hit) for one, hit in zip(found, hits, strict=True)]
     # The best are chosen first and then thinned, so that a repeated prompt does not bring ever weaker ones.
     best = _best(candidates)

@@ -1,6 +1,7 @@
 """Writes the text of a recall: a line that says what it is, and a few pieces with their paths and dates."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from base.sessions import closing_words, is_tool_line, session_in
 from base.text import one_line, share_out
@@ -8,7 +9,9 @@ from journal.entries import live_entries
 from journal.models import FROM_TRANSCRIPT, EntryKind
 from journal.text import headline_of
 from journal.work_log.log import entries_found
+from operations.facts.newer import newer_text, without_those_in_newer
 from operations.search_results import said_by
+from search.facts.wordings import in_one_wording
 from search.models import AGENT, SESSION
 from search.querying.hits import Hit
 from spaces.access import Access
@@ -25,18 +28,29 @@ _OUTCOME_CHARACTERS = 400
 
 def lay_out(access: Access, hits: Sequence[Hit], room: int) -> tuple[str, list[str]]:
     """Return a text of at most `room` characters, and the paths of the hits that fit into it."""
+    offered = [hit.path for hit in hits]
     # A resumed session repeats another word for word.
     hits = [hit for place, hit in enumerate(hits) if hit.text not in (one.text for one in hits[:place])]
+    # There is room for the latest change only. Where that does not fit, the old text is not given either.
+    hits = without_those_in_newer(in_one_wording([replace(hit, newer=hit.newer[:1]) for hit in hits]))
     room -= len(_OPENING)
-    while hits and sum(len(_head(hit)) + _LEAST_USEFUL for hit in hits) > room:
+    while hits and sum(_frame(hit) + _LEAST_USEFUL for hit in hits) > room:
         hits = hits[:-1]
-    room -= sum(len(_head(hit)) for hit in hits)
+    room -= sum(map(_frame, hits))
     texts = [_text(access, hit, room // len(hits)) for hit in hits]
     sizes = share_out(room, [len(text) for text in texts])
-    body = "".join(
-        _head(hit) + one_line(text, size) for hit, text, size in zip(hits, texts, sizes, strict=True)
-    )
-    return body and _OPENING + body, [hit.path for hit in hits]
+    pieces = zip(hits, texts, sizes, strict=True)
+    body = "".join(_head(hit) + one_line(text, size) + _tail(hit) for hit, text, size in pieces)
+    shown = {path for hit in hits for path in (hit.path, *(one.later.path for one in hit.newer))}
+    return body and _OPENING + body, [path for path in offered if path in shown]
+
+
+def _frame(hit: Hit) -> int:
+    return len(_head(hit)) + len(_tail(hit))
+
+
+def _tail(hit: Hit) -> str:
+    return newer_text(hit.newer, before="\n  ")
 
 
 def _head(hit: Hit) -> str:

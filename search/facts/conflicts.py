@@ -1,11 +1,21 @@
 """Finds the earlier statements that new ones seem to change or repeat, for a write's reply and the review."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime
+from itertools import product
 
 from base.batches import batches
 from base.prepared import Prepared, Slot
 from search.facts.judging import says_the_same
-from search.facts.pairing import Said, conflicts_among, is_visible, may_bear_on, passages_sharing
+from search.facts.pairing import (
+    Said,
+    conflicts_among,
+    is_visible,
+    may_bear_on,
+    passages_sharing,
+    read_suspects,
+)
 from search.facts.statements import statements_of
 from search.models import AGENT, Passage, Shelf
 from search.querying.filters import Filters
@@ -19,6 +29,7 @@ REVIEWED_PASSAGES = 2000  # The review looks for changes among this many of the 
 WORTH_A_HINT, WORTH_A_REVIEW = -1, 2
 
 _CHECKED_IN_A_WRITE = 2
+_LONG_AGO = datetime.min.replace(tzinfo=UTC)
 _OF_A_DOCUMENT = Passage.objects.filter(item__shelf=int(Shelf.DOCUMENTS), item__ref=Slot("ref"))
 _NEWEST = Prepared(_OF_A_DOCUMENT.order_by("-pk").values_list("pk")[:8])
 
@@ -41,10 +52,18 @@ def related_to_write(access: Access, ref: int, written: str) -> list[Hit]:
     if not checked:
         return []
     pairs = [
-        (old, new)
-        for old, new in _pairs(access, Filters(project=own[0].project), checked, also=own)
-        if old.hit.path != new.hit.path or old.statement.text not in plain
+        pair
+        for pair in _pairs(access, Filters(project=own[0].project), checked, also=[])
+        if pair[0].hit.path != own[0].path
     ]
+    # What the document said before is earlier, even where the new text has joined its passage.
+    before = [
+        Said(replace(hit, written_at=_LONG_AGO), one)
+        for hit in own
+        for one in statements_of(hit)
+        if one.text not in plain
+    ]
+    pairs += product(before, checked)
     changed = [conflict.earlier for conflict in conflicts_among(pairs, least=WORTH_A_HINT)]
     repeated = [old.as_hit() for old, new in pairs if says_the_same(old.statement, new.statement)]
     return list({hit.passage: hit for hit in reversed(changed + repeated)}.values())[::-1]
@@ -75,9 +94,7 @@ def _pairs(
 ) -> Iterator[tuple[Said, Said]]:
     """Pair statements with the earlier ones that share their words, or are in `also` and the same note."""
     suspects = passages_sharing(access, news)
-    known = {hit.passage: hit for hit in also}
-    read = read_passages({pk for ids in suspects for pk in ids} - known.keys())
-    known |= {pk: hit for pk, hit in read.items() if is_visible(access, filters, hit)}
+    known = read_suspects(access, filters, suspects, known=also)
     for new, ids in zip(news, suspects, strict=True):
         ids += (
             hit.passage for hit in also if hit.path == new.hit.path and hit.written_at < new.hit.written_at

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Set
+from itertools import pairwise
 
 from search.facts.statements import Statement, stems_of
 from search.facts.values import NAME, NUMBER
@@ -12,15 +13,18 @@ ENOUGH = 5.5
 SAME_SUBJECT = 3.5  # Times the share of the earlier one's subject that the later one names.
 TWO_SHARED_WORDS = 2
 SAME_NOTE = 1.5
-OLD_VALUE_NAMED = 3
+OLD_VALUE_NAMED = 3.5
 NEW_VALUE = 3.5  # Of the same type: a time for a time, an amount of money for another.
 NEW_NAME_OR_NUMBER = 2
 WORDS_OF_CHANGE = 2.5
 WORDS_OF_THE_PRESENT = 0.5
 OTHER_SUBJECT = -6
-MANY_VALUES = -1.8  # Times the logarithm of their number, since one of many matches by chance.
+# Times the logarithm of their number, since among many, one matches by chance.
+MANY_VALUES, MANY_WORDS = -1.8, -2
 
-_ALIKE = 0.6
+_ALIKE, _ALIKE_WITH_A_VALUE, _NEARNESS = 0.8, 0.5, 0.25  # Shares of the words of both.
+_A_SHORT_REMARK = 10  # Words.
+_SOME_OF_IT, _MOST_OF_IT = 0.4, 0.75  # Shares of a subject.
 _UNMISTAKABLE = 7  # Letters.
 _DENIAL = re.compile(r"\b(?:not?|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 
@@ -32,51 +36,61 @@ def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_not
         return -ENOUGH
     # What a statement is about are the words that it has in common with its title, and with the question.
     subjects = [subject for subject in (old.title_terms & old.terms, asked & old.all_terms) if subject]
+    values = _values_of(old, frozenset().union(*subjects))
     subjects = subjects or [old.all_terms]
     shares = [len(_named_in(new, subject)) / (len(subject) or 1) for subject in subjects]
-    subject = frozenset().union(*subjects)
-    values = _values_of(old, subject if old.title_terms or asked else set())
     types = {
         kind
         for kind in values
         if any(one not in old.all_values and one not in old.text for one in new.values.get(kind, ()))
     }
-    again = any(_is_named(value, new) for each in values.values() for value in each)
+    again = {kind for kind, each in values.items() if any(_is_named(value, new) for value in each)}
+    replaces_it = bool(again) and (new.reports_change or NAME in again & types)
     if not (types or new.reports_change or (again and new.stresses_the_present)):
         return -ENOUGH
+    if not new.titles and len(new.terms) > _A_SHORT_REMARK:
+        # Talk returns to one subject again and again, each time with other figures.
+        is_announced = new.reports_change or new.stresses_the_present
+        if shares[0] < (_SOME_OF_IT if is_announced else _MOST_OF_IT) or not (types or again):
+            return -ENOUGH
+    if _DENIAL.search(old.text) and old.titles and not (new.reports_change or again or same_note):
+        return -ENOUGH  # "Not on Friday" goes well with "on Tuesday".
     if not (shared or types or new.opens_with_change):  # It is in the same note, and about something else.
         return -ENOUGH
     return (
         SAME_SUBJECT * (0.8 * shares[0] + 0.2 * shares[-1])
         + TWO_SHARED_WORDS * (len(shared) > 1)
         + SAME_NOTE * same_note
-        + OLD_VALUE_NAMED * again
+        + OLD_VALUE_NAMED * bool(again)
         + (NEW_VALUE if types - {NAME, NUMBER} else NEW_NAME_OR_NUMBER * bool(types))
         + (WORDS_OF_CHANGE if new.reports_change else WORDS_OF_THE_PRESENT * new.stresses_the_present)
-        + OTHER_SUBJECT
-        * (
-            not same_note
-            and not (again and new.reports_change)
-            and _has_another_subject(old, new, subjects[0])
-        )
+        + OTHER_SUBJECT * (not same_note and not replaces_it and _has_another_subject(old, new, subjects[0]))
         + MANY_VALUES * math.log(max(len(new.all_values), 3) / 3)
+        + MANY_WORDS * math.log(max(len(new.terms), 15) / 15)
         - ENOUGH
     )
 
 
 def says_the_same(one: Statement, other: Statement, *, is_near: bool = False) -> bool:
     """Say whether two statements are wordings of one fact. `is_near` means that their vectors are."""
-    if bool(_DENIAL.search(one.text)) != bool(_DENIAL.search(other.text)):
+    shared = one.terms & other.terms
+    # With a value in common and none that differs, little is left but the wording.
+    needed = _ALIKE_WITH_A_VALUE if one.all_values or other.all_values else _ALIKE
+    if 2 * len(shared) < (needed - _NEARNESS * is_near) * max(len(one.terms) + len(other.terms), 6):
         return False
-    for this, that in ((one, other), (other, one)):
-        if not all(
-            that.all_terms.issuperset(set(stems_of(value)) - STOP_WORDS) or value in that.all_values
-            for value in this.all_values
-        ):
-            return False
-        if _replaces_a_modifier(this, that, this.terms):
-            return False
-    return is_near or 2 * len(one.terms & other.terms) >= _ALIKE * max(len(one.terms) + len(other.terms), 6)
+    return bool(_DENIAL.search(one.text)) == bool(_DENIAL.search(other.text)) and all(
+        _adds_no_fact(this, that) for this, that in ((one, other), (other, one))
+    )
+
+
+def _adds_no_fact(this: Statement, that: Statement) -> bool:
+    terms = {term for value in this.all_values - that.all_values for term in stems_of(value)}
+    subject = this.title_terms & this.terms
+    return (
+        terms <= that.all_terms
+        and not _replaces_a_modifier(this, that, this.terms)
+        and not (subject and subject.isdisjoint(that.all_terms))
+    )
 
 
 def _named_in(statement: Statement, terms: Set[str]) -> set[str]:
@@ -107,7 +121,22 @@ def _has_another_subject(old: Statement, new: Statement, subject: Set[str]) -> b
         own = title & new.terms
         if missing and own - old.all_terms and (2 * len(own) > len(title) or missing == subject):
             return True
-    return _replaces_a_modifier(old, new, subject)
+    return _replaces_a_modifier(old, new, subject) or (not new.reports_change and _parts_ways(old, new))
+
+
+def _parts_ways(old: Statement, new: Statement) -> bool:
+    """Check whether both go on from the same two words with different plain ones: "deploy to staging"."""
+    values = {term for value in old.all_values | new.all_values for term in stems_of(value)}
+    starts = [
+        {
+            (first, second)
+            for (first, second), (_, third) in pairwise(this.neighbours)
+            if third in own and first not in STOP_WORDS and second in STOP_WORDS
+        }
+        for this, that in ((old, new), (new, old))
+        if (own := this.terms - that.all_terms - values - SMALL_TALK)
+    ]
+    return len(starts) == 2 and bool(starts[0] & starts[1])
 
 
 def _replaces_a_modifier(old: Statement, new: Statement, subject: Set[str]) -> bool:

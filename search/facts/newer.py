@@ -1,21 +1,23 @@
 """Finds, for a search's best results, the later statements that seem to change what they say."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 
 from django.db.models import F
 
+from base.paths import path_key
 from base.prepared import Prepared, Slot
-from search.facts.pairing import Said, conflicts_among, is_visible, may_bear_on, passages_sharing
+from search.facts.pairing import Said, conflicts_among, may_bear_on, passages_sharing, read_suspects
 from search.facts.statements import statements_of
-from search.models import Passage
+from search.models import Passage, Shelf
 from search.querying.filters import Filters
-from search.querying.hits import Hit, read_passages
+from search.querying.hits import Conflict, Hit, read_passages
 from search.stop_words import content_terms
 from spaces.access import Access
 
 _CHECKED = 3  # Results, of those that score this share of the best:
 _STRONG = 0.6
+_STANDING = 20  # Statements of pinned notes and preferences.
 _RIVALS = 8  # Other results that may hold the later statement.
 _ADDED_LATER = Prepared(
     Passage.objects.filter(item__passages=Slot("passage"), written_at__gt=F("item__passages__written_at"))
@@ -36,14 +38,35 @@ def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters
         for hit in hits[:_CHECKED]
         if hit.score >= _STRONG * hits[0].score and (statements := statements_of(hit))
     ]
+    conflicts = _conflicts(access, checked, filters, rivals=hits, asked=asked)
+    return [
+        replace(hit, newer=newer)
+        if (newer := [one for one in conflicts if one.earlier.passage == hit.passage])
+        else hit
+        for hit in hits
+    ]
+
+
+def conflicts_in_documents(access: Access, paths: Sequence[str], filters: Filters) -> list[Conflict]:
+    """Find what seems to change the first statements of documents that are shown without a query."""
+    if not paths:
+        return []
+    opening = access.query(Passage).filter(item__shelf=Shelf.DOCUMENTS, item__key__in=map(path_key, paths))
+    hits = read_passages(opening.order_by("position", "pk").values_list("pk", flat=True)[:_STANDING])
+    checked = [Said(hit, statement) for hit in hits.values() for statement in statements_of(hit)]
+    conflicts = _conflicts(access, checked[:_STANDING], filters, rivals=[], asked=frozenset())
+    return [one for one in conflicts if one.later.path not in paths]
+
+
+def _conflicts(
+    access: Access, checked: Sequence[Said], filters: Filters, *, rivals: Sequence[Hit], asked: Set[str]
+) -> list[Conflict]:
     suspects = passages_sharing(access, checked)
     for said, ids in zip(checked, suspects, strict=True):
         if said.hit.written_at < said.hit.updated_at:
             ids += (pk for (pk,) in _ADDED_LATER.rows(passage=said.hit.passage))
-        ids += (hit.passage for hit in hits[:_RIVALS])
-    known = {hit.passage: hit for hit in hits}
-    read = read_passages({pk for ids in suspects for pk in ids} - known.keys())
-    known |= {pk: hit for pk, hit in read.items() if is_visible(access, filters, hit)}
+        ids += (hit.passage for hit in rivals[:_RIVALS])
+    known = read_suspects(access, filters, suspects, known=rivals)
     pairs = [
         (old, new)
         for old, ids in zip(checked, suspects, strict=True)
@@ -51,13 +74,7 @@ def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters
         if pk in known and may_bear_on(old.hit, known[pk])
         for new in _said_after(old, known[pk])
     ]
-    conflicts = conflicts_among(pairs, asked=asked)
-    return [
-        replace(hit, newer=newer)
-        if (newer := [one for one in conflicts if one.earlier.passage == hit.passage])
-        else hit
-        for hit in hits
-    ]
+    return conflicts_among(pairs, asked=asked)
 
 
 def _said_after(old: Said, hit: Hit) -> list[Said]:

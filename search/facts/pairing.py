@@ -16,14 +16,13 @@ from search.facts.judging import change_evidence
 from search.facts.statements import Statement
 from search.models import AGENT, Shelf, Vector
 from search.querying.filters import Filters
-from search.querying.hits import Conflict, Hit
+from search.querying.hits import Conflict, Hit, read_passages
 from search.stop_words import SMALL_TALK
 from spaces.access import Access
 
-# Where both passages have vectors, their nearness adds from the lowest to the highest of these. It adds
-# nothing without words of change, since a look-alike about another subject is nearest of all.
+# Where both passages have vectors, their nearness adds from the lowest to the highest of these.
 NEAR, NEARNESS, LOWEST, HIGHEST = 0.25, 10, -3, 2
-SAID_BY_AN_AGENT = -2
+SAID_BY_AN_AGENT = -3
 
 _TERMS, _POSTINGS, _CANDIDATES = 10, 40, 5
 _VECTORS = Prepared(
@@ -66,6 +65,15 @@ def passages_sharing(access: Access, wanted: Sequence[Said]) -> list[list[int]]:
     return found
 
 
+def read_suspects(
+    access: Access, filters: Filters, suspects: Iterable[list[int]], *, known: Sequence[Hit]
+) -> dict[int, Hit]:
+    """Read the passages that the caller may see and that are not known yet, and return all by id."""
+    hits = {hit.passage: hit for hit in known}
+    read = read_passages({pk for ids in suspects for pk in ids} - hits.keys())
+    return hits | {pk: hit for pk, hit in read.items() if is_visible(access, filters, hit)}
+
+
 def is_visible(access: Access, filters: Filters, hit: Hit) -> bool:
     """Say whether a passage that no search has picked may be shown. It goes by project, folder and user."""
     return (
@@ -100,7 +108,7 @@ def conflicts_among(
             old.hit.path != new.hit.path
             and (near := nearness.get((old.hit.passage, new.hit.passage))) is not None
         ):
-            evidence += min(max(NEARNESS * (near - NEAR), LOWEST), HIGHEST * new.statement.reports_change)
+            evidence += min(max(NEARNESS * (near - NEAR), LOWEST), HIGHEST)
         if evidence >= least:
             conflicts.append(Conflict(old.as_hit(), new.as_hit(), evidence))
     return sorted(conflicts, key=lambda conflict: -conflict.evidence)

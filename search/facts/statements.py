@@ -18,13 +18,17 @@ from search.terms import tokens_of
 _CHANGE = re.compile(
     r"\b(?:(?:mov|switch|swapp|replac|renam|migrat|chang|updat|upgrad|downgrad|revis|correct|supersed|revert"
     r"|rais|lower|increas|decreas|reduc|extend|shorten|doubl|halv|bump|improv|adjust|reschedul|postpon|shift"
-    r"|dropp|retir|deprecat|remov|abandon|ditch|stopp|cancell?|transferr|reassign|relocat|decommission)ed"
-    r"|no longer|no more|not any ?more|instead|from now on|going forward|used to|as of|these days"
+    r"|dropp|retir|deprecat|remov|abandon|ditch|stopp|cancell?|transferr|reassign|relocat|decommission"
+    r"|convert|port|scrapp|delet)ed"
+    r"|no longer|no more|not any ?more|instead|from now on|going forward|(?<!not )used to|as of|these days"
     r"|(?:handed|took|takes|taken|taking|cut) over|shut down|(?:brought|pushed) (?:forward|back)"
-    r"|is gone)\b| -> |→",
+    r"|gone|gave up|quit|the old|from here on|for good|went over)\b| -> |→",
     re.IGNORECASE,
 )
-_PRESENT = re.compile(r"\b(?:now|since|today|currently|recently|starting|effective)\b", re.IGNORECASE)
+_PRESENT = re.compile(
+    r"\b(?:now|today|currently|recently|starting|effective|ever since|since (?:this|last|\d+|\w+day))\b",
+    re.IGNORECASE,
+)
 _NOT_PROSE = re.compile(
     r"\A---\n.*?\n---|```.*?(?:```|\Z)"  # Front matter and code.
     rf"|^(?:[#|]|\[[^]\n]*\]:|{TOOL_CALL}|{TOOL_FAILURE})[^\n]*",  # Headings, tables, links and tool calls.

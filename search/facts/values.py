@@ -3,14 +3,42 @@
 import re
 from collections import defaultdict
 
+from search.stop_words import STOP_WORDS
 from search.terms import analyse
 
 NAME, NUMBER = "name", "number"  # The two loosest types.
 
-_SPELLED = ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"]
-_AS_DIGITS = {word: str(number) for number, word in enumerate(_SPELLED, 1)} | {
-    "single": "1", "once": "1 times", "twice": "2 times", "fifteen": "15", "twenty": "20", "thirty": "30",
-}  # fmt: skip
+_SPELLED = [
+    "two",
+    "three",
+    "four",
+    "five",
+    "six",
+    "seven",
+    "eight",
+    "nine",
+    "ten",
+    "eleven",
+    "twelve",
+    "thirteen",
+    "fourteen",
+    "fifteen",
+    "sixteen",
+    "seventeen",
+    "eighteen",
+    "nineteen",
+    "twenty",
+    "thirty",
+    "forty",
+    "fifty",
+    "sixty",
+    "seventy",
+    "eighty",
+    "ninety",
+    "hundred",
+]
+_AS_DIGITS = dict(zip(_SPELLED, map(str, [*range(2, 20), *range(20, 101, 10)]), strict=True))
+_AS_DIGITS |= {"one": "1", "single": "1", "once": "1 times", "twice": "2 times"}
 _NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_AS_DIGITS)})\b", re.IGNORECASE)
 _AMOUNT = r"\d[\d,.]*"
 _MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?\b"
@@ -25,17 +53,18 @@ _TYPED = re.compile(
             "weekday": r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
             "money": rf"[$€£¥]{_AMOUNT}|\b{_AMOUNT} ?(?:dollar|euro|pound|USD|EUR|GBP)",
             "percent": rf"\b{_AMOUNT} ?(?:%|per ?cent)",
-            "duration": rf"\b{_AMOUNT}[ -]?(?:{_SPAN}|(?:ms|s|min|h)\b)|\b(?:every|times an?) {_SPAN}"
+            "duration": rf"\b{_AMOUNT}[ -]?(?:{_SPAN}|(?:ms|s|min|h)\b)"
+            rf"|\b(?:every|times an?) (?:{_SPAN}|night)"
             r"|\b(?:hour|dai|night|week|month|quarter|year)ly\b",
             "size": rf"\b{_AMOUNT} ?[kKMGT]i?B\b",
             "version": r"\bv?\d+(?:\.\d+)+\b",
             "code": r"\b[A-Za-z]\w*(?:[-.:/_]\w+)*(?:[.:/_]\w\w+|-?\d\w*)(?:[-.:/_]\w+)*",
             NUMBER: r"\b\d+(?:,\d{3})*\b",
-            NAME: r"(?<=[a-z,;] )[A-Z][A-Za-z]+|\b[A-Za-z][a-z]+[A-Z]\w*",
+            NAME: r"(?<=[a-z,;] )[A-Z][A-Za-z]+|\b(?:[A-Za-z][a-z]+|\d)[A-Z][A-Za-z]*",
         }.items()
     )
 )
-_NEXT_WORD = re.compile(r" ([a-z]{3,})")
+_NEXT_WORD = re.compile(r" ([A-Za-z]{2,})")
 
 
 def values_in(text: str) -> dict[str, set[str]]:
@@ -44,7 +73,9 @@ def values_in(text: str) -> dict[str, set[str]]:
     values = defaultdict(set)
     for found in _TYPED.finditer(text):
         value = found[0].replace(",", "").replace(" ", "").rstrip(".")
-        values[str(found.lastgroup)].add(value)
-        if found.lastgroup == NUMBER and (noun := _NEXT_WORD.match(text, found.end())):
-            values[f"count of {analyse(noun[1]).words[0]}"].add(value)
+        noun = _NEXT_WORD.match(text, found.end()) if found.lastgroup == NUMBER else None
+        if noun and (counted := analyse(noun[1]).words[0]) not in STOP_WORDS:
+            values[f"count of {counted}"].add(value)
+        if value != "1":  # "One" is mostly a pronoun or an article.
+            values[str(found.lastgroup)].add(value)
     return dict(values)
