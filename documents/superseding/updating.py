@@ -14,7 +14,7 @@ from documents.markdown.mentions import LinkTarget
 from documents.markdown.structure import Structure, read_structure
 from documents.models import Document
 from documents.sections import opening_position, positions_under
-from documents.superseding.declarations import Declaration, declarations_of
+from documents.superseding.declarations import SUPERSEDES, Declaration, declarations_of, set_by_calls
 from search.models import Item, Shelf, Supersession
 from spaces.models import Space
 
@@ -62,6 +62,27 @@ def forget_supersessions(document: Document) -> None:
     """Remove the rows of a document that is purged. A declaration that led to it now leads nowhere."""
     Supersession.objects.filter(successor=document.pk).delete()
     Supersession.objects.filter(target=document.pk).update(target=None, ending="")
+
+
+def portable_given(document: Document) -> dict[str, Any]:
+    """Give a document's `given` for an export, in which a path alone must lead to what is superseded.
+
+    It differs where another document could be taken for one that has been moved or purged.
+    """
+    if not (declared := set_by_calls(document.given)):
+        return dict(document.given)
+    found = Supersession.objects.filter(successor=document.pk, exact=True, ending="", name__startswith="/")
+    targets = dict(found.values_list("name", "target"))
+    paths = dict(Document.objects.filter(pk__in=targets.values()).values_list("pk", "path"))
+    resolver = Resolver(document.space, map(ending_of, targets))
+    taken = {name: paths.get(pk or 0) for name, pk in targets.items() if resolver.at(name) != pk}
+    kept = [
+        one._replace(name=name).stored
+        for one in declared
+        if (name := taken.get(one.name, one.name)) is not None
+    ]
+    others = {name: value for name, value in document.given.items() if name != SUPERSEDES}
+    return others | ({SUPERSEDES: kept} if kept else {})
 
 
 def declaration_in(row: Supersession) -> Declaration:

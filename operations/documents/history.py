@@ -1,6 +1,7 @@
 """The versions of one document or of all, and the comparison of two."""
 
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from typing import Annotated
 
 from pydantic import Field
@@ -9,10 +10,11 @@ from base.errors import InvalidArgument
 from documents.comparing import diff_of
 from documents.history.reversals import Revision
 from documents.history.versions import get_version, list_changes, revision_at, revisions_around
+from documents.history.words import Direction, WordChange, Words, changes_with
 from documents.lookup import get_document
 from documents.models import Version
 from operations.core.arguments import Arguments
-from operations.core.fields import Count, Label, Limit, Path, Time, at_most
+from operations.core.fields import Count, Label, Limit, Path, Query, Time, at_most
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Part, Reply
 from operations.documents.navigation import StoredDocument
@@ -26,6 +28,7 @@ _TICK = timedelta(microseconds=1)
 class HistoryArguments(Arguments):
     path: Path | None = Field(default=None, description="Leave out for changes to all documents")
     version: Count | None = Field(default=None, description="With path: also get this version's diff")
+    query: Query | None = Field(default=None, description="Only changes that added or removed these words")
     actor: Label | None = None
     since: Time | None = Field(default=None, description="ISO time, or an age like 2h")
     cursor: str | None = None
@@ -39,6 +42,8 @@ class ChangeSummary(Part):
     actor: str
     at: datetime
     imported: Omittable[bool] = Field(default=None, description="The actor is only a label from an export")
+    match: Omittable[Direction] = Field(default=None, description="With `query`: what it did to the words")
+    line: Omittable[str] = Field(default=None, description="With `query`: the line that has them")
     cursor: str = Field(exclude=True)  # Where a page that ends with this change goes on.
 
 
@@ -62,7 +67,11 @@ def history(access: Access, arguments: HistoryArguments) -> HistoryReply:
     versions = list_changes(
         access, document=document, actor=arguments.actor, since=arguments.since, before=before
     )
-    changes = [_summary(access, version) for version in versions[: arguments.limit + 1]]
+    if arguments.query:
+        found = dict(islice(changes_with(versions, Words(arguments.query)), arguments.limit + 1))
+        changes = [_summary(access, one, found[one.pk]) for one in versions.filter(pk__in=found)]
+    else:
+        changes = [_summary(access, version) for version in versions[: arguments.limit + 1]]
     page = changes[: arguments.limit]
     return HistoryReply(changes=page, next_cursor=page[-1].cursor if len(changes) > len(page) else None)
 
@@ -96,7 +105,7 @@ def compare_versions(access: Access, arguments: CompareArguments) -> Comparison:
     )
 
 
-def _summary(access: Access, version: Version) -> ChangeSummary:
+def _summary(access: Access, version: Version, words: WordChange | None = None) -> ChangeSummary:
     # A folder token does not learn where a document lay before it was moved into the folder.
     hidden = version.document if not access.sees(version.path) else None
     return ChangeSummary(
@@ -106,6 +115,8 @@ def _summary(access: Access, version: Version) -> ChangeSummary:
         actor=version.shown_actor,
         at=version.at,
         imported=bool(version.label) or None,
+        match=words.direction if words else None,
+        line=words.line if words else None,
         cursor=f"{(version.at - _EPOCH) // _TICK}_{version.pk}",
     )
 

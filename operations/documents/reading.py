@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Annotated, Any
 
 from pydantic import Field
+from pydantic.json_schema import SkipJsonSchema
 
 from base.errors import InvalidArgument, NotFound
 from base.times import format_time
@@ -61,6 +62,7 @@ class ReadReply(Reply):
     superseded_by: Omittable[str] = Field(None, description="The path of what has taken its place")
     superseded_sections: Omittable[list[SupersededSection]] = None
     supersedes: Omittable[list[str]] = None
+    superseded_places: SkipJsonSchema[list[tuple[str, str]]] = Field([], exclude=True)  # As path and heading.
     next_offset: Omittable[int] = None
 
 

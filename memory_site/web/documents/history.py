@@ -5,11 +5,14 @@ import json
 from django.http import HttpResponse
 
 from base.errors import NotFound
+from base.times import parse_time
 from documents.history.reversals import Revision
 from memory_site.web.documents.diffs import word_diff
-from memory_site.web.frame.forms import number_in, text_in
+from memory_site.web.frame.forms import attempt, number_in, text_in
 from memory_site.web.frame.visits import Visit, page
+from memory_site.web.frame.zones import reader_zone
 from operations.documents import history as operations
+from operations.documents.reading import read
 
 SHOWN_VERSIONS = 40
 
@@ -17,13 +20,16 @@ SHOWN_VERSIONS = 40
 @page()
 def history(visit: Visit, path: str) -> HttpResponse:
     version, against = number_in(visit, "version"), number_in(visit, "against")
+    query, at, problem = text_in(visit, "q"), text_in(visit, "at"), ""
+    if at and not version:
+        version, problem = _version_at(visit, path, at)
     try:
         compared = visit.run(operations.compare_versions, path=path, version=version, against=against)
-        problem = ""
     except NotFound as refusal:  # The feed outlives the versions that MEMORY_MAX_VERSIONS drops.
         compared, against = visit.run(operations.compare_versions, path=path), 0
         problem = f"{refusal.message} This is the newest version."
-    reply = visit.run(operations.history, path=path, cursor=text_in(visit, "cursor"), limit=SHOWN_VERSIONS)
+    cursor = text_in(visit, "cursor")
+    reply = visit.run(operations.history, path=path, query=query, cursor=cursor, limit=SHOWN_VERSIONS)
     return visit.render(
         "documents/history.html",
         document=compared.document,
@@ -31,10 +37,22 @@ def history(visit: Visit, path: str) -> HttpResponse:
         versions=reply,
         shown=compared.change,
         against=against,
+        query=query,
+        at=at,
         problem=problem,
         diff=word_diff(compared.before.content, compared.after.content),
         fields_diff=word_diff(_fields(compared.before), _fields(compared.after)),
     )
+
+
+def _version_at(visit: Visit, path: str, day: str) -> tuple[int, str]:
+    """Find the version at the end of a day in the reader's time zone, or else say why there is none."""
+    try:
+        moment = parse_time(day, end_of_day=True, zone=reader_zone(visit.request))
+    except ValueError:
+        return 0, "Give a day like 2026-03-01. This is the newest version."
+    then, problem = attempt(visit.look_up, read, path=path, at=moment)
+    return (then.version, "") if then else (0, f"{problem} This is the newest version.")
 
 
 def _fields(revision: Revision) -> str:

@@ -9,6 +9,7 @@ from base.paths import ROOT, clean_path
 from base.sessions import session_in
 from documents.markdown.mentions import WIKILINK
 from journal.ids import id_in
+from memory_site.web.documents.superseding import section_notices, superseded_links
 from memory_site.web.frame.forms import number_in, text_in, texts_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.security import POLICY_HEADER, content_policy
@@ -94,12 +95,19 @@ def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:
         document=reply,
         here=reply.path,
         rendered=render_markdown(
-            visit, reply.content, path=reply.path, title=reply.title, offset=offset, images=images
+            visit,
+            reply.content,
+            path=reply.path,
+            title=reply.title,
+            offset=offset,
+            images=images,
+            notices=section_notices(visit, reply),
         ),
+        supersedes=superseded_links(visit, reply),
         properties=[
             (name, _property(value))
             for name, value in (reply.metadata or {}).items()
-            if value not in (None, "", [])
+            if value not in (None, "", []) and not (name == "supersedes" and reply.supersedes)
         ],
         backlinks=backlinks,
         unshown_backlinks=len(reply.backlinks) - len({backlink.path for backlink in backlinks}),

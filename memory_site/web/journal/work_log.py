@@ -54,7 +54,9 @@ def entry(visit: Visit, key: str) -> HttpResponse:
     reply = visit.run(log.read_log, id=key)
     diff = [(_kind_of_line(line), line) for line in reply.diff.splitlines()]
     further = [(column, text) for column, text in (reply.entry.extra or {}).items() if text]
-    return visit.render("journal/entry.html", further=further, reply=reply, entry=reply.entry, diff=diff)
+    return visit.render(
+        "journal/entry.html", further=further, read=read, reply=reply, entry=reply.entry, diff=diff
+    )
 
 
 def _kind_of_line(line: str) -> str:

@@ -1,15 +1,18 @@
 """Rendering Markdown as safe HTML that looks as it does on GitHub. HTML in a note is shown as text."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import unescape
 
 import nh3
 from django.utils.html import escape, format_html, format_html_join
 from django.utils.safestring import SafeString, mark_safe
+from markdown_it.token import Token
 
 from base.paths import ROOT
 from documents.markdown.front_matter import read_front_matter
+from documents.markdown.structure import LINE_BREAK
 from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering.formatting import Heading, HtmlWriter
 from memory_site.web.rendering.links import Links, NoteLinks
@@ -43,15 +46,24 @@ class Rendered:
 
 
 def render_markdown(
-    visit: Visit, content: str, *, path: str = ROOT, title: str = "", offset: int = 0, images: bool = False
+    visit: Visit,
+    content: str,
+    *,
+    path: str = ROOT,
+    title: str = "",
+    offset: int = 0,
+    images: bool = False,
+    notices: Mapping[int, str] | None = None,
 ) -> Rendered:
     """Render the part of a note that starts at `offset`, with its links resolved from `path`.
 
     An opening heading that repeats `title` is left out. Remote images are shown only with `images`.
+    `notices` holds the HTML to put below headings, by where each heading starts in the content.
     """
     start = max(offset, read_front_matter(content).end)
     try:
         tokens, end = parse_part(content, start)
+        tokens = _with_notices(tokens, content, start, notices) if notices else tokens
         if not offset and tokens and tokens[0].tag == "h1" and " ".join(tokens[1].content.split()) == title:
             tokens = tokens[3:]
         links = NoteLinks(visit, tokens, source=path, images=images)
@@ -63,6 +75,19 @@ def render_markdown(
         return Rendered(plain, end if end < len(content) else None)
     html = mark_safe(_SANITISER.clean(written.html))
     return Rendered(html, end if end < len(content) else None, written.outline, links.withheld_images)
+
+
+def _with_notices(tokens: list[Token], content: str, start: int, notices: Mapping[int, str]) -> list[Token]:
+    by_line = {
+        len(LINE_BREAK.findall(content, start, place)): html
+        for place, html in notices.items()
+        if place >= start
+    }
+    result = list(tokens)
+    for index, token in reversed(list(enumerate(tokens))):
+        if token.type == "heading_open" and token.map and token.map[0] in by_line:
+            result.insert(index + 3, Token("own_html", "", 0, content=by_line[token.map[0]]))
+    return result
 
 
 def render_said(text: str, *, is_typed: bool, query: str = "") -> SafeString:

@@ -16,6 +16,7 @@ from django.utils import timezone
 from base.times import format_time
 from documents.models import Document, Version
 from documents.superseding.limits import visible_given
+from documents.superseding.updating import portable_given
 from operations.transfer.exports.file_names import FileNames
 from operations.transfer.exports.manifest import DOCUMENTS, header_line, record_line
 from operations.transfer.exports.parts import PARTS
@@ -86,7 +87,7 @@ def _document_record(access: Access, document: Document, name: str | None) -> di
         "source": document.source,
         "lastWriteSource": document.last_write_source,
         "formerPaths": [path for path in document.former_paths if access.sees(path)],
-        "given": visible_given(access, document.given),
+        "given": visible_given(access, portable_given(document)),
         "content": document.content,
     }
 
