@@ -28,7 +28,7 @@ def misdeclared(structures: Mapping[Document, Structure]) -> Iterator[str]:
         if stored[document.pk] != set(declarations_of(document.given, structure.front_matter.values)):
             yield document.path
     for row in Supersession.objects.filter(target__in=by_id).exclude(heading=""):
-        target = by_id[row.target]
+        target = by_id[row.target or 0]
         if range(row.start, row.stop) != positions_under(structures[target], row.heading):
             yield target.path
 

@@ -73,7 +73,9 @@ def portable_given(document: Document) -> dict[str, Any]:
         return dict(document.given)
     found = Supersession.objects.filter(successor=document.pk, exact=True, ending="", name__startswith="/")
     targets = dict(found.values_list("name", "target"))
-    paths = dict(Document.objects.filter(pk__in=targets.values()).values_list("pk", "path"))
+    paths = dict(
+        Document.objects.filter(pk__in=[pk for pk in targets.values() if pk]).values_list("pk", "path")
+    )
     resolver = Resolver(document.space, map(ending_of, targets))
     taken = {name: paths.get(pk or 0) for name, pk in targets.items() if resolver.at(name) != pk}
     kept = [

@@ -98,8 +98,8 @@ def test_preferences_and_pinned_notes_give_way_too(owner, place, heading):
 
 
 def test_a_write_is_not_told_of_what_it_supersedes(owner):
-    owner.write("/old", "The staging database runs on port 5432.")
-    text = "The staging database now runs on port 6543."
+    owner.write("/old", "# Staging database\n\nThe staging database listens on port 5432.")
+    text = "We changed the staging database to port 6543, instead of 5432."
     assert [one["path"] for one in owner.write("/new", text)["related"]] == ["/old"]
     owner.call("delete", path="/new")
     assert not owner.write("/newer", text, supersedes=["/old"]).get("related")
