@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.http import HttpResponse
 
+from base.paths import ROOT
 from memory_site.web.frame.forms import Pager, attempt, text_in, texts_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page, redirect
@@ -48,7 +49,18 @@ def _rows(visit: Visit, item: listing.ReviewItem) -> list[dict[str, object]]:
         {"path": path, "snippet": snippet, "url": visit.path_url(path)}
         for path, snippet in zip(item.paths, item.snippets, strict=True)
     ]
-    for row, path, side, keep in zip(rows, item.paths, item.sides, ("earlier", "later"), strict=False):
-        section = (side.supersedes or "").removeprefix(item.paths[keep == "earlier"]).removeprefix("#")
-        row |= {"side": side, "keep": keep, "url": visit.path_url(path, turn=side.turn), "section": section}
+    for place, side in enumerate(item.sides):
+        path, other = item.paths[place], item.paths[1 - place]
+        rows[place] |= {
+            "side": side,
+            "keep": ("earlier", "later")[place],
+            "url": visit.path_url(path, turn=side.turn),
+            "noun": _noun(path),
+            "other_noun": _noun(other),
+            "section": (side.supersedes or "").removeprefix(other).removeprefix("#"),
+        }
     return rows
+
+
+def _noun(path: str) -> str:
+    return "note" if path.startswith(ROOT) else path.partition(":")[0]

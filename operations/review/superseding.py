@@ -53,7 +53,7 @@ def supersede_by_new_note(access: Access, *, kept: Hit, outdated: Hit, target: s
     path = next(
         one for one in chain([first], writing.numbered_paths(first)) if not find_document(access, one)
     )
-    subject = " ".join(dict.fromkeys(filter(None, [outdated.title, outdated.heading])))
+    subject = ", ".join(dict.fromkeys(filter(None, [outdated.title, outdated.heading])))
     content = f"# Update: {subject}\n\n{kept.snippet}\n\nFrom [[{kept.path}]].\n"
     superseding = Superseding(access, path, [target])
     superseding.check(writing.write_document(access, path=path, content=content, given=superseding.given))
