@@ -17,10 +17,12 @@ from spaces.access import Access
 _FEWEST_FEATURES = 7  # Four words. Less is a stub.
 _BANDS, _ROWS = 48, 3  # Two documents that are just alike enough share a band 99 times in 100.
 _FULLY_COMPARED = 12  # In a larger group, each document is compared with the next one only.
-_SIGNATURES_KEPT = 100_000
+_MOST_KEPT = 100_000
 
 _FACTORS, _OFFSETS = np.random.default_rng(0).integers(2**64, size=(2, _BANDS * _ROWS, 1), dtype=np.uint64)
-_signatures: dict[int, bytes] = {}  # By the hash of the passages' digests. A stub's is empty.
+# What this process has worked out, by the keys of texts, so that the next review reads only what has changed.
+_signatures: dict[int, bytes] = {}  # A stub's is empty.
+_comparisons: dict[tuple[int, int], tuple[float, int]] = {}
 
 
 def alike_pairs(access: Access, projects: Mapping[int, str]) -> Iterator[tuple[int, int, float, int]]:
@@ -28,20 +30,27 @@ def alike_pairs(access: Access, projects: Mapping[int, str]) -> Iterator[tuple[i
 
     Yield the lower and the higher ref of each pair, their likeness, and how many features they share.
     """
+    for cache in (_signatures, _comparisons):
+        if len(cache) > _MOST_KEPT:
+            cache.clear()
+    keys = _keys_of(access, projects)
     suspects = {
         (one, other)
-        for group in _groups(_signatures_of(access, projects))
+        for group in _groups(_signatures_of(keys))
         for one, other in (combinations(group, 2) if len(group) <= _FULLY_COMPARED else pairwise(group))
         if are_comparable(projects[one], projects[other])
     }
-    features = dict(features_by_ref({ref for pair in suspects for ref in pair}))
-    for one, other in sorted(suspects):
-        ours, theirs = features.get(one, set()), features.get(other, set())
-        if (score := likeness(ours, theirs)) >= ALIKE:
-            yield one, other, score, len(ours & theirs)
+    known = {(one, other): _comparisons.get((keys[one], keys[other])) for one, other in sorted(suspects)}
+    features = dict(_features({ref for pair, result in known.items() if not result for ref in pair}))
+    for (one, other), result in known.items():
+        if not result:
+            ours, theirs = features.get(one, set()), features.get(other, set())
+            result = _comparisons[keys[one], keys[other]] = likeness(ours, theirs), len(ours & theirs)
+        if result[0] >= ALIKE:
+            yield one, other, *result
 
 
-def features_by_ref(refs: Iterable[int]) -> Iterator[tuple[int, set[str]]]:
+def _features(refs: Iterable[int]) -> Iterator[tuple[int, set[str]]]:
     for batch in batches(refs):
         texts = defaultdict(list)
         rows = OPENINGS.filter(item__ref__in=batch).order_by("position")
@@ -50,18 +59,19 @@ def features_by_ref(refs: Iterable[int]) -> Iterator[tuple[int, set[str]]]:
         yield from ((ref, features_of(own)) for ref, own in texts.items())
 
 
-def _signatures_of(access: Access, refs: Mapping[int, str]) -> dict[int, bytes]:
-    """Give the signatures of all but stubs. Only text that this process has not seen yet is read."""
+def _keys_of(access: Access, refs: Mapping[int, str]) -> dict[int, int]:
+    """Give each document a number that stands for its text, without reading that text."""
     digests = defaultdict(list)
     rows = access.narrow(OPENINGS.filter(item__space=access.space))
     for ref, position, digest in rows.values_list("item__ref", "position", "digest"):
         if ref in refs:
             digests[ref].append((position, digest))
-    keys = {ref: hash(frozenset(own)) for ref, own in digests.items()}
+    return {ref: hash(frozenset(own)) for ref, own in digests.items()}
+
+
+def _signatures_of(keys: dict[int, int]) -> dict[int, bytes]:
     found = {ref: _signatures.get(key) for ref, key in keys.items()}
-    if len(_signatures) > _SIGNATURES_KEPT:
-        _signatures.clear()
-    for ref, features in features_by_ref([ref for ref, known in found.items() if known is None]):
+    for ref, features in _features([ref for ref, known in found.items() if known is None]):
         found[ref] = _signatures[keys[ref]] = _signature(features)
     return {ref: signature for ref in sorted(found) if (signature := found[ref])}
 
