@@ -1,15 +1,17 @@
 """Gathers what the review lists: conflicts, duplicates and broken links, each with the most useful first."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from base.paths import is_template, path_key
+from base.paths import ROOT, is_template, path_key
 from base.projects import project_of
 from dismissals.dismissing import Dismissible, digest_of, live_digests
 from documents.kinds import DocumentKind
 from documents.links.broken import Missing, find_missing
 from documents.lookup import live_documents
+from documents.models import Document
 from journal.models import EntryKind
 from ledger.models import Change
 from operations.facts.dismissals import pair_digest
@@ -171,6 +173,12 @@ def find_broken(access: Access, project: str) -> list[Broken]:
         if left := [link for link, one in links if one.digest not in gone]:
             found.append(Missing(missing.name, missing.cause, left))
     return [Broken(one) for one in sorted(found, key=lambda one: (one.cause, -len(one.links), one.name))]
+
+
+def documents_of(access: Access, findings: Sequence[Finding]) -> dict[int, Document]:
+    """Read the documents on both sides of pairs, by ref."""
+    sides = [side for one in findings if not isinstance(one, Broken) for side in (one.earlier, one.later)]
+    return access.query(Document).in_bulk([side.ref for side in sides if side.path.startswith(ROOT)])
 
 
 def _are_of_different_days(one: Note, other: Note) -> bool:

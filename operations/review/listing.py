@@ -16,9 +16,9 @@ from operations.core.replies import Omittable, Part, Reply
 from operations.review.findings import (
     Broken,
     Conflicting,
-    Duplicate,
     Finding,
     Kind,
+    documents_of,
     find_broken,
     find_conflicting,
     find_duplicates,
@@ -91,8 +91,7 @@ def review(access: Access, arguments: ReviewArguments) -> ReviewReply:
     }
     findings = [one for kind, own in by_kind.items() if arguments.kind in (None, kind) for one in own]
     page = findings[page_slice(arguments)]
-    refs = [note.ref for one in page if isinstance(one, Duplicate) for note in (one.earlier, one.later)]
-    documents = access.query(Document).in_bulk(refs)
+    documents = documents_of(access, page)
     return ReviewReply(
         items=[item for one in page if (item := _item(access, one, documents))],
         total=len(findings),
@@ -102,7 +101,7 @@ def review(access: Access, arguments: ReviewArguments) -> ReviewReply:
 
 def _item(access: Access, finding: Finding, documents: dict[int, Document]) -> ReviewItem | None:
     if isinstance(finding, Conflicting):
-        return _conflict(access, finding)
+        return _conflict(access, finding, documents)
     if isinstance(finding, Broken):
         return _broken_link(finding)
     earlier, later = documents.get(finding.earlier.ref), documents.get(finding.later.ref)
@@ -117,19 +116,19 @@ def _item(access: Access, finding: Finding, documents: dict[int, Document]) -> R
     )
 
 
-def _conflict(access: Access, finding: Conflicting) -> ReviewItem:
+def _conflict(access: Access, finding: Conflicting, documents: dict[int, Document]) -> ReviewItem:
     earlier, later = with_session_titles(access, [finding.earlier, finding.later])
     return ReviewItem(
         id=finding.id,
         kind="conflict",
         paths=[earlier.path, later.path],
         snippets=[earlier.snippet, later.snippet],
-        sides=[_statement_side(access, earlier, later), _statement_side(access, later, earlier)],
+        sides=[_statement_side(documents, earlier, later), _statement_side(documents, later, earlier)],
     )
 
 
-def _statement_side(access: Access, hit: Hit, other: Hit) -> Side:
-    plan = plan_superseding(access, kept=hit, outdated=other)
+def _statement_side(documents: dict[int, Document], hit: Hit, other: Hit) -> Side:
+    plan = plan_superseding(documents, kept=hit, outdated=other)
     return Side(
         title=hit.title,
         updated_at=hit.written_at,

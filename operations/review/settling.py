@@ -19,6 +19,7 @@ from operations.review.findings import (
     Conflicting,
     Duplicate,
     Finding,
+    documents_of,
     find_broken,
     find_conflicting,
     find_duplicates,
@@ -124,7 +125,7 @@ def _settle_duplicate(access: Access, pair: Duplicate, arguments: SettleArgument
 
 def _settle_conflict(access: Access, pair: Conflicting, arguments: SettleArguments) -> tuple[str, str]:
     kept, outdated = (pair.earlier, pair.later) if arguments.keep == "earlier" else (pair.later, pair.earlier)
-    if not (plan := plan_superseding(access, kept=kept, outdated=outdated)):
+    if not (plan := plan_superseding(documents_of(access, [pair]), kept=kept, outdated=outdated)):
         raise Conflict(
             f"No section of {outdated.path} holds only one of the two statements, so neither can supersede "
             "the other. Edit the text, or dismiss the pair.",

@@ -1,13 +1,15 @@
 """Lets one side of a pair in the review supersede the other."""
 
+from collections.abc import Mapping
 from itertools import chain
 from typing import NamedTuple
 
 from base.paths import join
 from base.projects import project_folder
 from documents import writing
-from documents.lookup import find_document, find_live_document
+from documents.lookup import find_document
 from documents.markdown.structure import read_structure
+from documents.models import Document
 from documents.sections import positions_under
 from operations.documents.superseding import Superseding
 from search.models import Shelf
@@ -22,11 +24,11 @@ class Plan(NamedTuple):
     needs_note: bool  # An entry or a session cannot declare anything, so a new note repeats its statement.
 
 
-def plan_superseding(access: Access, *, kept: Hit, outdated: Hit) -> Plan | None:
+def plan_superseding(documents: Mapping[int, Document], *, kept: Hit, outdated: Hit) -> Plan | None:
     """Choose the smallest text that holds the outdated statement. None if that holds the kept one too."""
     needs_note, is_one_text = kept.shelf == Shelf.ENTRIES, kept.path == outdated.path
     whole = None if is_one_text else Plan(outdated.path, needs_note)
-    document = find_live_document(access, outdated.path) if outdated.shelf == Shelf.DOCUMENTS else None
+    document = documents.get(outdated.ref) if outdated.shelf == Shelf.DOCUMENTS else None
     if not (document and outdated.heading):
         return whole
     structure = read_structure(document.content)

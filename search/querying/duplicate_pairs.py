@@ -1,10 +1,10 @@
 """Finds all pairs of documents that say nearly the same, without comparing every one with every other.
 
-Each document gets a MinHash signature, and only those that agree in one band of it are compared.
+Each document gets a MinHash signature, and only those that agree in two bands of it are compared.
 """
 
 import zlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import combinations, pairwise
 
@@ -15,7 +15,7 @@ from search.querying.likeness import ALIKE, OPENINGS, are_comparable, features_o
 from spaces.access import Access
 
 _FEWEST_FEATURES = 7  # Four words. Less is a stub.
-_BANDS, _ROWS = 48, 3  # Two documents that are just alike enough share a band 99 times in 100.
+_BANDS, _ROWS = 64, 3  # Two documents that are just alike enough share two bands 99 times in 100.
 _FULLY_COMPARED = 12  # In a larger group, each document is compared with the next one only.
 _MOST_KEPT = 100_000
 
@@ -34,12 +34,14 @@ def alike_pairs(access: Access, projects: Mapping[int, str]) -> Iterator[tuple[i
         if len(cache) > _MOST_KEPT:
             cache.clear()
     keys = _keys_of(access, projects)
-    suspects = {
+    bands = Counter[tuple[int, int]]()
+    for group in _groups(_signatures_of(keys)):
+        bands.update(combinations(group, 2) if len(group) <= _FULLY_COMPARED else pairwise(group))
+    suspects = [
         (one, other)
-        for group in _groups(_signatures_of(keys))
-        for one, other in (combinations(group, 2) if len(group) <= _FULLY_COMPARED else pairwise(group))
-        if are_comparable(projects[one], projects[other])
-    }
+        for (one, other), count in bands.items()
+        if count > 1 and are_comparable(projects[one], projects[other])
+    ]
     known = {(one, other): _comparisons.get((keys[one], keys[other])) for one, other in sorted(suspects)}
     features = dict(_features({ref for pair, result in known.items() if not result for ref in pair}))
     for (one, other), result in known.items():
