@@ -75,7 +75,7 @@ def find_conflicts(access: Access, filters: Filters, *, limit: int) -> list[Conf
     if filters.project:
         passages = passages.filter(in_project_or_general(filters.project, "item__project"))
     conflicts: dict[tuple[str, ...], Conflict] = {}
-    for ids in batches(passages.values_list("pk", flat=True)[:REVIEWED_PASSAGES], 50):
+    for ids in batches(passages.values_list("pk", flat=True)[:REVIEWED_PASSAGES]):
         hits = [hit for hit in read_passages(ids).values() if is_visible(access, filters, hit)]
         news = [
             Said(hit, one)
