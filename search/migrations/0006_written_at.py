@@ -18,5 +18,5 @@ class Migration(migrations.Migration):
         migrations.AddField(
             "passage", "written_at", models.DateTimeField(default=timezone.now), preserve_default=False
         ),
-        migrations.RunPython(fill),
+        migrations.RunPython(fill, migrations.RunPython.noop),
     ]

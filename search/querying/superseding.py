@@ -42,7 +42,7 @@ def put_successors_first(
     nearness = scores + ranking.meaning.similarities if ranking.meaning else scores.copy()
     stands_for: dict[int, list[int]] = {}
     for edge, best in matches:
-        for end in scope.successions.ends(edge):
+        for end in passages.current_ends(edge, outdated):
             if (chosen := passages.standing_for(edge, end, unwanted, nearness)) is None:
                 continue
             # Front matter matches by naming the old note, but the answer is in the text below it.
@@ -58,6 +58,7 @@ class _Passages:
     """Finds the passages in scope at either end of the declarations."""
 
     def __init__(self, scope: SearchScope) -> None:
+        self._successions = scope.successions
         self._edges = [edge for edges in scope.successions.by_target.values() for edge in edges]
         self._entry_items: dict[str, list[int]] = {}
         for batch in batches({edge.target_path for edge in self._edges if not edge.target_item}):
@@ -79,6 +80,18 @@ class _Passages:
                 numbers = [number for number in numbers if int(self._positions[number]) in edge.positions]
             found += [(edge, np.array(numbers))] if numbers else []
         return found
+
+    def current_ends(self, edge: Edge, outdated: Flags) -> list[Edge]:
+        """Follow a chain to its ends, and on past a successor whose sections are all superseded in turn."""
+        ends = self._successions.ends(edge)
+        for end in ends:  # It grows on the way.
+            text = [one for one in self._of_item.get(end.item, []) if self._positions[one] >= end.opening]
+            if outdated[text].all():
+                sections = self._successions.sections_of(end.successor)
+                ends += [
+                    later for one in sections for later in self._successions.ends(one) if later not in ends
+                ]
+        return ends
 
     def standing_for(self, edge: Edge, end: Edge, unwanted: Flags, nearness: Floats) -> int | None:
         """Pick the successor's passage that is nearest to the query, or else its first.

@@ -43,6 +43,12 @@ def test_a_chain_leads_to_its_end(owner, old):
     assert results(owner, "kestrel") == [("/new", None), ("/ops/old", "/new")]
 
 
+def test_a_chain_goes_on_past_a_successor_whose_only_section_is_superseded(owner, old):
+    owner.write("/middle", "# Now\n\nIt is crane.", supersedes=["/ops/old"])
+    owner.write("/new", NEW, supersedes=["/middle#Now"])
+    assert owner.found("kestrel") == ["/new", "/ops/old"]
+
+
 def test_only_the_named_section_is_superseded_wherever_it_moves(owner, old):
     owner.write("/new", NEW, supersedes=["/ops/old#Database"])
     owner.edit("/ops/old", "prepend", content="An introduction. " * 80)
