@@ -16,7 +16,7 @@ from search.facts.pairing import (
     passages_sharing,
     read_suspects,
 )
-from search.facts.statements import statements_of
+from search.facts.statements import statements_in, statements_of
 from search.models import AGENT, Passage, Shelf
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit, read_passages
@@ -28,7 +28,7 @@ REVIEWED_PASSAGES = 2000  # The review looks for changes among this many of the 
 # and a person's time costs the most.
 WORTH_A_HINT, WORTH_A_REVIEW = -1, 2
 
-_CHECKED_IN_A_WRITE = 2
+_CHECKED_IN_A_WRITE, _A_FEW_FACTS, _READ_CHARACTERS = 2, 4, 4000
 _LONG_AGO = datetime.min.replace(tzinfo=UTC)
 _OF_A_DOCUMENT = Passage.objects.filter(item__shelf=int(Shelf.DOCUMENTS), item__ref=Slot("ref"))
 _NEWEST = Prepared(_OF_A_DOCUMENT.order_by("-pk").values_list("pk")[:8])
@@ -37,18 +37,26 @@ _NEWEST = Prepared(_OF_A_DOCUMENT.order_by("-pk").values_list("pk")[:8])
 def related_to_write(access: Access, ref: int, written: str) -> list[Hit]:
     """Find the earlier statements that a text, just written to a document, seems to change or repeat.
 
-    Only two of its statements are checked, first those that report a change, so that every write stays quick.
+    So that every write stays quick, two statements are checked: in a long text, those that report a change.
     """
+    said = statements_in(written[:_READ_CHARACTERS], ())
+    news = [
+        one
+        for one in said
+        if len(said) <= _A_FEW_FACTS or (one.reports_change and (one.stands_alone or one.values))
+    ]
+    wanted = [one.text for one in sorted(news, key=lambda one: not one.reports_change)[:_CHECKED_IN_A_WRITE]]
+    if not wanted:
+        return []
     own = sorted(read_passages(pk for (pk,) in _NEWEST.rows(ref=ref)).values(), key=lambda hit: hit.passage)
     plain = " ".join(written.split())
-    fresh = [
+    checked = [
         Said(hit, one)
         for hit in own
         if hit.written_at == hit.updated_at
         for one in statements_of(hit)
-        if one.text in plain
+        if one.text in wanted
     ]
-    checked = sorted(fresh, key=lambda said: not said.statement.reports_change)[:_CHECKED_IN_A_WRITE]
     if not checked:
         return []
     pairs = [
@@ -93,7 +101,7 @@ def _pairs(
     access: Access, filters: Filters, news: Sequence[Said], *, also: Sequence[Hit]
 ) -> Iterator[tuple[Said, Said]]:
     """Pair statements with the earlier ones that share their words, or are in `also` and the same note."""
-    suspects = passages_sharing(access, news)
+    suspects = passages_sharing(access, news, in_titles=True)
     known = read_suspects(access, filters, suspects, known=also)
     for new, ids in zip(news, suspects, strict=True):
         ids += (

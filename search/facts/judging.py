@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Set
 from itertools import pairwise
+from typing import NamedTuple
 
 from search.facts.statements import Statement, stems_of
 from search.facts.values import NAME, NUMBER
@@ -23,52 +24,84 @@ OTHER_SUBJECT = -6
 MANY_VALUES, MANY_WORDS = -1.8, -2
 
 _ALIKE, _ALIKE_WITH_A_VALUE, _NEARNESS = 0.8, 0.5, 0.25  # Shares of the words of both.
+_WORDS_FOR_EACH_SHARED = 8
 _A_SHORT_REMARK = 10  # Words.
 _SOME_OF_IT, _MOST_OF_IT = 0.4, 0.75  # Shares of a subject.
 _UNMISTAKABLE = 7  # Letters.
 _DENIAL = re.compile(r"\b(?:not?|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 
 
+class _Signs(NamedTuple):
+    subject: Set[str]  # The earlier statement's.
+    share: float  # How much of it the later one names.
+    changed: set[str]  # The types of which the later one has a new value.
+    named_again: set[str]  # The types of the old values that it names.
+
+
 def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_note: bool) -> float:
     """Say by how much the signs that `new` changes `old` are more than enough. `asked` is the query."""
     shared = (old.all_terms & new.terms) - SMALL_TALK
-    if not (shared or same_note):
-        return -ENOUGH
+    # Long statements have a few words in common by chance.
+    if not (same_note or len(shared) * _WORDS_FOR_EACH_SHARED >= max(min(len(old.terms), len(new.terms)), 1)):
+        return -math.inf
+    signs = _signs(old, new, asked)
+    if _is_ruled_out(old, new, signs, shared, same_note=same_note):
+        return -math.inf
+    replaces_it = bool(signs.named_again) and (
+        new.reports_change or NAME in signs.named_again & signs.changed
+    )
+    return (
+        SAME_SUBJECT * signs.share
+        + TWO_SHARED_WORDS * (len(shared) > 1)
+        + SAME_NOTE * same_note
+        + OLD_VALUE_NAMED * bool(signs.named_again)
+        + (NEW_VALUE if signs.changed - {NAME, NUMBER} else NEW_NAME_OR_NUMBER * bool(signs.changed))
+        + (WORDS_OF_CHANGE if new.reports_change else WORDS_OF_THE_PRESENT * new.stresses_the_present)
+        + OTHER_SUBJECT * (not (same_note or replaces_it) and _has_another_subject(old, new, signs.subject))
+        + MANY_VALUES * math.log(max(len(new.all_values), 3) / 3)
+        + MANY_WORDS * math.log(max(len(new.terms), 15) / 15)
+        + MANY_WORDS * math.log(max(len(old.terms), 8) / 8) * bool(old.titles)
+        - ENOUGH
+    )
+
+
+def _signs(old: Statement, new: Statement, asked: Set[str]) -> _Signs:
     # What a statement is about are the words that it has in common with its title, and with the question.
     subjects = [subject for subject in (old.title_terms & old.terms, asked & old.all_terms) if subject]
     values = _values_of(old, frozenset().union(*subjects))
     subjects = subjects or [old.all_terms]
     shares = [len(_named_in(new, subject)) / (len(subject) or 1) for subject in subjects]
-    types = {
-        kind
-        for kind in values
-        if any(one not in old.all_values and one not in old.text for one in new.values.get(kind, ()))
-    }
-    again = {kind for kind, each in values.items() if any(_is_named(value, new) for value in each)}
-    replaces_it = bool(again) and (new.reports_change or NAME in again & types)
-    if not (types or new.reports_change or (again and new.stresses_the_present)):
-        return -ENOUGH
+    return _Signs(
+        subject=subjects[0],
+        share=0.8 * shares[0] + 0.2 * shares[-1],
+        changed={
+            kind
+            for kind in values
+            if any(one not in old.all_values and one not in old.text for one in new.values.get(kind, ()))
+        },
+        named_again={kind for kind, each in values.items() if any(_is_named(one, new) for one in each)},
+    )
+
+
+def _is_ruled_out(
+    old: Statement, new: Statement, signs: _Signs, shared: Set[str], *, same_note: bool
+) -> bool:
+    is_explicit = new.reports_change or bool(signs.named_again)
+    if not (signs.changed or new.reports_change or (signs.named_again and new.stresses_the_present)):
+        return True
+    if same_note:
+        return not (shared or signs.changed or new.opens_with_change)
+    if not (signs.changed or signs.named_again or (old.stands_alone and new.stands_alone)):
+        return True  # In running prose, "replaced" and "instead" mostly describe how something works.
     if not new.titles and len(new.terms) > _A_SHORT_REMARK:
         # Talk returns to one subject again and again, each time with other figures.
         is_announced = new.reports_change or new.stresses_the_present
-        if shares[0] < (_SOME_OF_IT if is_announced else _MOST_OF_IT) or not (types or again):
-            return -ENOUGH
-    if _DENIAL.search(old.text) and old.titles and not (new.reports_change or again or same_note):
-        return -ENOUGH  # "Not on Friday" goes well with "on Tuesday".
-    if not (shared or types or new.opens_with_change):  # It is in the same note, and about something else.
-        return -ENOUGH
-    return (
-        SAME_SUBJECT * (0.8 * shares[0] + 0.2 * shares[-1])
-        + TWO_SHARED_WORDS * (len(shared) > 1)
-        + SAME_NOTE * same_note
-        + OLD_VALUE_NAMED * bool(again)
-        + (NEW_VALUE if types - {NAME, NUMBER} else NEW_NAME_OR_NUMBER * bool(types))
-        + (WORDS_OF_CHANGE if new.reports_change else WORDS_OF_THE_PRESENT * new.stresses_the_present)
-        + OTHER_SUBJECT * (not same_note and not replaces_it and _has_another_subject(old, new, subjects[0]))
-        + MANY_VALUES * math.log(max(len(new.all_values), 3) / 3)
-        + MANY_WORDS * math.log(max(len(new.terms), 15) / 15)
-        - ENOUGH
-    )
+        return signs.share < (_SOME_OF_IT if is_announced else _MOST_OF_IT) or not (
+            signs.changed or signs.named_again
+        )
+    # One word of a question does not say what a note is about, and "not on Friday" allows "on Tuesday".
+    is_vague = len(shared) == 1 and shared.isdisjoint(old.title_terms)
+    return not is_explicit and (is_vague or bool(old.titles and _DENIAL.search(old.text)))
 
 
 def says_the_same(one: Statement, other: Statement, *, is_near: bool = False) -> bool:

@@ -16,7 +16,7 @@ from search.stop_words import content_terms
 from spaces.access import Access
 
 _CHECKED = 3  # Results, of those that score this share of the best:
-_STRONG = 0.6
+_STRONG = 0.8
 _STANDING = 20  # Statements of pinned notes and preferences.
 _RIVALS = 8  # Other results that may hold the later statement.
 _ADDED_LATER = Prepared(
@@ -29,8 +29,8 @@ _ADDED_LATER = Prepared(
 def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters) -> list[Hit]:
     """Give the first hits their conflicts as `newer`, the surest first.
 
-    The later statement is looked for among the other hits, in what was added to the same document, and in the
-    passages that share the earlier statement's words, since it may share none with the query.
+    The later statement is looked for among the other hits and in what was added to the same document. For the
+    first hit it is also looked for by that hit's own words, since it may share none with the query.
     """
     asked = frozenset(content_terms(query))
     checked = [
@@ -38,7 +38,10 @@ def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters
         for hit in hits[:_CHECKED]
         if hit.score >= _STRONG * hits[0].score and (statements := statements_of(hit))
     ]
-    conflicts = _conflicts(access, checked, filters, rivals=hits, asked=asked)
+    checked = [
+        one for one in checked if one.statement.may_be_outdated or one.hit.written_at < one.hit.updated_at
+    ]
+    conflicts = _conflicts(access, checked, filters, rivals=hits, asked=asked, looked_up=1)
     return [
         replace(hit, newer=newer)
         if (newer := [one for one in conflicts if one.earlier.passage == hit.passage])
@@ -54,14 +57,22 @@ def conflicts_in_documents(access: Access, paths: Sequence[str], filters: Filter
     opening = access.query(Passage).filter(item__shelf=Shelf.DOCUMENTS, item__key__in=map(path_key, paths))
     hits = read_passages(opening.order_by("position", "pk").values_list("pk", flat=True)[:_STANDING])
     checked = [Said(hit, statement) for hit in hits.values() for statement in statements_of(hit)]
-    conflicts = _conflicts(access, checked[:_STANDING], filters, rivals=[], asked=frozenset())
+    conflicts = _conflicts(
+        access, checked[:_STANDING], filters, rivals=[], asked=frozenset(), looked_up=_STANDING
+    )
     return [one for one in conflicts if one.later.path not in paths]
 
 
 def _conflicts(
-    access: Access, checked: Sequence[Said], filters: Filters, *, rivals: Sequence[Hit], asked: Set[str]
+    access: Access,
+    checked: Sequence[Said],
+    filters: Filters,
+    *,
+    rivals: Sequence[Hit],
+    asked: Set[str],
+    looked_up: int,
 ) -> list[Conflict]:
-    suspects = passages_sharing(access, checked)
+    suspects = passages_sharing(access, checked[:looked_up]) + [[] for _ in checked[looked_up:]]
     for said, ids in zip(checked, suspects, strict=True):
         if said.hit.written_at < said.hit.updated_at:
             ids += (pk for (pk,) in _ADDED_LATER.rows(passage=said.hit.passage))
@@ -81,4 +92,8 @@ def _said_after(old: Said, hit: Hit) -> list[Said]:
     statements = statements_of(hit)
     if hit.passage == old.hit.passage:  # What was appended without a heading may have joined the passage.
         statements = statements[statements.index(old.statement) + 1 :]
-    return [Said(hit, statement) for statement in statements if statement.text not in old.hit.snippet]
+    return [
+        Said(hit, statement)
+        for statement in statements
+        if statement.may_be_news and statement.text not in old.hit.snippet
+    ]

@@ -12,19 +12,22 @@ from base.paths import ROOT, is_inside
 from base.prepared import Prepared, Slot
 from search.embedding.loading import loader
 from search.engines import Lookup, Match, engine
+from search.facts.cues import CHANGE
 from search.facts.judging import change_evidence
-from search.facts.statements import Statement
+from search.facts.statements import Statement, stems_of
 from search.models import AGENT, Shelf, Vector
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit, read_passages
 from search.stop_words import SMALL_TALK
+from search.terms import titled
 from spaces.access import Access
 
 # Where both passages have vectors, their nearness adds from the lowest to the highest of these.
 NEAR, NEARNESS, LOWEST, HIGHEST = 0.25, 10, -3, 2
 SAID_BY_AN_AGENT = -3
+ANSWERS_THE_QUERY = 4
 
-_TERMS, _POSTINGS, _CANDIDATES = 10, 40, 5
+_TERMS, _POSTINGS, _CANDIDATES = 8, 40, 4
 _VECTORS = Prepared(
     Vector.objects.filter(passage__in=Slot("ids"), model=Slot("model"), claimed_until=None).values_list(
         "passage", "data"
@@ -42,15 +45,15 @@ class Said(NamedTuple):
         return replace(self.hit, snippet=self.statement.text, newer=())
 
 
-def passages_sharing(access: Access, wanted: Sequence[Said]) -> list[list[int]]:
+def passages_sharing(access: Access, wanted: Sequence[Said], *, in_titles: bool = False) -> list[list[int]]:
     """For each statement, find the other passages that share the most of its rarest words.
 
     Of a common word only the newest uses are seen, so this takes as long in a large space as in a small one.
+    With `in_titles`, a word counts again where it is in a title, as the subject of an earlier statement is.
     """
-    chosen = [
-        sorted(one.statement.all_terms - SMALL_TALK, key=lambda term: (-len(term), term))[:_TERMS]
-        for one in wanted
-    ]
+    chosen = [_telling_terms(one.statement) for one in wanted]
+    if in_titles:
+        chosen = [[*each, *map(titled, each)] for each in chosen]
     terms = list({term for each in chosen for term in each})
     lookups = [Lookup(Match.ANY, [term]) for term in terms]
     answers = engine().find(access.space.pk, lookups, newest=_POSTINGS) if terms else []
@@ -63,6 +66,13 @@ def passages_sharing(access: Access, wanted: Sequence[Said]) -> list[list[int]]:
         del votes[str(said.hit.passage)]
         found.append([int(pk) for pk, _ in votes.most_common(_CANDIDATES)])
     return found
+
+
+def _telling_terms(statement: Statement) -> list[str]:
+    """Guess which of a statement's terms are the rarest: those of its values, and then the longest."""
+    named = {term for value in statement.all_values for term in stems_of(value)}
+    terms = statement.all_terms - SMALL_TALK - CHANGE.stems
+    return sorted(terms, key=lambda term: (term not in named, -len(term), term))[:_TERMS]
 
 
 def read_suspects(
@@ -135,7 +145,11 @@ def _evidence(old: Said, new: Said, asked: Set[str]) -> float:
     in_one_note = old.hit.path == new.hit.path and old.hit.shelf == Shelf.DOCUMENTS
     is_added = in_one_note and new.hit.written_at > old.hit.written_at
     # An agent's answer, and a note that was written in one go, list many values that change nothing.
+    if old.hit.passage == new.hit.passage and not in_one_note:
+        return -math.inf
     if (new.hit.role == AGENT or (in_one_note and not is_added)) and not new.statement.reports_change:
         return -math.inf
     evidence = change_evidence(old.statement, new.statement, asked=asked, same_note=is_added)
+    if old.hit.score and not old.statement.titles:  # Where no title names the subject, the query must.
+        evidence += ANSWERS_THE_QUERY * (min(new.hit.score / old.hit.score, 1) - 0.5) * bool(new.hit.score)
     return evidence + SAID_BY_AN_AGENT * (new.hit.role == AGENT or (in_one_note and not is_added))

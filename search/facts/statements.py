@@ -7,28 +7,15 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from base.sessions import TOOL_CALL, TOOL_FAILURE
+from search.facts.cues import CHANGE, PRESENT, words_of
 from search.facts.values import values_in
 from search.models import SESSION
 from search.querying.hits import Hit
 from search.querying.snippets import SNIPPET_CHARACTERS
 from search.stop_words import STOP_WORDS
-from search.terms import tokens_of
+from search.terms import stem, tokens_of
 
-# Only forms that report a change. "Move" and "replace" are mostly instructions.
-_CHANGE = re.compile(
-    r"\b(?:(?:mov|switch|swapp|replac|renam|migrat|chang|updat|upgrad|downgrad|revis|correct|supersed|revert"
-    r"|rais|lower|increas|decreas|reduc|extend|shorten|doubl|halv|bump|improv|adjust|reschedul|postpon|shift"
-    r"|dropp|retir|deprecat|remov|abandon|ditch|stopp|cancell?|transferr|reassign|relocat|decommission"
-    r"|convert|port|scrapp|delet)ed"
-    r"|no longer|no more|not any ?more|instead|from now on|going forward|(?<!not )used to|as of|these days"
-    r"|(?:handed|took|takes|taken|taking|cut) over|shut down|(?:brought|pushed) (?:forward|back)"
-    r"|gone|gave up|quit|the old|from here on|for good|went over)\b| -> |→",
-    re.IGNORECASE,
-)
-_PRESENT = re.compile(
-    r"\b(?:now|today|currently|recently|starting|effective|ever since|since (?:this|last|\d+|\w+day))\b",
-    re.IGNORECASE,
-)
+_SHORT_PARAGRAPH = 200  # Characters.
 _NOT_PROSE = re.compile(
     r"\A---\n.*?\n---|```.*?(?:```|\Z)"  # Front matter and code.
     rf"|^(?:[#|]|\[[^]\n]*\]:|{TOOL_CALL}|{TOOL_FAILURE})[^\n]*",  # Headings, tables, links and tool calls.
@@ -46,6 +33,7 @@ class Statement:
 
     text: str
     titles: tuple[str, ...]
+    stands_alone: bool = True  # Whether it is a whole paragraph, and a short one.
 
     @cached_property
     def prose(self) -> str:
@@ -81,33 +69,47 @@ class Statement:
         return frozenset().union(*self.values.values())
 
     @cached_property
+    def words(self) -> list[str]:
+        return words_of(self.prose)
+
+    @cached_property
     def reports_change(self) -> bool:
-        return bool(_CHANGE.search(self.text))
+        return CHANGE.place_in(self.words) is not None
 
     @cached_property
     def opens_with_change(self) -> bool:
         """Whether it reports a change of something that it does not name, as in "Renamed to trunk"."""
-        before = (
-            sentence[: found.start()]
-            for sentence in _SENTENCE_END.split(self.text)
-            if (found := _CHANGE.search(sentence))
+        return any(
+            STOP_WORDS.issuperset(map(stem, words[:place]))
+            for words in map(words_of, _SENTENCE_END.split(self.prose))
+            if (place := CHANGE.place_in(words)) is not None
         )
-        return any(STOP_WORDS.issuperset(stems_of(words)) for words in before)
 
     @cached_property
     def stresses_the_present(self) -> bool:
-        return bool(_PRESENT.search(self.text))
+        return PRESENT.place_in(self.words) is not None
+
+    @property
+    def may_be_outdated(self) -> bool:
+        """Whether another may change it. Running prose without a value has nothing to be replaced."""
+        return self.stands_alone or bool(self.values)
+
+    @property
+    def may_be_news(self) -> bool:
+        """Whether it may change another. Running prose is full of values, so there it has to say so."""
+        return self.stands_alone or not self.titles or self.reports_change or self.stresses_the_present
 
 
 def statements_of(hit: Hit) -> list[Statement]:
     # A session's title is not about each turn, and a memory's is only its own start.
-    return _statements_in(hit.text, () if hit.kind in (SESSION, "memory") else (hit.title, hit.heading))
+    return statements_in(hit.text, () if hit.kind in (SESSION, "memory") else (hit.title, hit.heading))
 
 
 @lru_cache(maxsize=512)
-def _statements_in(text: str, titles: tuple[str, ...]) -> list[Statement]:
+def statements_in(text: str, titles: tuple[str, ...]) -> list[Statement]:
     paragraphs = _PARAGRAPH_END.split("\n" + _NOT_PROSE.sub("\n\n", text))
-    return [Statement(run, titles) for paragraph in paragraphs for run in _runs(" ".join(paragraph.split()))]
+    plain = (" ".join(paragraph.split()) for paragraph in paragraphs)
+    return [Statement(run, titles, len(whole) <= _SHORT_PARAGRAPH) for whole in plain for run in _runs(whole)]
 
 
 def _runs(paragraph: str) -> Iterator[str]:

@@ -39,37 +39,38 @@ _SPELLED = [
 ]
 _AS_DIGITS = dict(zip(_SPELLED, map(str, [*range(2, 20), *range(20, 101, 10)]), strict=True))
 _AS_DIGITS |= {"one": "1", "single": "1", "once": "1 times", "twice": "2 times"}
-_NUMBER_WORD = re.compile(rf"\b(?:{'|'.join(_AS_DIGITS)})\b", re.IGNORECASE)
+_WORD = re.compile(r"\w+")
 _AMOUNT = r"\d[\d,.]*"
 _MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _SPAN = r"(?:(?:milli)?second|minute|hour|day|week|fortnight|month|quarter|year)"
+_PATTERNS = {
+    "clock": r"\d\d?(?::\d\d(?: ?[apAP][mM])?| ?[apAP][mM])\b",
+    "date": rf"\d{{4}}-\d\d-\d\d\b|{_DAY} {_MONTH}|{_MONTH} {_DAY}\b",
+    "weekday": r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
+    "money": rf"[$€£¥]{_AMOUNT}|{_AMOUNT} ?(?:dollar|euro|pound|USD|EUR|GBP)",
+    "percent": rf"{_AMOUNT} ?(?:%|per ?cent)",
+    "duration": rf"{_AMOUNT}[ -]?(?:{_SPAN}|(?:ms|s|min|h)\b)|(?:every|times an?) (?:{_SPAN}|night)"
+    r"|(?:hour|dai|night|week|month|quarter|year)ly\b",
+    "size": rf"{_AMOUNT} ?[kKMGT]i?B\b",
+    "version": r"v?\d+(?:\.\d+)+\b",
+    "code": r"(?=[-\w]*?(?:[\d_]|[.:/]\w\w))[A-Za-z]\w*+(?:[-.:/]\w++)*+",
+    NUMBER: r"\d+(?:,\d{3})*\b",
+    NAME: r"(?<=[a-z,;] )[A-Z][A-Za-z]+|(?:[A-Za-z][a-z]+|\d)[A-Z][A-Za-z]*",
+}
+# The start passes over plain words at once, without trying each pattern on them.
 _TYPED = re.compile(
-    "|".join(
-        f"(?P<{name}>{pattern})"
-        for name, pattern in {
-            "clock": r"\b\d\d?(?::\d\d(?: ?[apAP][mM])?| ?[apAP][mM])\b",
-            "date": rf"\b(?:\d{{4}}-\d\d-\d\d\b|{_DAY} {_MONTH}|{_MONTH} {_DAY}\b)",
-            "weekday": r"\b(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day",
-            "money": rf"[$€£¥]{_AMOUNT}|\b{_AMOUNT} ?(?:dollar|euro|pound|USD|EUR|GBP)",
-            "percent": rf"\b{_AMOUNT} ?(?:%|per ?cent)",
-            "duration": rf"\b{_AMOUNT}[ -]?(?:{_SPAN}|(?:ms|s|min|h)\b)"
-            rf"|\b(?:every|times an?) (?:{_SPAN}|night)"
-            r"|\b(?:hour|dai|night|week|month|quarter|year)ly\b",
-            "size": rf"\b{_AMOUNT} ?[kKMGT]i?B\b",
-            "version": r"\bv?\d+(?:\.\d+)+\b",
-            "code": r"\b[A-Za-z]\w*(?:[-.:/_]\w+)*(?:[.:/_]\w\w+|-?\d\w*)(?:[-.:/_]\w+)*",
-            NUMBER: r"\b\d+(?:,\d{3})*\b",
-            NAME: r"(?<=[a-z,;] )[A-Z][A-Za-z]+|\b(?:[A-Za-z][a-z]+|\d)[A-Z][A-Za-z]*",
-        }.items()
-    )
+    r"(?<!\w)(?!\s|(?!every |times )[a-z]++(?<!ly)[ ,])(?:"
+    + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items())
+    + ")"
 )
 _NEXT_WORD = re.compile(r" ([A-Za-z]{2,})")
 
 
 def values_in(text: str) -> dict[str, set[str]]:
     """Map each type to the values that a text has of it. A count is also listed under its noun."""
-    text = _NUMBER_WORD.sub(lambda word: _AS_DIGITS[word[0].lower()], text)
+    if not _AS_DIGITS.keys().isdisjoint(_WORD.findall(text.lower())):
+        text = _WORD.sub(lambda word: _AS_DIGITS.get(word[0].lower(), word[0]), text)
     values = defaultdict(set)
     for found in _TYPED.finditer(text):
         value = found[0].replace(",", "").replace(" ", "").rstrip(".")
