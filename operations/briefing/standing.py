@@ -44,7 +44,7 @@ def persona(access: Access, name: str | None) -> list[Piece]:
 def preferences(access: Access, room: int) -> list[Piece]:
     """Give the project's own preferences, and then the general ones."""
     places = [project_folder(access.project) + PREFERENCES, PREFERENCES] if access.project else [PREFERENCES]
-    return [piece for place in places for piece in _blocks(_at_or_inside(access, place), room)]
+    return _blocks([_at_or_inside(access, place) for place in places], room, order=["-project", "key"])
 
 
 def task(access: Access) -> list[Piece]:
@@ -76,7 +76,7 @@ def open_tasks_of_projects(access: Access) -> list[Piece]:
 
 
 def pinned(access: Access, room: int) -> list[Piece]:
-    return _blocks(filter_documents(access, tags=[PINNED_TAG]), room)
+    return _blocks([filter_documents(access, tags=[PINNED_TAG])], room, order=["key"])
 
 
 def with_newer(access: Access, *sections: list[Piece]) -> list[list[Piece]]:
@@ -116,9 +116,11 @@ def _at_or_inside(access: Access, place: str) -> QuerySet[Document]:
     return live_documents(access).filter(Q(key=key) | inside(place), key__gte=key, key__lt=end)
 
 
-def _blocks(documents: QuerySet[Document], room: int) -> list[Piece]:
+def _blocks(selections: list[QuerySet[Document]], room: int, *, order: list[str]) -> list[Piece]:
     # No more is fetched than could be shown, below the longest front matter.
-    starts = documents.order_by("key").values_list(
-        "path", "title", Left("content", room + MAX_METADATA_BYTES)
-    )
-    return [block(path, title, prose_of(start)) for path, title, start in starts[:_MOST]]
+    columns = ("path", "title", Left("content", room + MAX_METADATA_BYTES), "project", "key")
+    first, *others = (documents.values_list(*columns) for documents in selections)
+    starts = (first.union(*others, all=True) if others else first).order_by(*order)
+    return [
+        block(path, title, prose_of(start)) for path, title, start, *_ in starts[: _MOST * len(selections)]
+    ]
