@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from django.utils import timezone
 
-from base.prepared import Prepared, Slot
+from base.prepared import Given, Prepared, Slot
 from journal.entries import add_entries, ids_held_elsewhere, purged_ids, rows_of, snapshot_of
 from journal.models import FROM_TRANSCRIPT, LIVE, Entry
 from journal.sessions.forgetting import forgotten_among
@@ -35,7 +35,7 @@ def take_in(access: Access, session: str, turns: Sequence[Entry], *, project: st
     """
     if forgotten_among(access, [session]):
         return TakenIn("forgotten", "")
-    of_session = {"space": access.space.pk, "session": session}
+    of_session: dict[str, Given] = {"space": access.space.pk, "session": session}
     last = _LAST.first(**of_session)
     project = last.project if last else project
     turns = list({turn.key: turn for turn in turns}.values())

@@ -64,19 +64,27 @@ _TYPED = re.compile(
     + "|".join(f"(?P<{name}>{pattern})" for name, pattern in _PATTERNS.items())
     + ")"
 )
+_WORD_BEFORE = re.compile(r"\b([A-Za-z]{2,}) $")
 _NEXT_WORD = re.compile(r" ([A-Za-z]{2,})")
 
 
 def values_in(text: str) -> dict[str, set[str]]:
-    """Map each type to the values that a text has of it. A count is also listed under its noun."""
+    """Map each type to the values that a text has of it. "Port 80" and "two nodes" are types too."""
     if not _AS_DIGITS.keys().isdisjoint(_WORD.findall(text.lower())):
         text = _WORD.sub(lambda word: _AS_DIGITS.get(word[0].lower(), word[0]), text)
     values = defaultdict(set)
     for found in _TYPED.finditer(text):
         value = found[0].replace(",", "").replace(" ", "").rstrip(".")
-        noun = _NEXT_WORD.match(text, found.end()) if found.lastgroup == NUMBER else None
-        if noun and (counted := analyse(noun[1]).words[0]) not in STOP_WORDS:
-            values[f"count of {counted}"].add(value)
+        if found.lastgroup == NUMBER:
+            around = (
+                _WORD_BEFORE.search(text, max(found.start() - 20, 0), found.start()),
+                _NEXT_WORD.match(text, found.end()),
+            )
+            nouns = [
+                noun for word in around if word and (noun := analyse(word[1]).words[0]) not in STOP_WORDS
+            ]
+            if nouns:
+                values[f"number with {nouns[-1]}"].add(value)
         if value != "1":  # "One" is mostly a pronoun or an article.
             values[str(found.lastgroup)].add(value)
     return dict(values)

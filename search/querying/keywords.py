@@ -95,7 +95,7 @@ class Matches:
         layout = self._scope.layout
         holds = np.zeros(layout.witness_count, bool)
         holds[layout.witness_of[passages]] = True
-        return _rarity(np.count_nonzero(holds), len(holds))
+        return _rarity(int(np.count_nonzero(holds)), len(holds))
 
     def _single_words(self) -> list[Postings]:
         return [postings for postings in (*self.terms.values(), *self._hints) if len(postings.passages)]

@@ -66,6 +66,7 @@ def run_search(arguments: Namespace) -> None:
         title += f" › turn {result['turn']}" if "turn" in result else ""
         title += f" (superseded by {result['supersededBy']})" if "supersededBy" in result else ""
         lines += [f"{result['path']}  {title}", "    " + " ".join(result["snippet"].split())]
+        lines += (f"    Later, in {one['path']}: {one['snippet']}" for one in result.get("newer", []))
     show(reply, "".join(f"{printable(line)}\n" for line in lines), as_json=arguments.json)
     if not lines and not arguments.json:
         print("Nothing matches.", file=sys.stderr)
@@ -134,6 +135,8 @@ def run_write(arguments: Namespace) -> None:
     )
     outcome = f"{reply['action'].capitalize()} {reply['path']} (version {reply['version']}).\n"
     show(reply, outcome, as_json=arguments.json)
+    for one in [] if arguments.json else reply.get("related", []):
+        print(printable(f"This may change or repeat {one['path']}: {one['snippet']}"), file=sys.stderr)
 
 
 def _standard_input() -> str:

@@ -96,6 +96,13 @@ def test_a_write_shows_the_earlier_statements_that_it_changes_or_repeats(owner):
     assert "related" not in Agent(owner.access.space, "guest", folder="/public").write("/public/minutes", NEW)
 
 
+def test_a_change_is_seen_in_notes_without_a_title(owner):
+    owner.write("/a", "The staging database runs on port 5432.")
+    assert [
+        one["path"] for one in owner.write("/b", "The staging database now runs on port 6543.")["related"]
+    ] == ["/a"]
+
+
 def test_a_briefing_and_a_recall_print_the_later_statement_once(owner, teammate):
     owner.write("/shipping", OLD)
     teammate.write("/minutes", later := "Our parcels moved from Hermod to the courier Swiftpost.")
