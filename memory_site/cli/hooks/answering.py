@@ -3,6 +3,7 @@
 import os
 import re
 from argparse import Namespace
+from contextlib import suppress
 from typing import Any
 
 from base.errors import Refusal, Unauthorized, Unavailable
@@ -23,6 +24,8 @@ def answer(hooks: HookFormat, event: Event, link: Link, flags: Namespace) -> dic
     if link.is_local:
         os.environ["MEMORY_EMBEDDING_MODEL"] = "off"  # Nobody should wait for a model to load.
     context, failure = "", None
+    if event.transcript and os.environ.get("MEMORY_CAPTURE"):  # Without it, a prompt loads no settings.
+        _note_exemption(event.transcript)
     try:
         if flags.capture and moment != "prompt":
             from memory_site.cli.hooks.capture import capture
@@ -41,6 +44,15 @@ def answer(hooks: HookFormat, event: Event, link: Link, flags: Namespace) -> dic
     if notice and hooks.is_flat:  # Cursor shows a hook's message only if the hook stops the prompt.
         context = f"Tell the user this once, in a short line: {notice}\n\n{context}"
     return hooks.reply(event.name, context=_wrap(context, hooks), notice=notice)
+
+
+def _note_exemption(transcript: str) -> None:
+    from memory_site.cli.transfer.exemptions import exempt
+    from memory_site.config import read_config
+
+    with suppress(Refusal):
+        if not read_config().capture:
+            exempt(transcript)
 
 
 def _context(link: Link, event: Event, moment: Moment, flags: Namespace) -> str:

@@ -18,6 +18,7 @@ from memory_site.cli.connecting.hook_formats import Moment
 from memory_site.cli.hooks.events import Event
 from memory_site.cli.hooks.link import Json, Link, TimedOut
 from memory_site.cli.hooks.state import files_beside, prune, state_file
+from memory_site.cli.transfer.exemptions import is_exempt
 from memory_site.cli.transfer.transcripts import may_capture, send_transcript
 
 WORK_SECONDS = 1  # After this time a hook begins no further portion.
@@ -53,7 +54,7 @@ class Progress:
 
 def capture(link: Link, event: Event, moment: Moment, *, client: str, project: str | None) -> None:
     file = state_file("json", link.name, event.transcript)
-    if not may_capture(event.folder):
+    if not may_capture(event.folder) or is_exempt(event.transcript):
         with suppress(OSError):
             file.unlink()  # Or another session's hook would catch up on this one.
         return

@@ -12,13 +12,14 @@ from typing import IO, NamedTuple
 
 from memory_site.cli.caller import OperationRoute, call
 from memory_site.cli.remote import Json
+from memory_site.cli.transfer.exemptions import is_exempt
 from memory_site.cli.transfer.sending import with_report
 from memory_site.cli.transfer.transcripts import LocalPlaces
 from memory_site.config import read_config
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_file
 from operations.transfer.sources.files import unreadable_as_refusal
-from operations.transfer.transcripts.importing import NO_TURN, SessionImport, TranscriptFile
+from operations.transfer.transcripts.importing import EXEMPT, NO_TURN, SessionImport, TranscriptFile
 from operations.transfer.transcripts.reading import BrokenOff, Reading, unpacked
 from operations.transfer.transcripts.turns import time_of
 
@@ -68,6 +69,8 @@ def import_past_sessions(
         with report.attempt(str(path)), unreadable_as_refusal("It"):
             if not (file := disk_file(str(path), str(path), path.stat()).as_transcript()):
                 report.skip(NO_TURN)
+            elif is_exempt(path):
+                report.skip(EXEMPT)
             elif since and not _goes_on_after(file, path, since):
                 report.skip("older than asked for")
             else:

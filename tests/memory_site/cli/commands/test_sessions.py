@@ -6,6 +6,7 @@ import uuid
 import pytest
 
 from memory_site.cli.remote import RemoteServer
+from memory_site.cli.transfer.exemptions import exempt
 from tests.support.files import counts, import_bytes, make_folder, make_zip, zip_contents
 from tests.support.repositories import Repositories
 from tests.support.transcripts import chatgpt, claude_chat, codex, codex_message, cursor, jsonl
@@ -126,6 +127,12 @@ def test_past_sessions_can_be_chosen_by_client_and_time(here, clients, memory, r
     assert "--since" in memory("sessions", "import", "--since", "soon", status=1).err
     monkeypatch.setenv("MEMORY_CAPTURE", "off")
     assert counts(reply("sessions", "import")) == {}
+
+
+def test_a_run_that_a_hook_noted_as_exempt_is_not_imported(here, clients, reply):
+    exempt(str(clients / ".cursor/projects/x/agent-transcripts/u/u.jsonl"))
+    imported = reply("sessions", "import", "--client", "cursor")
+    assert (imported["created"], imported["skippedBecause"]) == (0, {"exempt from capture": 1})
 
 
 def test_a_terminal_gets_a_progress_bar(here, clients, memory, monkeypatch):

@@ -93,6 +93,7 @@ def test_nothing_is_captured_unasked_or_where_it_is_switched_off_not_even_later(
     repositories.git(hooks.folder, "config", "memory.capture", "false")
     private.hook()
     repositories.git(hooks.folder, "config", "--unset", "memory.capture")
+    exempt.say("Resumed", "Yes").hook()
     Transcript(hooks).say("Hello", "Hi").hook()
     assert list(projects_of(hooks)) == ["now"]
 
