@@ -20,6 +20,7 @@ class Secret(NamedTuple):
     kind: str  # Like "a GitHub token".
 
 
+_ARGUMENT = r"['\"]?(?![-$<{*…])([^\s'\"`]{3,200})"  # Of a command, unless it is a flag or a placeholder.
 # Each pattern starts with fixed text, which keeps the scan quick. Where there is a group, it is the secret.
 _FORMATS = {
     "an AWS access key": r"A[KS]IA[0-9A-Z]{16}\b",
@@ -32,6 +33,11 @@ _FORMATS = {
     "a Memory token": r"mem_(?:[0-9a-f]{32}|oauth_[0-9a-f]{48})\b",
     "a password in an address": r"://[^\s:/@]{0,200}+:(?![$<{*…]|\d+[/?#,\"'])([^\s/\"`<>]{1,200})@",
     "a bearer token": r"[Bb](?:earer|EARER) {1,8}(?=[A-Za-z._~+/-]{0,99}\d|[A-Za-z]{20})([\w.~+/-]{12,}=*)",
+    "a password after a flag": r"--(?:password|passwd|token|api-key|secret) (?![a-z]{1,9}\b)" + _ARGUMENT,
+    "a password for MySQL": r"mysql\w{0,8} [^\n|;]{0,200}?(?<= )-p" + _ARGUMENT,
+    "a password for a login": r"(?:login [^\n|;]{0,200}?(?<= )|sshpass )-p " + _ARGUMENT,
+    "a password for curl": r"curl [^\n|;]{0,400}?(?<= )(?:-u|--user) [^\s:]{0,200}+:" + _ARGUMENT,
+    "a cookie": r"Cookie: ?(?=[\w-]{1,60}=[^$<{\s])([^\n'\"`]{12,2000})",
     "a login in a header": r"uthorization[\"']?: ?[\"']?(?:Basic|[Tt]oken|Bearer) ([\w.~+/-]{8,}=*)",
 }
 _PATTERNS = {kind: re.compile(pattern, re.ASCII) for kind, pattern in _FORMATS.items()}
@@ -56,6 +62,8 @@ _NO_VALUE = re.compile(
     re.I,
 )
 _CODE = re.compile(r"[A-Za-z_][\w.]*[(\[]|[A-Za-z_]+(?:\.[A-Za-z_]\w*)+[,;)]*$")
+_LONGER_THAN_A_WORD = 16
+_TYPES = ("str", "string", "string;")  # As in `DB_PASSWORD: str`.
 _WORDS = re.compile(r"[A-Za-z]+\d{0,3}(?:[_-][A-Za-z]+\d{0,3})+")
 
 _PROVIDERS = {
@@ -160,7 +168,7 @@ def _assigned(text: str) -> Iterator[Secret]:
         place = found.end()
         word, suffix, sign = found.groups()
         prefix = (_NAME_START.search(text[max(found.start() - 12, 0) : found.start()]) or found)[0]
-        is_variable = sign == "=" and (prefix + text[found.start() : found.end(2)]).isupper()
+        is_variable = sign in ("=", ": ") and (prefix + text[found.start() : found.end(2)]).isupper()
         if _ABOUT_A_SECRET.search(suffix) or not _is_secret_name(prefix.lower(), word, is_variable):
             continue
         if not (value := _VALUE.match(text, place)):
@@ -187,12 +195,14 @@ def _is_secret_value(value: str, word: str, *, is_variable: bool, is_quoted: boo
     if _NO_VALUE.match(value) or (not is_quoted and _CODE.match(value)):
         return False
     is_password = word not in ("key", "token", "credentials")
-    if is_variable:
+    if is_variable and value not in _TYPES:
         return is_password or len(value) >= 8
     if " " in value or len(value) < 6:
         return False
     if is_quoted and is_password:
         return word not in value.lower() or not value.replace("_", "").isalpha()
+    if is_password and value.isalpha() and value.islower() and len(value) >= _LONGER_THAN_A_WORD:
+        return True
     # What is left may be a word of a sentence or a name in code, unless it mixes letters and digits.
     is_mixed = any(map(str.isdigit, value)) and any(map(str.isalpha, value))
     return is_mixed and not _WORDS.fullmatch(value.rstrip(".,;)}")) and (is_password or len(value) >= 12)

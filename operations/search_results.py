@@ -36,8 +36,8 @@ def with_less_of_the_weak(hits: Sequence[Hit]) -> list[Hit]:
     ]
 
 
-def said_by(hit: Hit) -> str:
-    return f"said by {'an agent' if hit.role == AGENT else 'the user'}"
+def speaker_of(hit: Hit) -> str:
+    return "an agent" if hit.role == AGENT else "the user"
 
 
 def with_session_titles(access: Access, hits: Sequence[Hit]) -> list[Hit]:

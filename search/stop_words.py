@@ -37,7 +37,7 @@ _SMALL_TALK = """
     explain tell say said mean think know understand sound seem sense happen thing something anything
     everything nothing stuff way bit just really very too still now yet already actually maybe never mind
     up down out off over back ship push commit merge short shorter long longer better simpler example
-    elaborate summarize summarise point idea far lot
+    elaborate summarize summarise point idea far lot today bye goodbye diff rebase resolve
 """
 SMALL_TALK = frozenset(map(stem, _SMALL_TALK.split()))
 
@@ -45,3 +45,8 @@ SMALL_TALK = frozenset(map(stem, _SMALL_TALK.split()))
 def content_terms(text: str) -> list[str]:
     """List the terms of a text in order, without the English stop words."""
     return [term for token in tokens_of(text) for term in token.words + token.parts if term not in STOP_WORDS]
+
+
+def telling_terms(text: str) -> set[str]:
+    """Give the terms that say what a text is about. Small talk has none."""
+    return set(content_terms(text)) - SMALL_TALK

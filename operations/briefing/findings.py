@@ -17,7 +17,7 @@ from journal.work_log.log import entries_found
 from operations.briefing.personas import prose_of
 from operations.briefing.pieces import Piece, block, gist_of
 from operations.facts.newer import with_current_facts, without_those_in_newer
-from operations.search_results import said_by
+from operations.search_results import speaker_of
 from search.facts.wordings import in_one_wording
 from search.models import SESSION
 from search.querying.filters import Filters
@@ -107,7 +107,12 @@ def _passage(hit: Hit) -> Piece:
     if hit.kind == EntryKind.MEMORY:
         return block(hit.path, "A lasting memory", hit.text, remark=f"noted {day}")
     if hit.kind == SESSION:
-        return block(hit.path, "A past session", hit.text, remark=f"turn {hit.turn}, {said_by(hit)} on {day}")
+        return block(
+            hit.path,
+            "A past session",
+            hit.text,
+            remark=f"turn {hit.turn}, said by {speaker_of(hit)} on {day}",
+        )
     title = " > ".join(dict.fromkeys(filter(None, [hit.title, hit.heading])))
     return block(hit.path, title, prose_of(hit.text) or hit.text, remark=f"updated {day}")
 

@@ -10,6 +10,7 @@ from base.projects import ALL_PROJECTS
 from base.text import shorten
 from operations.core.replies import Omittable, Part
 from operations.facts.dismissals import dismissed
+from operations.search_results import speaker_of
 from search.facts.conflicts import related_to_write
 from search.facts.newer import conflicts_in_documents, with_newer
 from search.querying.filters import Filters
@@ -69,10 +70,14 @@ def newer_text(conflicts: Sequence[Conflict], *, before: str = "\n") -> str:
     """Put later statements as a briefing and a recall print them, each after `before`."""
     return "".join(
         f"{before}This may have changed. On {later.written_at:%Y-%m-%d}, "
-        + f"{later.actor} wrote in {later.path}: "
+        + f"{_author(later)} in {later.path}: "
         + shorten(later.snippet, SNIPPET_CHARACTERS)
         for _, later, _ in conflicts
     )
+
+
+def _author(hit: Hit) -> str:
+    return f"{speaker_of(hit)} said" if hit.role else f"{hit.actor} wrote"
 
 
 def related_statements(access: Access, ref: int, written: str) -> list[RelatedStatement]:

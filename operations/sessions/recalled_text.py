@@ -1,5 +1,6 @@
 """Writes the text of a recall: a line that says what it is, and a few pieces with their paths and dates."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -10,7 +11,7 @@ from journal.models import FROM_TRANSCRIPT, EntryKind
 from journal.text import headline_of
 from journal.work_log.log import entries_found
 from operations.facts.newer import newer_text, without_those_in_newer
-from operations.search_results import said_by
+from operations.search_results import speaker_of
 from search.facts.wordings import in_one_wording
 from search.models import AGENT, SESSION
 from search.querying.hits import Hit
@@ -24,13 +25,16 @@ _OPENING = (
 _LEAST_USEFUL = 80  # Characters of one piece.
 _TITLE_CHARACTERS = 60
 _OUTCOME_CHARACTERS = 400
+_TURNS_FOLLOWED, _REJECTION_CHARACTERS = 8, 100
+_REJECTION = re.compile(
+    r"^\W*(?:no|nope|wrong)\b|\bstill\b|\bsame (?:error|problem)|(?:n't|not) (?:work|help|fix|it\b|right)",
+    re.IGNORECASE,
+)
 
 
 def lay_out(access: Access, hits: Sequence[Hit], room: int) -> tuple[str, list[str]]:
     """Return a text of at most `room` characters, and the paths of the hits that fit into it."""
     offered = [hit.path for hit in hits]
-    # A resumed session repeats another word for word.
-    hits = [hit for place, hit in enumerate(hits) if hit.text not in (one.text for one in hits[:place])]
     # There is room for the latest change only. Where that does not fit, the old text is not given either.
     hits = without_those_in_newer(in_one_wording([replace(hit, newer=hit.newer[:1]) for hit in hits]))
     room -= len(_OPENING)
@@ -56,7 +60,7 @@ def _tail(hit: Hit) -> str:
 def _head(hit: Hit) -> str:
     day = f"{hit.updated_at:%Y-%m-%d}"
     if hit.kind == SESSION:
-        return f"\n- {hit.path} turn {hit.turn}, {said_by(hit)} on {day}: "
+        return f"\n- {hit.path} turn {hit.turn}, said by {speaker_of(hit)} on {day}: "
     title = " > ".join(dict.fromkeys(filter(None, [hit.title, hit.heading])))
     is_named = hit.kind not in EntryKind.values
     return f"\n- {hit.path}, {day}{f', {one_line(title, _TITLE_CHARACTERS)}' * is_named}: "
@@ -72,10 +76,18 @@ def _text(access: Access, hit: Hit, room: int) -> str:
 
 
 def _outcome(access: Access, hit: Hit) -> str:
-    """Give how the agent ended its answer to the person's turn, or the turn in which a tool call failed."""
-    if hit.turn is None or (hit.role == AGENT and not is_tool_line(hit.text)):
+    """Give how the agent ended its answer. If the person then said that it was wrong, give the next one."""
+    if hit.turn is None:
         return ""
-    reply = live_entries(access).filter(
-        FROM_TRANSCRIPT, session=session_in(hit.path), position=hit.turn + (hit.role != AGENT), role=AGENT
+    start = hit.turn + (hit.role != AGENT)
+    turns = live_entries(access).filter(
+        FROM_TRANSCRIPT, session=session_in(hit.path), position__range=(start, start + _TURNS_FOLLOWED)
     )
-    return closing_words(reply.values_list("content", flat=True).first() or "")
+    answers = []
+    for role, content in turns.order_by("position").values_list("role", "content"):
+        if role == AGENT:
+            answers.append(content)
+        elif not _REJECTION.search(content[:_REJECTION_CHARACTERS]):
+            break
+    is_shown = hit.role == AGENT and len(answers) == 1 and not is_tool_line(hit.text)
+    return closing_words(answers[-1]) if answers and not is_shown else ""

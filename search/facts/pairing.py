@@ -145,7 +145,12 @@ def _evidence(old: Said, new: Said, asked: Set[str]) -> float:
     in_one_note = old.hit.path == new.hit.path and old.hit.shelf == Shelf.DOCUMENTS
     is_added = in_one_note and new.hit.written_at > old.hit.written_at
     # An agent's answer, and a note that was written in one go, list many values that change nothing.
-    if old.hit.passage == new.hit.passage and not in_one_note:
+    # Within one session, a turn goes on with its own thought, and an agent echoes what it is told.
+    if (
+        old.hit.path == new.hit.path
+        and not in_one_note
+        and (old.hit.ref == new.hit.ref or new.hit.role == AGENT)
+    ):
         return -math.inf
     if (new.hit.role == AGENT or (in_one_note and not is_added)) and not new.statement.reports_change:
         return -math.inf

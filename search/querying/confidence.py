@@ -5,6 +5,7 @@ mean the same for every prompt: how near a passage is in meaning, and how much o
 """
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,7 @@ from search.querying.filters import Filters
 from search.querying.finding import Ranked, best_passages, hits_at, ranked
 from search.querying.hits import Candidate, Hit, Mode
 from search.querying.ranking import Ranking
-from search.stop_words import SMALL_TALK, STOP_WORDS, content_terms
+from search.stop_words import SMALL_TALK, STOP_WORDS, telling_terms
 from spaces.access import Access
 
 SURE = 0.42  # The evidence that makes a confidence of 1.
@@ -23,6 +24,8 @@ WORDS = 0.1  # How much the share of the prompt's words, above or below `SURE`, 
 DOUBT = 0.1  # What is taken off for an agent's words, and for each shared word that is missing to two.
 
 _START_CHARACTERS, _END_CHARACTERS = 700, 300
+_REPEATS = 3  # This many times the wanted matches are read, since some may be the same.
+_RULE = re.compile(r"(?:^|[.,;:!] |\b[Ww]e )(?:[Aa]lways|[Nn]ever) (?!mind)", re.MULTILINE)
 _FLUENT = 0.5
 _SHORT_OF_SURE = 0.9
 _FEWEST_IN_A_TURN = 3
@@ -41,18 +44,17 @@ def find_candidates(
     access: Access, prompt: str, filters: Filters, *, mode: Mode, limit: int
 ) -> tuple[list[Candidate], list[str]]:
     """Search for a prompt, and return the best matches with their confidence, and the search's warnings."""
-    if (
-        len(prompt) > _START_CHARACTERS + _END_CHARACTERS
-    ):  # What is asked comes before or after what is pasted.
+    # What is asked comes before or after what is pasted.
+    if len(prompt) > _START_CHARACTERS + _END_CHARACTERS:
         prompt = f"{prompt[:_START_CHARACTERS]}\n{prompt[-_END_CHARACTERS:]}"
-    if not _telling(prompt):
+    if not telling_terms(prompt):
         return [], ["The prompt names no subject, so nothing was looked for."]
     found = ranked(access, _OPERATORS.sub(" ", prompt), filters, mode)
     if not found.ranking:
         return [], found.warnings
-    passages, _ = best_passages(found.scope, found.scores, limit=limit)
+    passages, _ = best_passages(found.scope, found.scores, limit=_REPEATS * limit)
     numbers = dict(zip(found.scope.passage_ids(passages), passages.tolist(), strict=True))
-    hits = hits_at(found.scope, found.query, passages, found.scores)
+    hits = _latest_of_each_text(hits_at(found.scope, found.query, passages, found.scores))[:limit]
     return [_candidate(found, found.ranking, hit, numbers[hit.passage]) for hit in hits], found.warnings
 
 
@@ -65,8 +67,16 @@ def _candidate(found: Ranked, ranking: Ranking, hit: Hit, passage: int) -> Candi
     return max(judged, key=lambda candidate: candidate.confidence)
 
 
-def _telling(text: str) -> set[str]:
-    return set(content_terms(text)) - SMALL_TALK
+def _latest_of_each_text(hits: Sequence[Hit]) -> list[Hit]:
+    """Let the last time stand for all, where a request was made again or a session repeats another."""
+    latest: dict[str, Hit] = {}
+    for hit in hits:
+        if (
+            hit.updated_at
+            >= latest.setdefault(key := hit.text if hit.kind == SESSION else hit.path, hit).updated_at
+        ):
+            latest[key] = hit
+    return list(latest.values())
 
 
 def _evidence(found: Ranked, ranking: Ranking, passage: int) -> _Evidence:
@@ -96,15 +106,18 @@ def _judged(hit: Hit, evidence: _Evidence) -> Candidate:
     if hit.role == AGENT:
         sureness -= DOUBT
         reason += " An agent said it, which counts for less."
+    elif _RULE.search(hit.text):
+        sureness += DOUBT
+        reason += " It states a rule, which counts for more."
     if shared < needed:
         sureness = min(sureness, _SHORT_OF_SURE * SURE) * bool(shared)
         reason += f" To be sure, it would need {needed} words."
     if hit.kind == SESSION and _says_little(hit.text):
         return Candidate(hit, 0, f"{reason} The turn says too little.")
-    return Candidate(hit, max(sureness / SURE, 0), reason)
+    return Candidate(hit, max(0, sureness / SURE), reason)
 
 
 def _says_little(text: str) -> bool:
     """Say whether a turn's passage is a mere order or only tool calls, which match well and tell nothing."""
     said = "\n".join(line for line in text.split("\n") if not line.startswith(TOOL_CALL))
-    return len(_telling(said)) < _FEWEST_IN_A_TURN
+    return len(telling_terms(said)) < _FEWEST_IN_A_TURN

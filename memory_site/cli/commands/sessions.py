@@ -58,7 +58,9 @@ def _import(arguments: Namespace) -> int:
 
 def _list(arguments: Namespace) -> None:
     project = chosen_project(arguments.project, arguments.space)
-    reply = call(LIST, arguments.space, project=project, **values_of(arguments, "limit", "offset"))
+    reply = call(
+        LIST, arguments.space, project=project, general=False, **values_of(arguments, "limit", "offset")
+    )
     rows = [
         [one["id"], one["endedAt"][:10], one["agent"], one.get("project", ""), one_line(one["title"], 60)]
         for one in reply["sessions"]

@@ -29,7 +29,9 @@ _IN_A_REPLY = re.compile(rf"<({INJECTED_TAG}|system-reminder|oai-mem-citation)(?
 _NOTICE = re.compile(r"^\[Request interrupted by user[^\]\n]{0,30}\]$|</?image(?: name=[^<>]{0,40})?>", re.M)
 # `memory context --hook` prints a briefing without the tag. It opens with this line and ends its message.
 _BRIEFING = re.compile(r"^Today is \w+ [\d-]{10} \(UTC\)\. What ends in … is cut short", re.MULTILINE)
-_PRIVATE = re.compile(r"<(/?)private\s{0,9}>", re.IGNORECASE)
+_PRIVATE = re.compile(
+    r"(?!(?<=`)<private>`)<(/?)private\s{0,9}>", re.IGNORECASE
+)  # In backticks it is a word.
 
 _TERMINAL_CODE = re.compile(r"\x1b\[[\d;?]{0,40}[A-Za-z]|\0")
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -38,6 +38,32 @@ def test_a_failed_call_is_recalled_with_how_its_turn_ended(owner):
     assert reply["text"].endswith("I linked the new library.")
 
 
+def test_an_answer_that_was_rejected_gives_way_to_the_one_that_followed(owner):
+    said = [ASKED, "The clock is off.", "no, it still fails", ANSWER, "Now write the docs.", "Written."]
+    capture(owner, "s1", *said)
+    text = owner.call("recall", prompt=PROMPT)["text"]
+    assert text.endswith("verify the raw bytes.")
+    assert "clock" not in text
+
+
+def test_of_a_request_that_was_made_again_and_again_the_last_time_is_recalled(owner):
+    for day in range(1, 10):
+        capture(owner, f"s{day}", ASKED, f"Mended in 1.{day}.", at=f"2026-03-0{day}")
+    assert recalled(owner) == ["session:s9"]
+
+
+def test_an_agents_echo_is_no_change_of_what_it_was_told(owner):
+    capture(
+        owner,
+        "s1",
+        "The product cache moved from Redis to Memcached.",
+        "Replaced Redis with Hazelcast in the product cache.",
+    )
+    text = owner.call("recall", prompt="How is Redis set up for the product cache?")["text"]
+    assert "Memcached" in text
+    assert "may have changed" not in text
+
+
 def test_logged_work_is_recalled_with_its_solution(owner):
     owner.call("log", name="Webhook signature fails on staging", problem="401", solution="Verify raw bytes.")
     assert "Verify raw bytes." in owner.call("recall", prompt=PROMPT)["text"]

@@ -215,7 +215,12 @@ def test_an_export_carries_sessions_and_what_was_forgotten(owner, outsider):
 
 def test_the_briefing_tells_how_the_last_session_in_the_project_ended(owner):
     capture(owner, "old", "Set up the linter.", "Done.", project="shop", at="2026-03-01")
-    said = [*SAID[:3], "I will look.\n▸ Edit: Makefile\nPinned to 2.41, and the build passes."]
+    said = [
+        *SAID[:3],
+        "I will look.\n▸ Edit: Makefile\nPinned to 2.41, and the build passes.",
+        "thanks, that's all for today",
+        "Bye!",
+    ]
     capture(owner, "s1", *said, project="shop", at="2026-03-02")
     capture(owner, "asking", "Hello again.", project="shop", at="2026-03-03")
     capture(owner, "elsewhere", "Write a post.", project="blog", at="2026-03-04")

@@ -15,6 +15,7 @@ KEY = "ghp_" + "a1B2" * 9
         ("a <private>b</private> c", "a  c"),
         ("a <PRIVATE>b\nb</Private>c<private>d</private>", "a c"),
         ("a <private>b\n\nb", "a"),
+        ("The `<private>` tag, and `<private>b</private>`", "The `<private>` tag, and ``"),
         ("a <private>b<private>c</private>d</private>e", "a e"),
         ("a <pri\0vate>b", "a"),
         ([{"type": "text", "text": "a <private>b"}, {"type": "text", "text": "b</private>c"}], "a c"),
