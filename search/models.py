@@ -92,6 +92,7 @@ class Passage(models.Model):
     length = models.IntegerField()  # In words.
     digest = models.CharField(max_length=24)
     written_at = models.DateTimeField()  # An edit elsewhere in its document does not change this.
+    older_lines = models.JSONField(null=True)  # By ISO time, the numbers of the lines that an edit has kept.
     context = models.TextField()
     heading = models.TextField()
     text = models.TextField()

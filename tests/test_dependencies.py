@@ -8,6 +8,7 @@ from tests.support.installation import REPOSITORY
 
 CONFIG = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))
 OUR_PACKAGES = CONFIG["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+STANDARD = {*sys.stdlib_module_names, "compression"}  # That one is only imported on Python 3.14 and later.
 EXTRAS = CONFIG["project"]["optional-dependencies"]
 REQUIREMENTS = CONFIG["project"]["dependencies"] + [
     requirement for extra in EXTRAS.keys() - {"test", "lint"} for requirement in EXTRAS[extra]
@@ -34,7 +35,7 @@ def test_the_source_imports_only_declared_distributions():
         for folder in OUR_PACKAGES
         for file in (REPOSITORY / folder).rglob("*.py")
         for package in imported_packages(file)
-        if package not in sys.stdlib_module_names and package not in OUR_PACKAGES
+        if package not in STANDARD and package not in OUR_PACKAGES
         # A package of an extra that is not installed here goes by its own name.
         if declared.isdisjoint(map(distribution_name, providers.get(package, [package])))
     }

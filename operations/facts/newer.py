@@ -21,7 +21,8 @@ from spaces.access import Access
 
 MOST_NEWER, MOST_RELATED = 2, 3
 RELATED_HINT = (
-    "If this changes or repeats what is under `related`, edit that text, or pass its path as `supersedes`."
+    "If this changes or repeats what is under `related`, edit that text. "
+    "If all of that note or path#Heading is outdated, pass it as `supersedes` instead."
 )
 
 

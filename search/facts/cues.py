@@ -1,4 +1,4 @@
-"""The English words by which a statement reports a change, or stresses that it is about the present."""
+"""The English words by which a statement reports a change, stresses the present, or only weighs a change."""
 
 import re
 
@@ -16,9 +16,10 @@ _CHANGE = """
     shut_down gave_up brought_forward pushed_back
 """
 _PRESENT = """
-    now today currently recently starting effective ever_since since_this since_last since_yesterday
+    now today currently recently starting effective the_new ever_since since_this since_last since_yesterday
     since_monday since_tuesday since_wednesday since_thursday since_friday since_saturday since_sunday
 """
+_UNDECIDED = "should_we what_if considered proposed no_decision decided_against"
 _WORD = re.compile(r"\w+|->|→")
 
 
@@ -41,4 +42,4 @@ def words_of(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-CHANGE, PRESENT = Cues(_CHANGE), Cues(_PRESENT)
+CHANGE, PRESENT, UNDECIDED = Cues(_CHANGE), Cues(_PRESENT), Cues(_UNDECIDED)

@@ -6,6 +6,7 @@ from collections.abc import Set
 from itertools import pairwise
 from typing import NamedTuple
 
+from search.facts.cues import CHANGE
 from search.facts.statements import Statement, stems_of
 from search.facts.values import NAME, NUMBER
 from search.stop_words import SMALL_TALK, STOP_WORDS
@@ -19,14 +20,14 @@ NEW_VALUE = 3.5  # Of the same type: a time for a time, an amount of money for a
 NEW_NAME_OR_NUMBER = 2
 WORDS_OF_CHANGE = 2.5
 WORDS_OF_THE_PRESENT = 0.5
-OTHER_SUBJECT = -6
+AS_GOOD_AN_ANSWER = 10
 # Times the logarithm of their number, since among many, one matches by chance.
 MANY_VALUES, MANY_WORDS = -1.8, -2
 
 _ALIKE, _ALIKE_WITH_A_VALUE, _NEARNESS = 0.8, 0.5, 0.25  # Shares of the words of both.
 _WORDS_FOR_EACH_SHARED = 8
-_A_SHORT_REMARK = 10  # Words.
-_SOME_OF_IT, _MOST_OF_IT = 0.4, 0.75  # Shares of a subject.
+A_SHORT_REMARK = 10  # Words.
+_A_LITTLE_OF_IT, _SOME_OF_IT, _MOST_OF_IT = 0.3, 0.4, 0.75  # Shares of a subject.
 _UNMISTAKABLE = 7  # Letters.
 _DENIAL = re.compile(r"\b(?:not?|never|cannot|without)\b|n['’]t\b", re.IGNORECASE)
 
@@ -40,24 +41,24 @@ class _Signs(NamedTuple):
 
 def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_note: bool) -> float:
     """Say by how much the signs that `new` changes `old` are more than enough. `asked` is the query."""
-    shared = (old.all_terms & new.terms) - SMALL_TALK
+    shared = (old.all_terms & new.terms) - SMALL_TALK - CHANGE.stems
     # Long statements have a few words in common by chance.
     if not (same_note or len(shared) * _WORDS_FOR_EACH_SHARED >= max(min(len(old.terms), len(new.terms)), 1)):
         return -math.inf
     signs = _signs(old, new, asked)
     if _is_ruled_out(old, new, signs, shared, same_note=same_note):
         return -math.inf
-    replaces_it = bool(signs.named_again) and (
-        new.reports_change or NAME in signs.named_again & signs.changed
-    )
+    if _has_another_subject(old, new, signs, same_note=same_note):
+        return -math.inf
+    # Someone who repeats a value in talk mostly confirms it.
+    gives_it_up = bool(signs.named_again) and bool(new.titles or new.reports_change)
     return (
         SAME_SUBJECT * signs.share
         + TWO_SHARED_WORDS * (len(shared) > 1)
         + SAME_NOTE * same_note
-        + OLD_VALUE_NAMED * bool(signs.named_again)
+        + OLD_VALUE_NAMED * gives_it_up
         + (NEW_VALUE if signs.changed - {NAME, NUMBER} else NEW_NAME_OR_NUMBER * bool(signs.changed))
         + (WORDS_OF_CHANGE if new.reports_change else WORDS_OF_THE_PRESENT * new.stresses_the_present)
-        + OTHER_SUBJECT * (not (same_note or replaces_it) and _has_another_subject(old, new, signs.subject))
         + MANY_VALUES * math.log(max(len(new.all_values), 3) / 3)
         + MANY_WORDS * math.log(max(len(new.terms), 15) / 15)
         + MANY_WORDS * math.log(max(len(old.terms), 8) / 8) * bool(old.titles)
@@ -65,35 +66,52 @@ def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_not
     )
 
 
+def evidence_in_talk(old: Statement, new: Statement, *, asked: Set[str], as_good: float) -> float:
+    """Do the same for two turns that a search has both found. `as_good` is the ratio of their scores.
+
+    Talk has no titles, and rambles, so the search knows best whether the subject is the same.
+    """
+    signs = _signs(old, new, asked)
+    has_new_value = bool(signs.changed - {NAME, NUMBER, "code"})
+    if new.is_undecided or signs.share < _A_LITTLE_OF_IT:
+        return -math.inf
+    if not (has_new_value or (new.reports_change and signs.changed)):
+        return -math.inf
+    is_announced = new.reports_change or new.stresses_the_present
+    return AS_GOOD_AN_ANSWER * (as_good - 1) + 2 * signs.share + 2 * is_announced + has_new_value - 1
+
+
 def _signs(old: Statement, new: Statement, asked: Set[str]) -> _Signs:
-    # What a statement is about are the words that it has in common with its title, and with the question.
-    subjects = [subject for subject in (old.title_terms & old.terms, asked & old.all_terms) if subject]
-    values = _values_of(old, frozenset().union(*subjects))
-    subjects = subjects or [old.all_terms]
+    # People do not start with the subject when they talk, so there the question says more.
+    own = old.subject if old.titles or not asked else frozenset()
+    subjects = [subject for subject in (own, asked & old.all_terms) if subject] or [old.all_terms]
+    values = _values_of(old, (old.title_terms & old.terms) | asked)
     shares = [len(_named_in(new, subject)) / (len(subject) or 1) for subject in subjects]
+    changed = {
+        kind
+        for kind in values
+        if any(one not in old.all_values and one not in old.text for one in new.values.get(kind, ()))
+    }
+    again = {kind for kind, each in values.items() if any(_is_named(one, new) for one in each)}
+    # The same figure, with none beside it to replace it, is chance or a confirmation.
     return _Signs(
-        subject=subjects[0],
-        share=0.8 * shares[0] + 0.2 * shares[-1],
-        changed={
-            kind
-            for kind in values
-            if any(one not in old.all_values and one not in old.text for one in new.values.get(kind, ()))
-        },
-        named_again={kind for kind, each in values.items() if any(_is_named(one, new) for one in each)},
+        subjects[0], 0.8 * shares[0] + 0.2 * shares[-1], changed, again & (changed | {NAME, "code"})
     )
 
 
 def _is_ruled_out(
     old: Statement, new: Statement, signs: _Signs, shared: Set[str], *, same_note: bool
 ) -> bool:
-    is_explicit = new.reports_change or bool(signs.named_again)
+    is_explicit = new.reports_change or new.stresses_the_present or bool(signs.named_again)
+    if new.is_undecided:
+        return True
     if not (signs.changed or new.reports_change or (signs.named_again and new.stresses_the_present)):
         return True
     if same_note:
         return not (shared or signs.changed or new.opens_with_change)
     if not (signs.changed or signs.named_again or (old.stands_alone and new.stands_alone)):
         return True  # In running prose, "replaced" and "instead" mostly describe how something works.
-    if not new.titles and len(new.terms) > _A_SHORT_REMARK:
+    if not new.titles and len(new.terms) > A_SHORT_REMARK:
         # Talk returns to one subject again and again, each time with other figures.
         is_announced = new.reports_change or new.stresses_the_present
         return signs.share < (_SOME_OF_IT if is_announced else _MOST_OF_IT) or not (
@@ -147,10 +165,15 @@ def _is_named(value: str, new: Statement) -> bool:
     return len(value) > 1 and (value in new.all_values or f" {value} " in f" {new.text} ")
 
 
-def _has_another_subject(old: Statement, new: Statement, subject: Set[str]) -> bool:
+def _has_another_subject(old: Statement, new: Statement, signs: _Signs, *, same_note: bool) -> bool:
     """Tell a look-alike: a part of the old subject is missing, and the new statement has one of its own."""
+    if NAME in signs.named_again & signs.changed:  # It names both the old thing and its successor.
+        return False
+    subject = signs.subject
+    if same_note:
+        return _replaces_a_modifier(old, new, subject)
     missing = subject - _named_in(new, subject)
-    for title in new.terms_of_titles:
+    for title in [] if signs.named_again and new.reports_change else new.terms_of_titles:
         own = title & new.terms
         if missing and own - old.all_terms and (2 * len(own) > len(title) or missing == subject):
             return True

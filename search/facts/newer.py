@@ -7,8 +7,7 @@ from django.db.models import F
 
 from base.paths import path_key
 from base.prepared import Prepared, Slot
-from search.facts.pairing import Said, conflicts_among, may_bear_on, passages_sharing, read_suspects
-from search.facts.statements import statements_of
+from search.facts.pairing import Said, conflicts_among, may_bear_on, passages_sharing, read_suspects, said_in
 from search.models import Passage, Shelf
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit, read_passages
@@ -33,13 +32,13 @@ def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters
     first hit it is also looked for by that hit's own words, since it may share none with the query.
     """
     asked = frozenset(content_terms(query))
-    checked = [
-        Said(hit, max(statements, key=lambda statement: len(statement.terms & asked)))
+    best = (
+        max(said, key=lambda one: len(one.statement.terms & asked))
         for hit in hits[:_CHECKED]
-        if hit.score >= _STRONG * hits[0].score and (statements := statements_of(hit))
-    ]
+        if hit.score >= _STRONG * hits[0].score and (said := said_in(hit))
+    )
     checked = [
-        one for one in checked if one.statement.may_be_outdated or one.hit.written_at < one.hit.updated_at
+        one for one in best if one.statement.may_be_outdated or one.hit.written_at < one.hit.updated_at
     ]
     conflicts = _conflicts(access, checked, filters, rivals=hits, asked=asked, looked_up=1)
     return [
@@ -56,7 +55,7 @@ def conflicts_in_documents(access: Access, paths: Sequence[str], filters: Filter
         return []
     opening = access.query(Passage).filter(item__shelf=Shelf.DOCUMENTS, item__key__in=map(path_key, paths))
     hits = read_passages(opening.order_by("position", "pk").values_list("pk", flat=True)[:_STANDING])
-    checked = [Said(hit, statement) for hit in hits.values() for statement in statements_of(hit)]
+    checked = [said for hit in hits.values() for said in said_in(hit)]
     conflicts = _conflicts(
         access, checked[:_STANDING], filters, rivals=[], asked=frozenset(), looked_up=_STANDING
     )
@@ -89,11 +88,20 @@ def _conflicts(
 
 
 def _said_after(old: Said, hit: Hit) -> list[Said]:
-    statements = statements_of(hit)
-    if hit.passage == old.hit.passage:  # What was appended without a heading may have joined the passage.
-        statements = statements[statements.index(old.statement) + 1 :]
+    said = said_in(hit)
+    if (
+        hit.passage == old.hit.passage
+    ):  # Of those that were written together, the ones further down are later.
+        place = [one.statement for one in said].index(old.statement)
+        said = [
+            one
+            for number, one in enumerate(said)
+            if number > place or one.hit.written_at > old.hit.written_at
+        ]
     return [
-        Said(hit, statement)
-        for statement in statements
-        if statement.may_be_news and statement.text not in old.hit.snippet
+        one
+        for one in said
+        if may_bear_on(old.hit, one.hit)
+        and one.statement.may_be_news
+        and one.statement.text not in old.hit.snippet
     ]

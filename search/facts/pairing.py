@@ -4,6 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
+from datetime import datetime
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -13,8 +14,8 @@ from base.prepared import Prepared, Slot
 from search.embedding.loading import loader
 from search.engines import Lookup, Match, engine
 from search.facts.cues import CHANGE
-from search.facts.judging import change_evidence
-from search.facts.statements import Statement, stems_of
+from search.facts.judging import A_SHORT_REMARK, change_evidence, evidence_in_talk
+from search.facts.statements import Statement, statements_of, stems_of
 from search.models import AGENT, Shelf, Vector
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit, read_passages
@@ -25,7 +26,6 @@ from spaces.access import Access
 # Where both passages have vectors, their nearness adds from the lowest to the highest of these.
 NEAR, NEARNESS, LOWEST, HIGHEST = 0.25, 10, -3, 2
 SAID_BY_AN_AGENT = -3
-ANSWERS_THE_QUERY = 4
 
 _TERMS, _POSTINGS, _CANDIDATES = 8, 40, 4
 _VECTORS = Prepared(
@@ -43,6 +43,21 @@ class Said(NamedTuple):
 
     def as_hit(self) -> Hit:
         return replace(self.hit, snippet=self.statement.text, newer=())
+
+
+def said_in(hit: Hit) -> list[Said]:
+    """List a passage's statements. One that is older than the passage gets a hit with its own time."""
+    lines = hit.text.split("\n")
+    older = {
+        " ".join(word for number in numbers for word in lines[number].split()): replace(
+            hit, written_at=datetime.fromisoformat(time), older_lines=None
+        )
+        for time, numbers in (hit.older_lines or {}).items()
+    }
+    return [
+        Said(next((dated for text, dated in older.items() if statement.text in text), hit), statement)
+        for statement in statements_of(hit)
+    ]
 
 
 def passages_sharing(access: Access, wanted: Sequence[Said], *, in_titles: bool = False) -> list[list[int]]:
@@ -97,7 +112,7 @@ def is_visible(access: Access, filters: Filters, hit: Hit) -> bool:
 
 
 def may_bear_on(earlier: Hit, later: Hit) -> bool:
-    """Say whether one passage is later than another, and holds wherever that one does."""
+    """Say whether one statement's hit is later than another's, and holds wherever that one does."""
     if later.project not in (earlier.project, "") and earlier.project:
         return False
     if earlier.path == later.path:
@@ -144,7 +159,6 @@ def nearness_of(pairs: Sequence[tuple[Hit, Hit]]) -> dict[tuple[int, int], float
 def _evidence(old: Said, new: Said, asked: Set[str]) -> float:
     in_one_note = old.hit.path == new.hit.path and old.hit.shelf == Shelf.DOCUMENTS
     is_added = in_one_note and new.hit.written_at > old.hit.written_at
-    # An agent's answer, and a note that was written in one go, list many values that change nothing.
     # Within one session, a turn goes on with its own thought, and an agent echoes what it is told.
     if (
         old.hit.path == new.hit.path
@@ -152,9 +166,12 @@ def _evidence(old: Said, new: Said, asked: Set[str]) -> float:
         and (old.hit.ref == new.hit.ref or new.hit.role == AGENT)
     ):
         return -math.inf
+    # An agent's answer, and a note that was written in one go, list many values that change nothing.
     if (new.hit.role == AGENT or (in_one_note and not is_added)) and not new.statement.reports_change:
         return -math.inf
+    if old.hit.role and new.hit.role == old.hit.role != AGENT and old.hit.score and new.hit.score:
+        as_good = min(new.hit.score / old.hit.score, 1)
+        if len(new.statement.terms) > A_SHORT_REMARK:
+            return evidence_in_talk(old.statement, new.statement, asked=asked, as_good=as_good)
     evidence = change_evidence(old.statement, new.statement, asked=asked, same_note=is_added)
-    if old.hit.score and not old.statement.titles:  # Where no title names the subject, the query must.
-        evidence += ANSWERS_THE_QUERY * (min(new.hit.score / old.hit.score, 1) - 0.5) * bool(new.hit.score)
     return evidence + SAID_BY_AN_AGENT * (new.hit.role == AGENT or (in_one_note and not is_added))

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import pairwise
+from itertools import groupby, islice, pairwise
 
 from base.sessions import TOOL_CALL, TOOL_FAILURE
-from search.facts.cues import CHANGE, PRESENT, words_of
+from search.facts.cues import CHANGE, PRESENT, UNDECIDED, words_of
 from search.facts.values import values_in
 from search.models import SESSION
 from search.querying.hits import Hit
@@ -57,6 +57,14 @@ class Statement:
         return frozenset().union(*self.terms_of_titles)
 
     @cached_property
+    def subject(self) -> frozenset[str]:
+        """What it is about: the words that it shares with its title, or else those that it starts with."""
+        if named := self.title_terms & self.terms:
+            return named
+        runs = groupby(stems_of(self.prose), lambda term: term in STOP_WORDS or term in CHANGE.stems)
+        return next((frozenset(islice(run, 3)) for is_filler, run in runs if not is_filler), frozenset())
+
+    @cached_property
     def values(self) -> dict[str, set[str]]:
         return values_in(self.prose)
 
@@ -88,6 +96,10 @@ class Statement:
     @cached_property
     def stresses_the_present(self) -> bool:
         return PRESENT.place_in(self.words) is not None
+
+    @cached_property
+    def is_undecided(self) -> bool:
+        return UNDECIDED.place_in(self.words) is not None
 
     @property
     def may_be_outdated(self) -> bool:

@@ -16,6 +16,7 @@ from search.dates import day_in
 from search.embedding.worker import wake_worker
 from search.engines import engine
 from search.facets import Value, facet_values
+from search.indexing.ages import with_older_lines
 from search.indexing.passages import PassageText, split_into_passages
 from search.indexing.records import IndexRecord
 from search.models import Change, Facet, Item, Passage, Shelf, Vector
@@ -136,7 +137,9 @@ def _put_passages(space: Space, records: dict[int, IndexRecord], known_items: li
                 shifted[position - kept.position].append(kept.pk)
             if 0 in (kept.position, position):
                 terms[kept.pk], _ = _terms(record, piece, position)
-    _remove_passages(space, [stored.pk for same in unused.values() for stored in same])
+    leaving = [stored.pk for same in unused.values() for stored in same]
+    new = with_older_lines(new, leaving)
+    _remove_passages(space, leaving)
     for distance, ids in shifted.items():
         for batch in batches(ids):
             Passage.objects.filter(pk__in=batch).update(position=F("position") + distance)

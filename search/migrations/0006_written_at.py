@@ -18,5 +18,6 @@ class Migration(migrations.Migration):
         migrations.AddField(
             "passage", "written_at", models.DateTimeField(default=timezone.now), preserve_default=False
         ),
+        migrations.AddField("passage", "older_lines", models.JSONField(null=True)),
         migrations.RunPython(fill, migrations.RunPython.noop),
     ]

@@ -1,6 +1,6 @@
 """The results of a search. They have their own module so that naming their types does not load NumPy."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Literal, NamedTuple
@@ -12,7 +12,7 @@ from search.models import Passage, Shelf
 Mode = Literal["auto", "keyword", "semantic"]
 UsedMode = Literal["hybrid", "keyword", "semantic"]
 
-_OF_THE_PASSAGE = ("position", "heading", "text", "written_at")
+_OF_THE_PASSAGE = ("position", "heading", "text", "written_at", "older_lines")
 _OF_THE_ITEM = [
     "shelf",
     "ref",
@@ -59,6 +59,7 @@ class Hit:
     heading: str
     text: str  # The whole passage.
     written_at: datetime  # When this passage was written, which may be long before `updated_at`.
+    older_lines: Mapping[str, list[int]] | None
     snippet: str = ""
     score: float = 0
     superseded_by: str | None = None  # The path at the end of the chain that supersedes this passage.

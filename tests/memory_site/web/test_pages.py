@@ -24,7 +24,7 @@ MOST_QUERIES = {
     "/history/a/b/plan": 17,
     "/edit/a/b/plan": 14,
     "/new": 11,
-    "/search?q=plan": 15,
+    "/search?q=plan": 16,
     "/palette?q=plan": 8,
     "/sessions": 14,
     "/sessions?project=plan": 15,

@@ -41,6 +41,7 @@ def test_a_result_holds_the_later_statement_with_its_date_and_author(owner, team
     [
         "# Pallet courier\n\nOur pallets are delivered by the courier Longhaul.",
         "# Packing\n\nParcels for the courier wait by the back door.",
+        "We considered moving our parcels from Hermod to Swiftpost, but decided against it.",
         "# Tea\n\nWe switched from Assam to Ceylon.",
     ],
 )
@@ -60,6 +61,45 @@ def test_only_what_was_written_later_is_newer_whatever_was_edited_since(owner):
     assert newer(owner) == [("/more", NEW)]
 
 
+def test_a_statement_keeps_its_age_when_the_paragraph_beside_it_or_the_title_is_edited(owner):
+    owner.write(
+        "/limits", "# Limits\n\nThe export quota is 100 files per day.\n\nExports are recieved by email."
+    )
+    owner.write("/minutes", raised := "We raised the export quota to 300 files per day.")
+    for find, content in (("recieved", "received"), ("email", "post"), ("# Limits", "# Quota")):
+        assert "related" not in owner.edit("/limits", "replace_text", find=find, content=content)
+        results = owner.call("search", query="What is the export quota?")["results"]
+        assert {one["path"]: [new["snippet"] for new in one.get("newer", [])] for one in results} == {
+            "/limits": [raised],
+            "/minutes": [],
+        }
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "conflicts"),
+    [
+        ("Standup is at 09:30 every weekday.", "Standup moves to 10:15 starting next week.", True),
+        (
+            "The rate limit is 100 requests per minute.",
+            "We raised the rate limit to 300 requests per minute.",
+            True,
+        ),
+        ("The staging database is Postgres 16.", "Upgraded the production database to Postgres 17.", False),
+        (
+            "We raised the rate limit to 300 a minute.",
+            "We raised the export quota to 300 files a day.",
+            False,
+        ),
+    ],
+)
+@pytest.mark.parametrize("path", ["/minutes", "/facts"])
+def test_the_review_lists_what_a_search_shows_as_newer(owner, old, new, conflicts, path):
+    owner.write("/facts", old)
+    owner.write(path, new, mergeStrategy="append")
+    listed = [item["snippets"] for item in owner.call("review", kind="conflict")["items"]]
+    assert listed == [[old, new]] * conflicts
+
+
 def test_a_change_is_found_in_the_same_note_in_the_log_and_in_a_session(owner):
     owner.write("/shipping", OLD)
     owner.edit("/shipping", "append", content="## Later\n\nReplaced by Swiftpost.")
@@ -68,6 +108,16 @@ def test_a_change_is_found_in_the_same_note_in_the_log_and_in_a_session(owner):
     logged = owner.call("log", name="Change the contract", solution=NEW)["path"]
     capture(owner, "s1", "We dropped Hermod, and Pigeon has our parcels.", at=None)
     assert [path for path, _ in newer(owner, kind="note")] == ["session:s1", logged]
+
+
+def test_in_talk_a_later_turn_that_answers_as_well_with_another_value_is_newer(owner):
+    rambling = "I keep wondering about the garden shed project and its {}, "
+    rambling += "so could you help me plan timber, paint and roofing felt?"
+    for day, detail in enumerate(["budget of $400", "neighbours", "larger budget, now $650"], 1):
+        capture(owner, f"s{day}", rambling.format(detail), at=f"2026-03-0{day}")
+    results = owner.call("search", query="What is the budget of the shed?")["results"]
+    newer_of = {one["path"]: [new["path"] for new in one.get("newer", [])] for one in results}
+    assert newer_of == {"session:s1": ["session:s3"], "session:s2": [], "session:s3": []}
 
 
 def test_nothing_is_newer_that_the_caller_could_not_find(owner):

@@ -38,8 +38,10 @@ def test_undo_can_be_previewed(memory, actor):
     undone = memory(*words, "--json").out
     assert "in the trash" in memory("read", "/undo/a", status=1).err
     redo = ("undo", "--change-ids", str(json.loads(undone)["changeId"]))
-    assert memory(*redo, "--dry-run").out == "Would revert /undo/a\n"
-    assert memory(*redo).out == "Reverted /undo/a\n"
+    # The server is shared, so the undo may also have taken what other tests wrote in that minute.
+    paths = json.loads(undone)["reverted"]
+    assert memory(*redo, "--dry-run").out == "".join(f"Would revert {path}\n" for path in paths)
+    assert memory(*redo).out == "".join(f"Reverted {path}\n" for path in paths)
     assert "Reverted /undo/a\n" in memory(*words).out
 
 
