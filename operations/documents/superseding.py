@@ -9,21 +9,30 @@ from base.errors import Forbidden, InvalidArgument, Refusal
 from base.limits import MAX_PATH_CHARACTERS, MAX_SUPERSEDED
 from base.paths import clean_path, path_key
 from base.sessions import session_path
+from documents.history.versions import revision_at
 from documents.indexing import index_documents
 from documents.lookup import find_live_document, get_document, live_documents
 from documents.markdown.edits import list_headings
 from documents.markdown.front_matter import read_front_matter
 from documents.markdown.mentions import WIKILINK
 from documents.markdown.structure import read_structure
-from documents.models import Document
+from documents.models import Action, Document
 from documents.saving import Saved
 from documents.sections import heading_named
-from documents.superseding.declarations import SUPERSEDES, WITHIN, Declaration, in_front_matter, set_by_calls
+from documents.superseding.declarations import (
+    SUPERSEDES,
+    WITHIN,
+    Declaration,
+    declarations_of,
+    in_front_matter,
+    set_by_calls,
+)
 from documents.superseding.limits import is_visible
 from documents.superseding.updating import declaration_in
 from journal.entries import get_entry
 from journal.sessions.turns import get_turns
 from operations.documents.entry_paths import entry_id_at, session_id_at
+from operations.documents.hidden import hiding_warnings
 from search.models import Supersession
 from search.supersessions import successions
 from spaces.access import Access
@@ -64,7 +73,10 @@ class Superseding:
             self.given[WITHIN] = {text: folder for text, folder in folders.items() if text not in named}
 
     def check(self, saved: Saved) -> None:
-        """Refuse what the call has declared in vain, and warn of front matter that does."""
+        """Refuse what the call has declared in vain, and warn of front matter that does.
+
+        Warn too of a new declaration that covers several statements.
+        """
         document = saved.document
         if self._is_stale:
             index_documents(self._access.space, {document: read_structure(document.content)})
@@ -75,18 +87,28 @@ class Superseding:
             saved.warnings.append("The front matter's `supersedes` has no effect, because a call cleared it.")
         elif len(in_text) > MAX_SUPERSEDED:
             saved.warnings.append(f"Only the first {MAX_SUPERSEDED} of `supersedes` count.")
+        self._check_each(saved)
+
+    def _check_each(self, saved: Saved) -> None:
+        document = saved.document
         circles = {
             edge.target: edge.target_path
             for edge in successions(self._access).circular
             if edge.successor == document.pk
         }
+        earlier = _declared_before(saved)
         for row in Supersession.objects.filter(successor=document.pk).order_by("pk"):
             declaration = declaration_in(row)
             if declaration._replace(within="") in self._named:
                 if problem := self._problem(row, circles):
                     raise InvalidArgument(f"{declaration} cannot be superseded. {problem}", path=self._path)
-            elif not row.exact and (problem := self._problem(row, circles)):
+            elif row.exact:
+                continue
+            elif problem := self._problem(row, circles):
                 saved.warnings.append(f"The front matter does not supersede {declaration}. {problem}")
+                continue
+            if declaration.stored not in earlier:
+                saved.warnings.extend(hiding_warnings(self._access, row, str(declaration)))
 
     def _problem(self, row: Supersession, circles: dict[int | str, str]) -> str:
         if declaration_in(row).names_an_entry:
@@ -170,6 +192,13 @@ class Superseding:
             elif not replaces or not is_visible(self._access, one):
                 kept.append(one)
         return kept
+
+
+def _declared_before(saved: Saved) -> set[str]:
+    if saved.action == Action.CREATED or not saved.previous_version:
+        return set()
+    before = revision_at(saved.document, saved.previous_version)
+    return {one.stored for one in declarations_of(before.given, read_front_matter(before.content).values)}
 
 
 def _front_matter_of(document: Document) -> list[Declaration]:

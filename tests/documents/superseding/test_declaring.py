@@ -226,3 +226,33 @@ def test_an_upgrade_finds_the_front_matter_that_was_stored_before(owner, old):
     Supersession.objects.all().delete()
     adopt_front_matter()
     assert successor(owner) == "/ops/new"
+
+
+TEAM = "# Team\n\n- Kim leads.\n- Sam is on call.\n\n## Rooms\n\n- We sit upstairs.\n- Lunch is at noon.\n"
+
+
+@pytest.mark.parametrize(("name", "count"), [("/team", 4), ("/team#Rooms", 2)])
+@pytest.mark.parametrize("way", ["write", "edit", "front matter"])
+def test_superseding_several_statements_warns_once(owner, name, count, way):
+    def declare(text):
+        if way == "edit":
+            return owner.edit("/news", "append", content=text, supersedes=[name])
+        if way == "write":
+            return owner.write("/news", text, supersedes=[name])
+        return owner.write("/news", f"---\nsupersedes: {name}\n---\n{text}")
+
+    owner.write("/team", TEAM)
+    owner.write("/news", "News.")
+    [warning] = declare("Lunch is at one.")["warnings"]
+    assert all(part in warning for part in (f"{count} statements of {name}", "“Lunch is at noon.”", "undo"))
+    assert not any(declare("Lunch is at two.").get("warnings") for _ in range(2))
+
+
+def test_superseding_one_statement_gives_no_warning(owner, old):
+    assert not owner.write("/ops/new", "We moved to heron.", supersedes=["/ops/old#Cache"]).get("warnings")
+
+
+def test_deleting_the_middle_of_a_chain_makes_the_oldest_current(owner, new):
+    owner.write("/ops/newest", "We moved to crane.", supersedes=["/ops/new"])
+    owner.call("delete", path="/ops/new")
+    assert successor(owner) is None
