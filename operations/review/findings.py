@@ -15,6 +15,8 @@ from documents.models import Document
 from journal.models import EntryKind
 from ledger.models import Change
 from operations.facts.dismissals import pair_digest
+from operations.review.replacing import is_copy
+from search.embedding.loading import loader
 from search.facts.conflicts import find_conflicts
 from search.models import SESSION, Shelf
 from search.querying.filters import Filters
@@ -111,6 +113,8 @@ Finding = Conflicting | Duplicate | Broken
 
 def find_conflicting(access: Access, project: str) -> list[Conflicting]:
     """List the conflicts that are still open, with only the surest for each earlier statement."""
+    if source := loader():
+        source.at_hand()  # Pairs are judged by meaning only once it is loaded, and a command has no worker.
     chosen = access.narrowed_to(project)
     conflicts = find_conflicts(access, Filters(project=chosen.project), limit=_CONFLICTS_READ)
     gone, declared = set(live_digests(access)), successions(chosen)
@@ -128,7 +132,9 @@ def find_conflicting(access: Access, project: str) -> list[Conflicting]:
     for earlier, later, evidence in conflicts:
         if is_left_out(earlier) or is_left_out(later) or pair_digest(earlier, later) in gone:
             continue
-        if later.snippet not in earlier.snippet and (evidence >= _PLAIN or not came_together(earlier, later)):
+        if later.snippet in earlier.snippet or is_copy(later, earlier):
+            continue
+        if evidence >= _PLAIN or not came_together(earlier, later):
             surest.setdefault((earlier.path, earlier.snippet), Conflicting(earlier, later))
     # The log and sessions tell what once happened, so that an outdated statement does less harm there.
     return sorted(surest.values(), key=lambda pair: pair.earlier.kind in (EntryKind.LOG, SESSION))

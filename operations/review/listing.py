@@ -13,6 +13,7 @@ from operations.core.fields import Count, ProjectName
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
+from operations.review.differences import differing_lines
 from operations.review.findings import (
     Broken,
     Conflicting,
@@ -41,8 +42,10 @@ class Side(Part):
     heading: Omittable[str] = None
     turn: Omittable[int] = None
     supersedes: Omittable[str] = Field(
-        None, description="What `supersede` would mark if this side is kept. Left out where it is refused"
+        None, description="What `supersede` would mark if this side is kept. Left out where it marks nothing"
     )
+    replaces: Omittable[bool] = Field(None, description="Whether `supersede` would edit the other statement")
+    refusal: Omittable[str] = Field(None, description="Why `supersede` cannot keep this side")
     needs_note: Omittable[bool] = Field(None, description="Whether `supersede` would copy it to a new note")
     adds: Omittable[list[str]] = Field(
         None, description="The first lines of a duplicate that the other lacks"
@@ -57,6 +60,9 @@ class ReviewItem(Part):
     snippets: list[str] = Field(description="One for each path")
     sides: list[Side] = Field(
         [], description="One for each path of a pair", exclude_if=lambda sides: not sides
+    )
+    differences: Omittable[list[list[str]]] = Field(
+        None, description="Lines of duplicates that differ, each as the earlier and the later has it"
     )
     target: Omittable[str] = Field(None, description="What a broken link misses")
     cause: Omittable[str] = Field(None, description="Why: `deleted`, `wrong-path` or `unwritten`")
@@ -113,6 +119,7 @@ def _item(access: Access, finding: Finding, documents: dict[int, Document]) -> R
         paths=[earlier.path, later.path],
         snippets=[earlier.excerpt, later.excerpt],
         sides=[_note_side(earlier, later), _note_side(later, earlier)],
+        differences=[list(pair) for pair in differing_lines(earlier.content, later.content)] or None,
     )
 
 
@@ -123,20 +130,22 @@ def _conflict(access: Access, finding: Conflicting, documents: dict[int, Documen
         kind="conflict",
         paths=[earlier.path, later.path],
         snippets=[earlier.snippet, later.snippet],
-        sides=[_statement_side(documents, earlier, later), _statement_side(documents, later, earlier)],
+        sides=[_statement_side(access, documents, *pair) for pair in ((earlier, later), (later, earlier))],
     )
 
 
-def _statement_side(documents: dict[int, Document], hit: Hit, other: Hit) -> Side:
-    plan = plan_superseding(documents, kept=hit, outdated=other)
+def _statement_side(access: Access, documents: dict[int, Document], hit: Hit, other: Hit) -> Side:
+    plan = plan_superseding(access, documents, kept=hit, outdated=other)
     return Side(
         title=hit.title,
         updated_at=hit.written_at,
         actor=hit.actor,
         heading=hit.heading if hit.heading not in ("", hit.title) else None,
         turn=hit.turn,
-        supersedes=plan and plan.target,
-        needs_note=plan and plan.needs_note,
+        supersedes=plan.target,
+        needs_note=plan.needs_note,
+        replaces=True if plan.span else None,
+        refusal=plan.refusal,
     )
 
 

@@ -14,6 +14,7 @@ from operations.core.arguments import Arguments
 from operations.core.fields import Label, ProjectName
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Reply
+from operations.review.differences import differing_lines
 from operations.review.findings import (
     Broken,
     Conflicting,
@@ -24,7 +25,9 @@ from operations.review.findings import (
     find_conflicting,
     find_duplicates,
 )
+from operations.review.replacing import replace_statement
 from operations.review.superseding import plan_superseding, supersede, supersede_by_new_note
+from search.models import Shelf
 from spaces.access import Access
 from spaces.locking import writing
 
@@ -49,7 +52,9 @@ class SettleArguments(Arguments):
 class SettleReply(Reply):
     action: str
     message: str
-    path: Omittable[str] = Field(None, description="The note that now supersedes the other, or took it in")
+    path: Omittable[str] = Field(
+        None, description="The note that now supersedes the other, took it in, or was edited"
+    )
     change_id: int | None = Field(description="For /api/undo")
 
 
@@ -63,14 +68,18 @@ class SettleReply(Reply):
 )
 def settle(access: Access, arguments: SettleArguments) -> SettleReply:
     """Settle an item of the review, as one change that can be undone. `supersede` marks one side as outdated,
-    `merge` makes one note of two duplicates, and `dismiss` leaves all as it is and stops listing it."""
+    or replaces just that statement if its section says more. `merge` makes one note of two duplicates, and
+    `dismiss` leaves all as it is and stops listing it."""
     # Looking can take a while, so other writers wait for it only if one of them has just come between.
     as_of, finding = newest_item(access), _find(access, arguments)
     with writing(access.space):
         if newest_item(access) != as_of:
             finding = _find(access, arguments)
+        warnings = _merge_warnings(access, finding) if arguments.action == "merge" else []
         path, message = _carry_out(access, finding, arguments)
-    return SettleReply(action=arguments.action, message=message, path=path, change_id=access.change.id)
+    return SettleReply(
+        action=arguments.action, message=message, path=path, change_id=access.change.id, warnings=warnings
+    )
 
 
 def _find(access: Access, arguments: SettleArguments) -> Finding:
@@ -82,6 +91,16 @@ def _find(access: Access, arguments: SettleArguments) -> Finding:
         "That item is not in the review, so nothing was changed. It may have been settled already, or its "
         "notes may have changed."
     )
+
+
+def _merge_warnings(access: Access, finding: Finding) -> list[str]:
+    if not isinstance(finding, Duplicate):
+        return []
+    earlier, later = (get_document(access, side.path) for side in (finding.earlier, finding.later))
+    if not (pairs := differing_lines(earlier.content, later.content)):
+        return []
+    named = "; ".join(f"“{old}” ({earlier.path}) and “{new}” ({later.path})" for old, new in pairs)
+    return [f"The merged note has both versions of what differed. Edit it to keep the true one: {named}."]
 
 
 def _carry_out(access: Access, finding: Finding, arguments: SettleArguments) -> tuple[str | None, str]:
@@ -125,12 +144,18 @@ def _settle_duplicate(access: Access, pair: Duplicate, arguments: SettleArgument
 
 def _settle_conflict(access: Access, pair: Conflicting, arguments: SettleArguments) -> tuple[str, str]:
     kept, outdated = (pair.earlier, pair.later) if arguments.keep == "earlier" else (pair.later, pair.earlier)
-    if not (plan := plan_superseding(documents_of(access, [pair]), kept=kept, outdated=outdated)):
-        raise Conflict(
-            f"No section of {outdated.path} holds only one of the two statements, so neither can supersede "
-            "the other. Edit the text, or dismiss the pair.",
-            path=outdated.path,
+    plan = plan_superseding(access, documents_of(access, [pair]), kept=kept, outdated=outdated)
+    if plan.span:
+        replace_statement(access, kept=kept, outdated=outdated, span=plan.span)
+        return outdated.path, (
+            f"Replaced “{outdated.snippet}” in {outdated.path} with the statement from {kept.path}. "
+            "The rest of the note is unchanged, and its history keeps the old text."
         )
+    if not plan.target:
+        advice = (
+            "Dismiss the pair" if outdated.shelf == Shelf.ENTRIES else "Edit the text, or dismiss the pair"
+        )
+        raise Conflict(f"Nothing was superseded. {plan.refusal} {advice}.", path=outdated.path)
     if plan.needs_note:
         path = supersede_by_new_note(access, kept=kept, outdated=outdated, target=plan.target)
         return path, f"The new note {path} repeats the statement, and supersedes {plan.target}."

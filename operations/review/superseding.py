@@ -8,10 +8,13 @@ from base.paths import join
 from base.projects import project_folder
 from documents import writing
 from documents.lookup import find_document
-from documents.markdown.structure import read_structure
+from documents.markdown.structure import Heading, Structure, read_structure
 from documents.models import Document
-from documents.sections import positions_under
+from documents.sections import heading_named, positions_under
+from operations.documents.hidden import statements_at
 from operations.documents.superseding import Superseding
+from operations.review.replacing import Span, span_of
+from search.facts.statements import statements_in
 from search.models import Shelf
 from search.querying.hits import Hit
 from spaces.access import Access
@@ -20,27 +23,57 @@ UPDATES = "/updates"
 
 
 class Plan(NamedTuple):
-    target: str  # As `supersedes` takes it.
-    needs_note: bool  # An entry or a session cannot declare anything, so a new note repeats its statement.
+    """How one statement gives way to another. It has a `target`, a `span` or a `refusal`."""
+
+    target: str | None = None  # As `supersedes` takes it.
+    needs_note: bool | None = None  # An entry or a session cannot declare anything, so a new note does.
+    span: Span | None = None  # The text to replace in the outdated note.
+    refusal: str | None = None
 
 
-def plan_superseding(documents: Mapping[int, Document], *, kept: Hit, outdated: Hit) -> Plan | None:
-    """Choose the smallest text that holds the outdated statement. None if that holds the kept one too."""
-    needs_note, is_one_text = kept.shelf == Shelf.ENTRIES, kept.path == outdated.path
-    whole = None if is_one_text else Plan(outdated.path, needs_note)
-    document = documents.get(outdated.ref) if outdated.shelf == Shelf.DOCUMENTS else None
-    if not (document and outdated.heading):
-        return whole
+def plan_superseding(access: Access, documents: Mapping[int, Document], *, kept: Hit, outdated: Hit) -> Plan:
+    """Choose a way that leaves every other statement in force."""
+    needs_note = kept.shelf == Shelf.ENTRIES
+    if outdated.shelf == Shelf.ENTRIES:
+        if kept.path == outdated.path or len(statements_at(access, outdated.path)) > 1:
+            return Plan(refusal=f"{outdated.path} says more than that, and cannot be edited.")
+        return Plan(outdated.path, needs_note)
+    if not (document := documents.get(outdated.ref)):
+        return Plan(refusal=f"{outdated.path} is gone.")
     structure = read_structure(document.content)
-    # Where several sections have one heading, the one above tells them apart.
-    for above in dict.fromkeys(["", *(f"{heading.text}#" for heading in structure.headings)]):
-        name = above + outdated.heading
-        if outdated.position in (section := positions_under(structure, name)):
-            if name == document.title:
-                return whole
-            holds_both = is_one_text and kept.position in section
-            return None if holds_both else Plan(f"{outdated.path}#{name}", needs_note)
-    return None
+    name = _section_of(structure, outdated)
+    is_whole = name in ("", document.title)
+    if (
+        kept.path == outdated.path
+        and kept.heading == outdated.heading
+        and (not name or kept.position in positions_under(structure, name))
+    ):
+        return Plan(refusal="Both statements are in one section.")
+    if _is_alone(structure, None if is_whole else heading_named(structure, name), outdated.snippet):
+        return Plan(outdated.path if is_whole else f"{outdated.path}#{name}", needs_note)
+    if kept.project and not outdated.project:
+        return Plan(refusal=f"{outdated.path} is for all projects, and says more than that.")
+    if span := span_of(structure, outdated):
+        return Plan(span=span)
+    return Plan(refusal=f"{outdated.path} has those words more than once.")
+
+
+def _section_of(structure: Structure, hit: Hit) -> str:
+    """Name the section that holds a passage. Of several with one heading, the one above tells which."""
+    above = dict.fromkeys(["", *(f"{heading.text}#" for heading in structure.headings)])
+    names = (start + hit.heading for start in above if hit.heading)
+    return next((name for name in names if hit.position in positions_under(structure, name)), "")
+
+
+def _is_alone(structure: Structure, heading: Heading | None, statement: str) -> bool:
+    """Say whether a section, or else the note, has no words but the statement's. Code and tables count."""
+    start = heading.body_start if heading else structure.front_matter.end
+    text = structure.content[start : structure.section_end(heading) if heading else None]
+    for one in structure.headings:
+        text = text.replace(structure.content[one.start : one.body_start], "", 1)
+    return not any(map(str.isalpha, " ".join(text.split()).replace(statement, "", 1))) and (
+        len(statements_in(text, ())) == 1
+    )
 
 
 def supersede(access: Access, *, path: str, target: str) -> None:

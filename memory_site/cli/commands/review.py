@@ -51,4 +51,8 @@ def _lines(item: Json) -> Iterator[str]:
         yield f"  {path}{labels[place] if labels else ''}"
         if snippet:
             yield f"    {snippet}"
+    for earlier, later in item.get("differences", []):
+        yield f"  They differ: “{earlier}” and “{later}”"
+    if item.get("sides") and item["sides"][1].get("replaces"):
+        yield "  supersede replaces the earlier statement in its note, and leaves the rest."
     yield ""

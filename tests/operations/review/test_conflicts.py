@@ -8,7 +8,9 @@ from django.utils import timezone
 from ledger.models import Change
 from operations.review import findings
 from operations.transfer.sources.archives import upload_source
+from search.embedding.loading import _loader, status
 from search.querying.filters import Filters
+from tests.support.model import model_folder
 from tests.support.review import NEW_HOST, OLD_HOST, items, listed, settle, take_back
 from tests.support.sessions import capture
 
@@ -105,3 +107,59 @@ def test_statements_from_one_import_need_more_evidence(owner, monkeypatch, evide
     assert listed(owner) == [["/hosts", "/move"]]
     Change.objects.update(ended_at=timezone.now())  # As if the first import had brought both.
     assert len(listed(owner)) == (evidence == 8)
+
+
+@pytest.mark.parametrize(
+    "layout",
+    [
+        "# Staging database\n\n{}\n\nBackups are kept for a month.\n",
+        "\ufeff# Hosts\r\n\r\n## Staging database\r\n\r\n- Ask Kim.\r\n- {}\r\n- Be kind.\r\n",
+        "# Staging database\n\n{}\n\n## Access\n\nAsk Kim.\n",
+        "# Staging database\n\n{}\n\n```sh\nmake connect\n```\n",
+    ],
+    ids=["paragraphs", "list", "subsection", "code"],
+)
+def test_a_statement_with_neighbours_is_replaced_and_they_stay(owner, person, layout):
+    owner.write("/hosts", layout.format(OLD_HOST.replace(" runs", "\n  runs")))
+    before = owner.read("/hosts")["content"]
+    owner.write("/move", NEW_HOST)
+    assert "Replace the other statement" in person.get("/review").text
+    reply = settle(owner, "supersede")
+    note = owner.read("/hosts")
+    assert note["content"] == layout.format(f"{NEW_HOST} (from [[/move]])")
+    assert (note.keys() & {"supersededBy", "supersededSections"}, listed(owner, kind="conflict")) == (
+        set(),
+        [],
+    )
+    take_back(owner, reply)
+    assert owner.read("/hosts")["content"] == before
+
+
+def test_a_projects_statement_does_not_replace_one_in_a_general_note(owner):
+    owner.write("/hosts", f"{STAGING}\n\nAsk Kim.")
+    owner.write("/projects/shop/move", NEW_HOST)
+    [item] = items(owner)
+    assert "for all projects" in owner.refused("settle", id=item["id"], action="supersede").message
+
+
+def test_a_session_that_says_more_is_not_superseded(owner):
+    owner.write("/hosts", STAGING)
+    capture(owner, "7f3c", f"{NEW_HOST}\n\nAsk Kim.", at=timezone.now().isoformat())
+    [item] = items(owner)
+    refusal = owner.refused("settle", id=item["id"], action="supersede", keep="earlier")
+    assert "cannot be edited" in refusal.message
+
+
+def test_the_review_loads_a_model_that_is_on_disk(owner, configure):
+    configure(embedding_model=str(model_folder()))
+    _loader.cache_clear()
+    items(owner)
+    assert status() == "ready"
+
+
+def test_the_review_does_not_download_the_model(owner, configure, monkeypatch):
+    configure(embedding_model="example/absent")
+    monkeypatch.setattr("search.embedding.files.download", lambda _: pytest.fail("It was downloaded."))
+    owner.write("/hosts", STAGING)
+    owner.write("/move", NEW_HOST)
+    assert (listed(owner), status()) == ([["/hosts", "/move"]], "loading")

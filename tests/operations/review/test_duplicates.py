@@ -154,3 +154,22 @@ def test_a_limited_token_sees_and_undoes_only_the_dismissals_within_its_limit(pa
         assert take_back(limited, settle(limited, "dismiss"))["reverted"] == ["/projects/shop/b"]
         limited.post("/api/undo", {"changeIds": [foreign["changeId"]]})
         assert listed(owner) == [["/projects/shop/a", "/projects/shop/b"]]
+
+
+@pytest.mark.parametrize(
+    "line",
+    ["- Watch the error dashboard for {} minutes", "| Step | Wait |\n|---|---|\n| Watch | {} minutes |"],
+)
+def test_lines_that_differ_in_a_value_are_named_before_and_after_a_merge(owner, person, line):
+    owner.write("/a", f"{BACKUPS}\n{line.format('ten')}\n")
+    owner.write("/b", f"{BACKUPS}\n{line.format('twenty')}\n")
+    versions = [line.format(value).splitlines()[-1] for value in ("ten", "twenty")]
+    [item] = items(owner)
+    assert item["differences"] == [versions]
+    assert f"Earlier: “{versions[0]}”" in person.get("/review").text
+    [warning] = settle(owner, "merge")["warnings"]
+    assert all(version in warning for version in versions)
+
+
+def test_lines_that_only_add_something_are_not_named(pair, owner):
+    assert not settle(owner, "merge").get("warnings")
