@@ -15,6 +15,7 @@ from search.querying.snippets import SNIPPET_CHARACTERS
 from search.stop_words import STOP_WORDS
 from search.terms import stem, tokens_of
 
+_NO_OBJECT = frozenset(["to", "by", "from", "with", "in", "it", "them", "this", "that", "over", "longer"])
 _SHORT_PARAGRAPH = 200  # Characters.
 _NOT_PROSE = re.compile(
     r"\A---\n.*?\n---|```.*?(?:```|\Z)"  # Front matter and code.
@@ -89,6 +90,7 @@ class Statement:
         """Whether it reports a change of something that it does not name, as in "Renamed to trunk"."""
         return any(
             STOP_WORDS.issuperset(map(stem, words[:place]))
+            and _NO_OBJECT.issuperset(words[place + 1 : place + 2])
             for words in map(words_of, _SENTENCE_END.split(self.prose))
             if (place := CHANGE.place_in(words)) is not None
         )

@@ -36,6 +36,7 @@ WITHOUT_USERS_TEXT = {
     *("ledger_change.operation", "ledger_changeitem.reverts", "search_change.*", "search_vector.model"),
     *("documents_seenfile.origin", "documents_seenfile.space_state", "journal_given.*", "search_item.role"),
     *("django_admin_log.object_id", "django_session.session_key", "projects_identity.key"),
+    "search_passage.older_lines",
 }
 
 
@@ -274,7 +275,9 @@ def test_an_unfit_text_is_refused_without_being_repeated(owner, text):
 
 @pytest.mark.engine("sqlite", "libsql")
 def test_the_checksums_of_destroyed_words_go_and_the_others_stay(transactional_db, owner):
+    engine().clear(owner.access.space.pk)  # No model describes these tables, so earlier tests leave rows.
     owner.write("/kept", "heron")
+    engine().compact()
     kept = run_sql("SELECT checksum FROM search_seen")
     owner.write("/secret", "kestrel")
     assert run_sql("SELECT checksum FROM search_seen") != kept

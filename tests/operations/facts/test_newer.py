@@ -84,6 +84,7 @@ def test_a_statement_keeps_its_age_when_the_paragraph_beside_it_or_the_title_is_
             "We raised the rate limit to 300 requests per minute.",
             True,
         ),
+        ("Backups run nightly.", "We moved the office party to the roof.", False),
         ("The staging database is Postgres 16.", "Upgraded the production database to Postgres 17.", False),
         (
             "We raised the rate limit to 300 a minute.",
