@@ -38,17 +38,18 @@ def document_events(apps: Any, space: int) -> Iterator[Event]:
         yield Event(at, actor, DOCUMENTS, str(-pk), path, "purged", None, 0, False)
     columns = ("document", "document__shelf", "number", "at", "actor", "path", "action", "label")
     rows = versions.exclude(document=None).order_by("document", "-number")
+    # The whole reversal is read, because PostgreSQL stores it as text and cannot look inside.
     for (document, shelf), history in groupby(
-        rows.values_list(*columns, "reversal__trashed"), lambda row: row[:2]
+        rows.values_list(*columns, "reversal").iterator(), lambda row: row[:2]
     ):
         events: list[Event] = []
         trashed = shelf == TRASH_SHELF
-        for _, _, number, at, actor, path, action, label, was_trashed in history:
+        for _, _, number, at, actor, path, action, label, reversal in history:
             at = min(at, events[-1].at) if events else at  # A clock may have been set back.
             # Labelled versions came with an export, so the import created the document as the last of them.
             action, before = ("created", None) if label else (action, number - 1 or None)
             events.append(Event(at, actor, DOCUMENTS, str(document), path, action, before, number, trashed))
-            trashed = trashed if was_trashed is None else bool(was_trashed)
+            trashed = bool((reversal or {}).get("trashed", trashed))
             if label:
                 break
         yield from reversed(events)

@@ -2,6 +2,8 @@
 
 import gzip
 import json
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -18,6 +20,19 @@ import json, sys
 sys.path.insert(0, {repository!r})
 from tests.support import sample
 print(json.dumps(sample.{function}({expected!r})))
+"""
+
+# A restore migrates on SQLite, so this is the only way in which another engine meets a release's own tables.
+UPGRADE_IN_PLACE = """
+import sys
+from pathlib import Path
+from memory_site.startup import configure_django, open_store
+configure_django()
+from memory_site.storage.backups.restoring import Space, load_as_released, read_header, refill_full_text
+load_as_released(backup := Path(sys.argv[1]), read_header(backup))
+open_store()
+for space in Space.objects.all():
+    refill_full_text(space)
 """
 
 
@@ -57,6 +72,15 @@ def test_a_releases_database_opens_whole(installation, release):
     stored = gzip.decompress((release / "memory.sqlite3.gz").read_bytes())
     (installation.data_dir / "memory.sqlite3").write_bytes(stored)
     installation.run("migrate")
+    assert_whole(installation, expected_of(release))
+
+
+@pytest.mark.engine("libsql", "postgresql")
+@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+def test_a_releases_tables_are_upgraded_whole_on_every_engine(installation, release):
+    command = [sys.executable, "-c", UPGRADE_IN_PLACE, release / "memory.backup"]
+    done = subprocess.run(command, cwd=REPOSITORY, env=installation.environment, capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()
     assert_whole(installation, expected_of(release))
 
 

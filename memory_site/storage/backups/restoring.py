@@ -94,16 +94,21 @@ def _brought_up_to_date(file: Path, header: BackupHeader) -> Iterator[Path]:
     with TemporaryDirectory(prefix=".restore-", dir=settings.MEMORY.data_dir) as folder:
         current = Path(folder, "current.backup")
         with _scratch_database(Path(folder, "scratch.sqlite3")):
-            # Only each app's last migration is a target, since Django would migrate back to an earlier one.
-            last_of_each_app = dict(sorted(header.migrations))
-            with database().migrating():
-                MigrationExecutor(connection).migrate(list(last_of_each_app.items()))
-            models = models_at(header.migrations)
-            with _blaming(file), database().refilling(models):
-                _load(file, models)
+            load_as_released(file, header)
             migrate()
             save_backup(current)
         yield current
+
+
+def load_as_released(file: Path, header: BackupHeader) -> None:
+    """Give an empty database the tables of a backup's own release, and the backup's rows."""
+    # Only each app's last migration is a target, since Django would migrate back to an earlier one.
+    last_of_each_app = dict(sorted(header.migrations))
+    with database().migrating():
+        MigrationExecutor(connection).migrate(list(last_of_each_app.items()))
+    models = models_at(header.migrations)
+    with _blaming(file), database().refilling(models):
+        _load(file, models)
 
 
 @contextmanager
