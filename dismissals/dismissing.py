@@ -8,6 +8,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from base.batches import batches
+from base.prepared import Prepared, Slot
 from dismissals.models import Dismissal
 from ledger.models import StoreId
 from ledger.recording import Touched, record
@@ -16,6 +17,10 @@ from spaces.access import Access
 
 DISMISSED = "dismissed"
 REOPENED = "reopened"
+
+_AMONG = Prepared(
+    Dismissal.objects.filter(space=Slot("space"), digest__in=Slot("digests"), live=True).values_list("digest")
+)
 
 
 class Dismissible(NamedTuple):
@@ -36,6 +41,10 @@ def digest_of(*parts: object) -> str:
 def all_dismissals(access: Access) -> QuerySet[Dismissal]:
     """Select the space's rows for any token, since only someone who sees a finding can know its digest."""
     return access.without_folder_limit().query(Dismissal)
+
+
+def dismissed_among(access: Access, digests: list[str]) -> set[str]:
+    return {digest for (digest,) in _AMONG.rows(space=access.space.pk, digests=digests)} if digests else set()
 
 
 def live_digests(access: Access) -> QuerySet[Dismissal, str]:

@@ -80,5 +80,7 @@ def list_turns(
 
 def titles_of(access: Access, sessions: Collection[str]) -> dict[str, str]:
     """Give the titles of sessions from transcripts: the client's, or else the start of the first turn."""
+    if not sessions:  # As in most searches. Even an empty query takes Django a while to build.
+        return {}
     openings = live_entries(access).filter(FROM_TRANSCRIPT, session__in=sessions, position=0)
     return {turn.session: title_of(turn) for turn in openings.only("session", "name", "content")}

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dismissals.dismissing import digest_of, live_digests
+from dismissals.dismissing import digest_of, dismissed_among
 from search.models import Shelf
 from search.querying.hits import Hit
 from spaces.access import Access
@@ -19,7 +19,7 @@ def pair_digest(earlier: Hit, later: Hit) -> str:
 def dismissed(access: Access, pairs: Sequence[tuple[Hit, Hit]]) -> set[int]:
     """Return the places in `pairs` of those that were dismissed."""
     digests = [pair_digest(*pair) for pair in pairs]
-    found = set(live_digests(access).filter(digest__in=digests))
+    found = dismissed_among(access, digests)
     return {place for place, digest in enumerate(digests) if digest in found}
 
 

@@ -16,6 +16,7 @@ from spaces.access import Access
 
 _CHECKED = 3  # Results, of those that score this share of the best:
 _STRONG = 0.8
+_SHORT = 12  # Terms. A longer statement shares a few with too many others.
 _STANDING = 20  # Statements of pinned notes and preferences.
 _RIVALS = 8  # Other results that may hold the later statement.
 _ADDED_LATER = Prepared(
@@ -28,8 +29,8 @@ _ADDED_LATER = Prepared(
 def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters) -> list[Hit]:
     """Give the first hits their conflicts as `newer`, the surest first.
 
-    The later statement is looked for among the other hits and in what was added to the same document. For the
-    first hit it is also looked for by that hit's own words, since it may share none with the query.
+    The later statement is looked for among the other hits and in what was added to the same document. If the
+    first statement is short, its own words are looked up too, since the query's may not be in it.
     """
     asked = frozenset(content_terms(query))
     best = (
@@ -40,7 +41,8 @@ def with_newer(access: Access, hits: Sequence[Hit], query: str, filters: Filters
     checked = [
         one for one in best if one.statement.may_be_outdated or one.hit.written_at < one.hit.updated_at
     ]
-    conflicts = _conflicts(access, checked, filters, rivals=hits, asked=asked, looked_up=1)
+    is_short = bool(checked) and len(checked[0].statement.terms) <= _SHORT
+    conflicts = _conflicts(access, checked, filters, rivals=hits, asked=asked, looked_up=int(is_short))
     return [
         replace(hit, newer=newer)
         if (newer := [one for one in conflicts if one.earlier.passage == hit.passage])

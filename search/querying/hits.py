@@ -36,7 +36,7 @@ _PASSAGES = Prepared(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(kw_only=True, slots=True)  # Not frozen, since that would make each of its many copies slow.
 class Hit:
     """One result: a passage, with the fields of the document or entry that it belongs to."""
 
