@@ -64,7 +64,7 @@ def without_repetition(access: Access, hits: Sequence[Hit], query: str) -> list[
         if bare
         else {}
     )
-    return [replace(hit, snippet=excerpts.get(hit.path, hit.snippet)) for hit in trimmed]
+    return [replace(hit, snippet=excerpts[hit.path]) if hit.path in excerpts else hit for hit in trimmed]
 
 
 def _trimmed(hit: Hit, query: str) -> Hit:
