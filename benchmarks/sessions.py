@@ -18,8 +18,8 @@ from typing import Any
 import httpx2
 
 from benchmarks.harness import install, serving, time_command, workplace
+from benchmarks.hook import time_hook
 from benchmarks.retrieval import DEPTH, Row, read_lines, score
-from benchmarks.scenarios.hook import time_hook
 from benchmarks.timing import print_timings
 
 
