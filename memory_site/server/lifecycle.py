@@ -1,12 +1,14 @@
 """The work that a server does when it starts, and when each worker starts and stops."""
 
 import logging
+import threading
 from contextlib import ExitStack
 
 from django.conf import settings
 
 from memory_site.storage.data_folder import note_address
 from operations.journal.upkeep import upkeep
+from operations.sessions.warming import warm_up
 from operations.sync.at_start import take_in_knowledge
 from search.embedding.worker import start_worker
 from spaces.passwords import setup_secret
@@ -33,6 +35,7 @@ def before_serving(url: str) -> None:
 def in_each_worker() -> None:
     """Start the background threads. This runs in each worker before its first request."""
     start_worker()
+    threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     _running.enter_context(upkeep(pruning=True))
     logger.info("A worker is ready.")
 
