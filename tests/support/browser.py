@@ -6,6 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+# htmx logs these when a page cancels its own request, as search does at each key. A failure adds a third.
+_CANCELLED = ("htmx:afterRequest", "htmx:sendAbort")
 _REPORT_VIOLATIONS = """
 document.addEventListener("securitypolicyviolation", (event) =>
   console.error(`CSP violation: ${event.violatedDirective} ${event.blockedURI}`))
@@ -40,6 +42,8 @@ class Tab:
         self.page.on("pageerror", lambda error: self.problems.append(str(error)))
 
     def _note(self, line):
+        if line.text.startswith(_CANCELLED):
+            return
         # The icon of another origin, such as an OAuth client's callback, is not Memory's to serve.
         source = line.location["url"]
         if line.type == "error" and (source.startswith(self._url) or not source.endswith("/favicon.ico")):

@@ -10,7 +10,11 @@ PLAN = "# Plan\n\nShip on Friday\n\nAsk Legal\n"
 
 @pytest.fixture
 def text(tab):
-    """The editor's text area on /plan, with a line typed at its end."""
+    return start_editing(tab)
+
+
+def start_editing(tab):
+    """Return the editor's text area on /plan, with a line typed at its end."""
     write(tab, "/plan", PLAN, tags=["ops"])
     tab.page.goto("/edit/plan")
     text = tab.page.get_by_label("Content", exact=True)
@@ -70,15 +74,20 @@ def test_what_is_typed_during_a_save_stays_and_a_double_click_saves_once(tab, te
     assert read(tab, "/plan")["content"] == f"Theirs\n{PLAN}Mine\nMore"
 
 
-def test_what_is_typed_while_the_next_page_loads_stays(tab, text):
+def test_what_is_typed_while_the_next_page_loads_stays(tab):
+    # Stopping the next page also stops a preview that is on its way.
+    tab.page.route("**/preview", lambda route: None, times=1)
+    text = start_editing(tab)
     # Playwright waits for a page that is on its way, so the page has to type by itself.
     text.evaluate("""area => addEventListener("beforeunload", () => setTimeout(() => {
         area.focus();
         document.execCommand("insertText", false, "More");
     }), {once: true})""")
-    tab.page.route("**/documents/plan", lambda route: None, times=1)
+    tab.page.route("**/documents/plan", lambda route: None)
     tab.page.keyboard.press("Control+s")
     expect_notice(tab, "not saved yet")
+    expect(tab.page.get_by_role("region", name="Preview")).to_contain_text("More")
+    tab.page.unroute("**/documents/plan")
     press(tab, "Save")
     expect_notice(tab, "Saved as version 3")
     assert read(tab, "/plan")["content"] == PLAN + "Mine\nMore"
