@@ -1,0 +1,1 @@
+"""The store of attachments: pictures and other files that lie beside the documents."""

@@ -1,0 +1,1 @@
+"""Stores, reads and deletes attachments."""
