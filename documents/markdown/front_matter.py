@@ -4,8 +4,10 @@ A YAML loader would turn `1.10`, `NO` and `01234` into 1.1, false and 668, and w
 bound. So the parser's events are assembled here, and a value is text unless it reads back unchanged.
 """
 
+import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,9 +17,13 @@ from base.errors import Refusal
 from base.limits import KIB, MAX_METADATA_BYTES, MAX_METADATA_LEVELS
 from base.metadata import check_metadata
 
+TEMPLATE_WARNING = "The front matter is a template's. Fields with a placeholder like {{date}} were not read."
+
 _OPENING = re.compile(r"\ufeff?---[ \t]*(?=\r?\n)")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 _FIRST_KEY = re.compile(r"^[^\s#:][^\n:]*:(\s|$)", re.MULTILINE)
+_PLACEHOLDER = re.compile(r"\{\{[^{}\n]*+\}\}|<%(?:[^<%]|<(?!%)|%(?!>))*+%>")
+_STAND_IN = "\ue000"  # A character for private use, which YAML takes as a letter.
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _DECIMAL = re.compile(r"-?[0-9]{1,15}\.[0-9]{1,15}")
 _WORDS = {"true": True, "True": True, "false": False, "False": False, "null": None, "~": None, "": None}
@@ -41,6 +47,10 @@ def read_front_matter(content: str) -> FrontMatter:
     try:
         return FrontMatter(closing.end(), _load(text))
     except ValueError as error:
+        if _PLACEHOLDER.search(text[:MAX_METADATA_BYTES]) and _FIRST_KEY.search(text[:MAX_METADATA_BYTES]):
+            with suppress(ValueError):
+                return FrontMatter(closing.end(), _load_template(text), TEMPLATE_WARNING)
+            return FrontMatter(closing.end(), problem=TEMPLATE_WARNING)
         if not _FIRST_KEY.search(text[:MAX_METADATA_BYTES]):
             return absent  # Prose between two rules.
         return FrontMatter(closing.end(), problem=f"The front matter was kept as text but not read: {error}.")
@@ -61,6 +71,17 @@ def _load(text: str) -> dict[str, Any]:
         raise ValueError("it holds a character that YAML does not allow") from None
     except Refusal as refusal:
         raise ValueError(refusal.message.rstrip(".")) from None
+
+
+def _load_template(text: str) -> dict[str, Any]:
+    """Read the fields of a template that are filled in already, which are those without a placeholder."""
+    lines = _PLACEHOLDER.sub(_STAND_IN, text).split("\n")
+    values = _load("\n".join(line for line in lines if line.strip() != _STAND_IN))
+    return {
+        key: value
+        for key, value in values.items()
+        if _STAND_IN not in json.dumps([key, value], ensure_ascii=False)
+    }
 
 
 class _Assembler:
@@ -107,7 +128,7 @@ class _Assembler:
                 pairs[event.value] = self._value(next(self._events), depth)
             else:
                 line = event.start_mark.line + 1 if event.start_mark else 1
-                raise ValueError(f"line {line} has a key that is not text (quote a template's {{{{…}}}})")
+                raise ValueError(f"line {line} has a key that is not text")
         return items if isinstance(start, yaml.SequenceStartEvent) else pairs
 
     def _grow(self, size: int) -> None:

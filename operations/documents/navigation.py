@@ -19,6 +19,7 @@ from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.documents.entry_paths import entry_id_at
 from operations.documents.writing import EXAMPLE_PATH
+from search.models import Shelf
 from spaces.access import Access
 
 SHOWN_IN_A_BRANCH = 60
@@ -168,6 +169,7 @@ class ResolveArguments(Arguments):
 
 class ResolveReply(Reply):
     destinations: list[tuple[LinkTarget, str]]
+    trashed: list[tuple[LinkTarget, str]] = []  # The links that lead to a note in the trash, with its path.
 
 
 @operation("resolve_links", example={"source": "/index", "targets": [["roadmap", False]]})
@@ -182,4 +184,8 @@ def resolve_links(access: Access, arguments: ResolveArguments) -> ResolveReply:
     ids = {target: pk for target in targets if (pk := resolver.resolve(target, source, former_paths))}
     found = (live_documents(access).filter(pk__in=batch) for batch in batches(set(ids.values())))
     paths = {pk: path for batch in found for pk, path in batch.values_list("pk", "path")}
-    return ResolveReply(destinations=[(target, paths[pk]) for target, pk in ids.items() if pk in paths])
+    destinations = {target: paths[pk] for target, pk in ids.items() if pk in paths}
+    missing = [target for target in targets if target not in destinations]
+    trash = access.query(Document).filter(shelf=Shelf.TRASH).values_list("key", "path") if missing else []
+    trashed = {t: path for key, path in trash for t in missing if key.endswith(path_key(t.text.lstrip("./")))}
+    return ResolveReply(destinations=list(destinations.items()), trashed=list(trashed.items()))

@@ -1,5 +1,7 @@
 import pytest
 
+from operations.core.operation import run
+from operations.documents.navigation import resolve_links
 from tests.support.agent import Agent
 
 
@@ -89,3 +91,14 @@ def test_a_folder_token_sees_no_link_that_crosses_its_border(owner):
     owner.write("/public/guide", "[[pay]]")
     guide = Agent(owner.access.space, "guest", folder="/public").read("/public/guide")
     assert (guide["links"], guide["backlinks"]) == ([], [])
+
+
+def resolved(agent, source, text):
+    reply = run(resolve_links, agent.access, {"source": source, "targets": [[text, False]]})
+    return [path for _, path in reply.destinations], [path for _, path in reply.trashed]
+
+
+def test_a_page_learns_that_a_link_leads_to_the_trash(owner):
+    owner.write("/a/plan", "x")
+    owner.call("delete", path="/a/plan")
+    assert resolved(owner, "/note", "plan") == ([], ["/a/plan"])

@@ -1,5 +1,7 @@
 import pytest
 
+from documents.markdown.front_matter import TEMPLATE_WARNING
+
 
 def test_values_are_read_as_their_author_wrote_them(owner):
     owner.write(
@@ -40,13 +42,13 @@ DOUBLING = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}, *a{n - 1}]\n" 
     ("front_matter", "said"),
     [
         ("title: Plan: phase two\n", "invalid YAML in line 2"),
-        ("created: {{date}}\n", "line 2 has a key that is not text"),
+        ("created: {[a]: b}\n", "line 2 has a key that is not text"),
         (DOUBLING, "expands"),
         ("a: " + "[" * 17 + "]" * 17 + "\n", "levels deep"),
         ('a: "\\0"\n', "NUL"),
         ("a: &a [*a]\n", "refers to nothing"),
     ],
-    ids=["invalid", "template", "aliases", "nesting", "NUL", "cycle"],
+    ids=["invalid", "key", "aliases", "nesting", "NUL", "cycle"],
 )
 def test_front_matter_that_cannot_be_read_is_stored_with_a_warning(owner, front_matter, said):
     content = f"---\n{front_matter}---\n# Body"
@@ -63,3 +65,20 @@ def test_invalid_front_matter_can_still_be_searched(owner):
 def test_prose_between_two_rules_is_not_front_matter(owner):
     assert "warnings" not in owner.write("/a", "---\n\n# Title\n\nSome words\n\n---\nMore")
     assert owner.read("/a")["title"] == "Title"
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        "created: {{date}}",
+        "created: {{date:YYYY-MM-DD}} {{time}}",
+        "title: {{title}}",
+        'created: <% tp.date.now("YYYY: MM") %>',
+        "<%*\nconst day = tp.date.now();\n%>",
+    ],
+)
+def test_a_template_gets_one_fixed_warning_and_keeps_its_other_fields(owner, lines):
+    reply = owner.write("/a", f"---\ntags: [books]\n{lines}\nrating: 7\n---\nx")
+    assert reply["warnings"] == [TEMPLATE_WARNING]
+    note = owner.read("/a")
+    assert (note["title"], note["tags"], note["metadata"]) == ("a", ["books"], {"rating": 7})
