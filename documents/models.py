@@ -217,14 +217,21 @@ class Relation(models.Model):
 
 
 class SeenFile(models.Model):
-    """A file on the server's disk as it was last seen. It outlives whatever was imported from it."""
+    """A file on disk as an import or a sync last saw it. It outlives whatever was made from it."""
 
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
-    origin = models.CharField(max_length=16)  # The kind of sync that tracks it, such as `knowledge`.
-    name = KeyField()
+    origin = models.CharField(max_length=16)  # What tracks it, such as `import` or one synced folder.
+    name = KeyField()  # Whatever tells the files of that origin apart.
     fingerprint = models.CharField(max_length=64)  # Its digest, or empty for a file that was missing.
-    text = models.TextField(default="")  # The base of the next merge, for the kinds of sync that merge.
+    text = models.TextField(default="")  # The base of the next merge, unless `version` holds the same text.
     space_state = models.TextField(default="")  # The state of the space that the file agreed with.
+
+    # The document or attachment that the file stands for, as it was when the two last met.
+    document = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+")
+    attachment = models.BigIntegerField(null=True)
+    version = models.PositiveIntegerField(default=0)
+    path = models.TextField(default="")
+    file = models.TextField(default="")  # In a synced folder: the file's name, from the top of that folder.
 
     class Meta:
         constraints = [

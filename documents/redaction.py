@@ -79,7 +79,10 @@ def redact_copies(access: Access, redaction: Redaction) -> None:
     redact_columns(access, access.query(Document), ["updated_by"], redaction.redactor)
     redact_columns(access, access.query(Item).exclude(shelf=Shelf.ENTRIES), ["actor"], redaction.redactor)
     files = access.query(SeenFile)
-    redact_columns(access, files, ["text"], redaction.redactor)
+    redact_columns(access, files, ["text", "file"], redaction.redactor)
+    # A file whose path is forgotten counts as moved, so a sync gives it the redacted name.
+    for row in rows_holding(files, ["path"], redaction.redactor.in_paths):
+        files.filter(pk=row["pk"]).update(path="")
     # Under another name a row would stand for no file. Some names are keys, which are in lower case.
     for redactor in (redaction.redactor, redaction.folded):
         for row in rows_holding(files, ["name"], redactor):
@@ -192,6 +195,10 @@ def _store(access: Access, history: _History, redacted: _History) -> None:
         if path in stored["former_paths"] or not _is_held(access, path, document)
     ]
     save_differences(document, stored)
+    if document.content != stored["content"]:  # With a text of its own, a synced file counts as behind.
+        SeenFile.objects.filter(document=document, version=document.version, text="").update(
+            text=document.content
+        )
     if document.path != stored["path"]:
         items = items_about(access, StoreId.DOCUMENTS, str(document.pk))
         items.filter(path=stored["path"]).update(path=document.path)

@@ -17,7 +17,7 @@ from documents.history.reversals import Revision, current_revision, differs
 from documents.history.versions import revision_at
 from documents.lookup import find_document, get_document
 from documents.markdown.edits import append
-from documents.models import Action, Document, Version
+from documents.models import Action, Document, SeenFile, Version
 from documents.saving import PlannedVersion, Saved, save_change
 from documents.superseding.updating import forget_supersessions
 from ledger.models import StoreId
@@ -149,6 +149,7 @@ def purge_document(access: Access, *, path: str) -> str:
         at=timezone.now(),
         path=document.path,
     )
+    SeenFile.objects.filter(document=document).update(text="")
     forget_supersessions(document)
     forget_entity(access.without_folder_limit(), document)
     record_purge(access, StoreId.DOCUMENTS, {str(document.pk): document.path}, at=purge.at)

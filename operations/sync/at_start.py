@@ -13,8 +13,6 @@ from base.errors import InvalidArgument, TooLarge
 from base.paths import ROOT, path_key
 from documents.graph.facts import Graph, missing_from
 from documents.models import SeenFile
-from operations.sync.stored_tracking import StoredTracker
-from operations.sync.tracking import digest_of
 from operations.transfer.graph.files import json_lines, read_graph_file
 from operations.transfer.graph.importing import read_reporting, save_graph
 from operations.transfer.job import ImportJob, small_batches
@@ -22,6 +20,8 @@ from operations.transfer.notes.importing import NoteFile, read_notes, save_notes
 from operations.transfer.notes.naming import place_notes
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_source
+from operations.transfer.tracking.stored import StoredTracker
+from operations.transfer.tracking.tracker import digest_of
 from spaces.access import server_access
 from spaces.locking import writing
 from spaces.models import Space

@@ -107,7 +107,8 @@ def plant(owner, person):
     Item.objects.exclude(shelf=Shelf.ENTRIES).update(actor=SECRET)
     Relation.objects.update(created_label=SECRET, deleted_label=SECRET)
     for name in (f"/{SECRET.lower()}", "memory.json"):
-        SeenFile.objects.create(space=owner.access.space, name=name, text=json.dumps([SECRET]))
+        spelled = {"text": json.dumps([SECRET]), "path": f"/{SECRET}", "file": f"{SECRET}.md"}
+        SeenFile.objects.create(space=owner.access.space, name=name, **spelled)
     document = Document.objects.get(path=path)
     apps.get_model("admin.LogEntry").objects.create(
         user_id=person.session["_auth_user_id"],

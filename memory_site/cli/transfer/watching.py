@@ -18,12 +18,12 @@ from base.paths import ROOT, drop_extension, join, path_key
 from memory_site.cli.caller import OperationRoute, call
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer.sending import send_source
-from operations.sync.tracking import Tracker
 from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_source
 from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile
+from operations.transfer.tracking.tracker import Tracker
 
 DELETE = OperationRoute("operations.documents.writing:delete", "DELETE /api/documents/{path}")
 EDIT = OperationRoute("operations.documents.writing:edit", "PATCH /api/documents/{path}")

@@ -25,9 +25,9 @@ from operations.sync.mcp_folder.root import (
     read_file,
     space_name,
 )
-from operations.sync.stored_tracking import StoredTracker
-from operations.sync.tracking import digest_of
 from operations.transfer.graph.json_text import line_at
+from operations.transfer.tracking.stored import StoredTracker
+from operations.transfer.tracking.tracker import digest_of
 from spaces.access import Access, local_access, server_access
 from spaces.locking import writing
 from spaces.models import Space

@@ -1,8 +1,8 @@
 from types import SimpleNamespace
 
 from documents.models import SeenFile
-from operations.sync.stored_tracking import StoredTracker
-from operations.sync.tracking import MISSING, Tracker
+from operations.transfer.tracking.stored import StoredTracker
+from operations.transfer.tracking.tracker import MISSING, Tracker
 
 
 def files(**fingerprints):

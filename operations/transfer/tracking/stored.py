@@ -1,7 +1,7 @@
 """Keeps a tracker's files in the database, so that they are still known at the next start."""
 
 from documents.models import SeenFile
-from operations.sync.tracking import Tracker
+from operations.transfer.tracking.tracker import Tracker
 from spaces.access import Access
 
 
