@@ -13,11 +13,9 @@ from spaces.access import Access
 
 
 def import_upload(
-    access: Access, content: IO[bytes], *, name: str, folder: str | None, project: str = ""
+    access: Access, content: IO[bytes], *, name: str, encoding: str, **arguments: object
 ) -> ImportReply:
-    return run(
-        import_files, access, {"source": upload_source(content, name), "folder": folder, "project": project}
-    )
+    return run(import_files, access, {"source": upload_source(content, name, encoding), **arguments})
 
 
 def export_download(access: Access, arguments: Mapping[str, Any]) -> FileResponse:

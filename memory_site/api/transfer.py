@@ -27,6 +27,10 @@ class UploadArguments(Arguments):
     project: ProjectName = Field(
         default="", description="The project of all sessions, whatever their folders"
     )
+    overwrite: bool = Field(
+        default=False, description="Let the files win over what was done in Memory since an earlier import"
+    )
+    encoding: Label = Field(default="", description="The encoding of files that are not UTF-8, like cp1251")
 
 
 def _import(request: HttpRequest, access: Access, given: dict[str, Any]) -> ImportReply:
@@ -35,9 +39,7 @@ def _import(request: HttpRequest, access: Access, given: dict[str, Any]) -> Impo
     access.require_write()
     content, fields = _upload(request)
     arguments = parse_arguments(UploadArguments, fields | given)
-    return import_upload(
-        access, content, name=arguments.name, folder=arguments.folder, project=arguments.project
-    )
+    return import_upload(access, content, **dict(arguments))
 
 
 def _upload(request: HttpRequest) -> tuple[IO[bytes], dict[str, Any]]:

@@ -35,5 +35,12 @@ def _import(visit: Visit) -> ImportReply:
     file = visit.request.FILES.get("file")
     if file is None or file.file is None:
         raise InvalidArgument("Choose a file first.")
-    folder = visit.request.POST.get("folder")
-    return import_upload(visit.access, file.file, name=file.name or "", folder=folder)
+    form = visit.request.POST
+    return import_upload(
+        visit.access,
+        file.file,
+        name=file.name or "",
+        encoding=form.get("encoding", "").strip(),
+        folder=form.get("folder"),
+        overwrite="overwrite" in form,
+    )

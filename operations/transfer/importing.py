@@ -61,6 +61,7 @@ class ImportArguments(Arguments):
     source: SkipJsonSchema[InstanceOf[ImportSource]]  # An object, so that no request can name a path on disk.
     folder: Folder | None = None
     project: ProjectName = ""  # That of the sessions.
+    overwrite: bool = False
 
 
 class ImportReply(Reply):
@@ -84,18 +85,19 @@ class ImportReply(Reply):
 def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
     """Import Markdown, an export, transcripts, a work log or a graph file. Doing it twice changes nothing."""
     source = arguments.source
-    is_export = MANIFEST in source.files and not source.single
+    is_export = source.is_export
     # An export names its documents from the top. Other notes go to the top of where the caller may write.
     folder = arguments.folder or (ROOT if is_export else access.writable_folder)
     if not is_export and (source.files or not source.transcripts):
         access.require_write(join(folder, "…"))
-    job = ImportJob(access, source, folder, report := deepcopy(source.report))
+    job = ImportJob(access, source, folder, report := deepcopy(source.report), arguments.overwrite)
     if is_export:
         import_export(job, source.files[MANIFEST])
     elif source.single:
         _import_file(job, source.single)
     else:
         _import_folder(job)
+        source.skip_attachments(report)
     _import_transcripts(job, arguments.project)
     return ImportReply(
         folder=folder,

@@ -27,6 +27,7 @@ class ImportJob:
     source: ImportSource
     folder: str  # Where notes go.
     report: ImportReport
+    overwrite: bool = False  # Whether the files win over what was done in Memory since an earlier import.
 
 
 def small_batches(items: Iterable[T], size_of: Callable[[T], int]) -> Iterator[list[T]]:

@@ -4,6 +4,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
+from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import IO
@@ -40,6 +41,17 @@ def add_import_arguments(parser: ArgumentParser) -> None:
         metavar="PATTERN",
         help="leave out what matches, as a line in .gitignore would; may be repeated",
     )
+    parser.add_argument(
+        "--overwrite",
+        action="store_true",
+        help="let the files win over what was done in Memory since an earlier import",
+    )
+    parser.add_argument(
+        "--encoding",
+        default="",
+        metavar="E",
+        help="the encoding of files that are not UTF-8, such as cp1251 (default: detect it)",
+    )
     add_operation_options(parser)
 
 
@@ -49,26 +61,29 @@ def run_import(arguments: Namespace) -> int:
 
     path, ignore, space = arguments.path, arguments.ignore, arguments.space
     project = clean_project_choice(chosen_project(arguments.project, space) or "")
-    with disk_source(path, ignore) as source:
+    with disk_source(path, ignore, arguments.encoding) as source:
         if arguments.watch and source.transcripts and not source.files:
             raise InvalidArgument(
                 "Transcripts cannot be watched. `memory connect --capture` keeps them current."
             )
         if arguments.watch and not (source.single or path.is_dir()):
             raise InvalidArgument("A zip archive cannot be watched. Unpack it, and watch the folder.")
-        reply = _import(source, space=space, folder=arguments.folder, project=project)
+        reply = _import(
+            source, space=space, folder=arguments.folder, project=project, overwrite=arguments.overwrite
+        )
     report(reply)
     if arguments.watch:
         Watch(path, ignore, space, reply["folder"], report, last=list_source(source)).run()
     return 1 if reply["refused"] else 0
 
 
-def _import(source: ImportSource, *, space: str, folder: str | None, project: str) -> Json:
+def _import(source: ImportSource, *, space: str, folder: str | None, project: str, overwrite: bool) -> Json:
     if source.transcripts and not source.files:
-        reply = with_report({"folder": ROOT}, source.report)
+        source.skip_attachments(listed := deepcopy(source.report))
+        reply = with_report({"folder": ROOT}, listed)
     else:
         with _progress_bar(source) as shown:
-            reply = send_source(shown, space=space, folder=folder)
+            reply = send_source(shown, space=space, folder=folder, overwrite=overwrite)
     sessions = ImportReport()
     if source.transcripts:
         import_transcripts(source.transcripts, sender(space), LocalPlaces(project), sessions)

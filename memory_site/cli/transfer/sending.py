@@ -16,10 +16,12 @@ from operations.transfer.sources.files import ImportSource
 COUNTS = ("created", "updated", "unchanged", "skipped", "refused")
 
 
-def send_source(source: ImportSource, *, space: str, folder: str | None) -> Json:
+def send_source(source: ImportSource, *, space: str, folder: str | None, overwrite: bool = False) -> Json:
     """Import a source's files. Its transcripts are left to `import_transcripts`, which redacts them here."""
-    source = replace(source, transcripts=[])
+    source = _without_needless_files(source)
     options = {"folder": clean_folder(folder)} if folder else {}
+    if overwrite:
+        options["overwrite"] = "true"
     if server := remote_server(space):
         return _upload(server, source, options)
     reply: Json = run_here(
@@ -44,15 +46,22 @@ def summary(reply: Json) -> str:
     return f"{reasons}{counts}\n"
 
 
+def _without_needless_files(source: ImportSource) -> ImportSource:
+    """Leave out the transcripts, and count as skipped the other files that the import would not take."""
+    needed = source.attachments if source.is_export else {}
+    source.skip_attachments(report := deepcopy(source.report), but=needed)
+    return replace(source, transcripts=[], attachments=needed, report=report)
+
+
 def _upload(server: RemoteServer, source: ImportSource, options: dict[str, str]) -> Json:
-    check_limits(list(source.files.values()))
-    if source.single and len(source.files) == 1:
-        with source.single.open() as content:
-            return server.upload("/api/import", options | {"name": source.single.name}, content)
+    """Send the files as a zip archive, even a single one, since that carries their times."""
+    check_limits(files := [*source.files.values(), *source.attachments.values()])
+    if files and files[0].encoding:
+        options = options | {"encoding": files[0].encoding}
     report = deepcopy(source.report)
     try:
         with TemporaryFile() as archive:
-            pack(source.files.values(), archive, report)
+            pack(files, archive, report)
             named = {"name": source.single.name} if source.single else {}
             reply = server.upload("/api/import", options | named, archive)
     except OSError as error:

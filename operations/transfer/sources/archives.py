@@ -7,6 +7,7 @@ import stat
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import replace
 from functools import partial
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
@@ -14,6 +15,8 @@ from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 from base.errors import InvalidArgument, InvalidPath, TooLarge
 from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
 from operations.transfer.report import ImportReport, printable
+from operations.transfer.sources.decoding import check_encoding
+from operations.transfer.sources.file_times import dated_entry, time_of_entry
 from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile, select_files, single_source
 from operations.transfer.sources.ignoring import IGNORED, is_always_ignored
 
@@ -24,16 +27,19 @@ _CHATS = re.compile(r"(?:[^/]+/)?conversations(?:-\d+)?\.json")
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
-def upload_source(stream: IO[bytes], name: str = "") -> ImportSource:
+def upload_source(stream: IO[bytes], name: str = "", encoding: str = "") -> ImportSource:
     """List an uploaded file or zip archive. The stream must be seekable, and stay open during the import."""
+    check_encoding(encoding)
     if is_archive(stream):
-        return archive_source(stream, name)
+        return archive_source(stream, name, encoding)
 
     def rewound() -> nullcontext[IO[bytes]]:
         stream.seek(0)
         return nullcontext(stream)
 
-    return single_source(SourceFile(_checked_name(name), stream.seek(0, io.SEEK_END), rewound))
+    return single_source(
+        SourceFile(_checked_name(name), stream.seek(0, io.SEEK_END), rewound, encoding=encoding)
+    )
 
 
 def is_archive(stream: IO[bytes]) -> bool:
@@ -41,10 +47,10 @@ def is_archive(stream: IO[bytes]) -> bool:
     return stream.read(4) in _STARTS
 
 
-def archive_source(stream: IO[bytes], name: str = "") -> ImportSource:
+def archive_source(stream: IO[bytes], name: str = "", encoding: str = "") -> ImportSource:
     """List a zip archive. If `name` is a file in it, such as a work log with diffs, only that is imported."""
     _refuse_endless_directory(stream)
-    files = _without_rest_of_chat_export(archived_files(stream))
+    files = _without_rest_of_chat_export(archived_files(stream, encoding))
     check_limits(files)
     for file in files:
         # Reading verifies the size that the archive declared, and the checksum.
@@ -59,7 +65,7 @@ def archive_source(stream: IO[bytes], name: str = "") -> ImportSource:
     return select_files(_unwrapped(visible), report)
 
 
-def archived_files(stream: IO[bytes]) -> list[SourceFile]:
+def archived_files(stream: IO[bytes], encoding: str = "") -> list[SourceFile]:
     with _damage_as_refusal():
         archive = ZipFile(stream)
     files: dict[str, SourceFile] = {}
@@ -69,7 +75,10 @@ def archived_files(stream: IO[bytes]) -> list[SourceFile]:
             continue
         if problem := "occurs twice" if name in files else _problem_with(entry):
             raise InvalidArgument(f"{printable(name)} {problem}. Make an ordinary zip archive of the files.")
-        files[name] = SourceFile(name, entry.file_size, partial(_open_entry, archive, entry))
+        opener = partial(_open_entry, archive, entry)
+        files[name] = SourceFile(
+            name, entry.file_size, opener, modified=time_of_entry(entry), encoding=encoding
+        )
     return list(files.values())
 
 
@@ -100,9 +109,10 @@ def pack(files: Iterable[SourceFile], stream: IO[bytes], report: ImportReport) -
             with report.attempt(file.name):
                 if re.search(r"[\\\ud800-\udfff]", file.name):
                     raise InvalidPath("Its name holds a backslash, or is not UTF-8. Rename it.")
-                name = _checked_name(file.name)
-                with file.open() as content, archive.open(name, "w") as entry:
-                    shutil.copyfileobj(content, entry)
+                entry = dated_entry(_checked_name(file.name), file.modified)
+                entry.compress_type = ZIP_DEFLATED
+                with file.open() as content, archive.open(entry, "w") as packed:
+                    shutil.copyfileobj(content, packed)
 
 
 def _refuse_endless_directory(stream: IO[bytes]) -> None:
@@ -163,4 +173,4 @@ def _unwrapped(files: list[SourceFile]) -> list[SourceFile]:
     names = [file.name for file in files]
     if top + MANIFEST not in names or not all(name.startswith(top) for name in names):
         return files
-    return [SourceFile(file.name.removeprefix(top), file.size, file.opener) for file in files]
+    return [replace(file, name=file.name.removeprefix(top)) for file in files]

@@ -1,4 +1,4 @@
-"""Turns a file's bytes into text, in the encoding that chardet detects."""
+"""Turns a file's bytes into text, in the encoding that chardet detects or the caller names."""
 
 from typing import NamedTuple
 
@@ -28,35 +28,50 @@ class Decoded(NamedTuple):
     encoding: str
 
 
-def decode(data: bytes) -> Decoded:
-    """Decode a whole file, or refuse it with the number of the first line that is not text."""
-    encoding = _encoding_of(data)
+def check_encoding(name: str) -> str:
+    """Refuse a name that is not that of a text encoding. An empty name leaves the encoding to be detected."""
+    try:
+        b"\xff".decode(name or UTF8, "ignore")
+    except (LookupError, ValueError):
+        raise InvalidArgument(
+            f"{name[:80]!r} is not a known encoding. Name one like cp1251, cp1250, gbk, big5 or shift_jis."
+        ) from None
+    return name
+
+
+def decode(data: bytes, named: str = "") -> Decoded:
+    """Decode a whole file, or refuse it with the number of the first line that is not text.
+
+    `named` is the encoding of a file that is not Unicode, so a folder may hold both kinds.
+    """
+    encoding = _encoding_of(data, named)
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line = data[: error.start].decode(encoding, "ignore").count("\n") + 1
-        raise InvalidArgument(f"Line {line} is not valid {encoding}. Save the file as UTF-8.") from None
+        raise InvalidArgument(
+            f"Line {line} is not valid {encoding}. Save the file as UTF-8, or give `import` its --encoding."
+        ) from None
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise InvalidArgument(f"Line {line} holds a NUL character, so it is not text.")
     return Decoded(text, UTF8 if text.encode() == data else encoding)  # ASCII is UTF-8, whatever its name.
 
 
-def decode_start(data: bytes) -> str:
+def decode_start(data: bytes, named: str = "") -> str:
     """Decode the start of a file to tell its format. It may end inside a character, or be no text at all."""
-    return data.decode(_encoding_of(data), "ignore").removeprefix(BOM)
+    return data.decode(_encoding_of(data, named), "ignore").removeprefix(BOM)
 
 
-def _encoding_of(data: bytes) -> str:
+def _encoding_of(data: bytes, named: str) -> str:
     import chardet  # Loading it is slow, and most commands read no file.
 
     found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False)
     # chardet names none for what looks binary to it, such as a note that starts with "BM25".
     encoding = _ENCODINGS[found["encoding"] or "cp1252"]
-    return UTF8 if not encoding.startswith("UTF") and _is_mostly_utf8(data) else encoding
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    """Damaged UTF-8 passes for one of the older encodings, and would be stored garbled and not refused."""
+    if encoding.startswith("UTF"):
+        return encoding
+    # Damaged UTF-8 passes for one of the older encodings, and would be stored garbled and not refused.
     readable = data.decode(UTF8, "ignore")
-    return len(data) - len(readable.encode()) <= len(readable) - len(readable.encode("ascii", "ignore"))
+    tolerated = 0 if named else len(readable) - len(readable.encode("ascii", "ignore"))
+    return UTF8 if len(data) - len(readable.encode()) <= tolerated else named or encoding

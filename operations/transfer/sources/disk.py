@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from pathspec import GitIgnoreSpec
-
 from base.errors import InvalidArgument
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.archives import archive_source, is_archive
+from operations.transfer.sources.decoding import check_encoding
+from operations.transfer.sources.file_times import known_time
 from operations.transfer.sources.files import (
     DIFF_FOLDER,
     ImportSource,
@@ -30,31 +30,43 @@ from operations.transfer.sources.ignoring import (
 
 
 @contextmanager
-def disk_source(path: Path, ignore: Sequence[str] = ()) -> Iterator[ImportSource]:
+def disk_source(path: Path, ignore: Sequence[str] = (), encoding: str = "") -> Iterator[ImportSource]:
+    check_encoding(encoding)
     with unreadable_as_refusal(path):
         status = path.stat()
         stream = path.open("rb") if stat.S_ISREG(status.st_mode) else None
     if stream:
         with stream:
-            yield archive_source(stream) if is_archive(stream) else _file_source(path, status)
+            yield (
+                archive_source(stream, encoding=encoding)
+                if is_archive(stream)
+                else _file_source(path, status, encoding)
+            )
     elif stat.S_ISDIR(status.st_mode):
         report = ImportReport()
-        yield select_files(_walk(path, parse_patterns(ignore, "--ignore"), report), report)
+        yield select_files(walk_folder(path, ignore, report, encoding=encoding), report)
     else:
         raise InvalidArgument(f"{path} is neither a file nor a folder. Save it as a file first.")
 
 
-def _file_source(path: Path, status: os.stat_result) -> ImportSource:
-    single = disk_file(path.name, str(path.absolute()), status)
+def _file_source(path: Path, status: os.stat_result, encoding: str) -> ImportSource:
+    single = disk_file(path.name, str(path.absolute()), status, encoding)
     diffs = path.parent / DIFF_FOLDER
     if single.is_note or not diffs.is_dir() or diffs.is_symlink():
         return single_source(single)
-    found = _walk(diffs, parse_patterns([], ""), ImportReport(), prefix=f"{DIFF_FOLDER}/")
+    found = walk_folder(diffs, (), ImportReport(), encoding=encoding, prefix=f"{DIFF_FOLDER}/")
     return single_source(single, (file for file in found if file.is_diff))
 
 
-def _walk(root: Path, given: GitIgnoreSpec, report: ImportReport, prefix: str = "") -> Iterator[SourceFile]:
-    top = root.resolve()
+def walk_folder(
+    root: Path, ignore: Sequence[str], report: ImportReport, *, encoding: str = "", prefix: str = ""
+) -> Iterator[SourceFile]:
+    """Yield every file below a folder that is not hidden or ignored, without opening any.
+
+    `ignore` holds the patterns of `--ignore`. The report counts what is left out as skipped, and a file or
+    subfolder that cannot be read as refused. If `root` itself cannot be read, that is raised.
+    """
+    top, given = root.resolve(), parse_patterns(ignore, "--ignore")
     pending: list[tuple[list[os.DirEntry[str]], str, Rules]] = [(_entries(top), prefix, [])]
     while pending:
         entries, prefix, rules = pending.pop()
@@ -68,7 +80,7 @@ def _walk(root: Path, given: GitIgnoreSpec, report: ImportReport, prefix: str = 
                 elif is_folder:
                     pending.append((_entries(entry.path), f"{name}/", rules))
                 elif _is_file_inside(entry, top):
-                    yield disk_file(name, entry.path, entry.stat())
+                    yield disk_file(name, entry.path, entry.stat(), encoding)
                 else:
                     report.skip("linked from elsewhere or not a file")
 
@@ -85,6 +97,7 @@ def _is_file_inside(entry: os.DirEntry[str], top: Path) -> bool:
     return target.is_relative_to(top) and target.is_file()
 
 
-def disk_file(name: str, location: str, status: os.stat_result) -> SourceFile:
+def disk_file(name: str, location: str, status: os.stat_result, encoding: str = "") -> SourceFile:
     fingerprint = (status.st_ino, status.st_mtime_ns, status.st_size)
-    return SourceFile(name, status.st_size, lambda: Path(location).open("rb"), fingerprint, Path(location))
+    path, modified = Path(location), known_time(status.st_mtime)
+    return SourceFile(name, status.st_size, lambda: path.open("rb"), fingerprint, path, modified, encoding)

@@ -1,15 +1,16 @@
 """Describes the files of one import, whether they lie on a disk, in an archive or in an upload."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 from typing import IO
 
 from base.errors import InvalidArgument, TooLarge
 from base.limits import KIB, MAX_IMPORT_BYTES, MIB
 from operations.transfer.report import ImportReport
-from operations.transfer.sources.decoding import BOM, decode, decode_start
+from operations.transfer.sources.decoding import BOM, UTF8, Decoded, decode, decode_start
 from operations.transfer.transcripts.formats import TRANSCRIPT_SUFFIXES, reader_of
 from operations.transfer.transcripts.importing import TranscriptFile
 
@@ -29,6 +30,8 @@ class SourceFile:
     opener: Callable[[], AbstractContextManager[IO[bytes]]]
     fingerprint: tuple[int, ...] = ()  # On a disk, its inode, time and size, by which a change is noticed.
     location: Path | None = None  # On a disk.
+    modified: datetime | None = None  # In UTC, to the second. None where it is not known.
+    encoding: str = ""  # What `--encoding` named, for a file that is not Unicode.
 
     @property
     def is_note(self) -> bool:
@@ -49,14 +52,29 @@ class SourceFile:
         with self.open() as stream:
             return stream.read()
 
+    def decoded(self, limit: int = MAX_IMPORT_BYTES, report: ImportReport | None = None) -> Decoded:
+        """Return the text, with any byte order mark, and its encoding. A guess is noted in `report`."""
+        decoded = decode(self.read(limit), self.encoding)
+        if report and decoded.encoding not in (UTF8, self.encoding):
+            advice = (
+                ""
+                if decoded.encoding.startswith("UTF")
+                else " If that is wrong, name another with --encoding."
+            )
+            report.warn(
+                self.name or "The file",
+                f"It was read as {decoded.encoding}, and will be exported as UTF-8.{advice}",
+            )
+        return decoded
+
     def text(self, limit: int = MAX_IMPORT_BYTES) -> str:
         """Return the file's text, in whatever encoding it was saved, without a byte order mark."""
-        return decode(self.read(limit)).text.removeprefix(BOM)
+        return self.decoded(limit).text.removeprefix(BOM)
 
     def start(self) -> str:
         """Return the first 64 KiB as text, by which the file's format is told."""
         with self.open() as stream:
-            return decode_start(stream.read(_START_BYTES))
+            return decode_start(stream.read(_START_BYTES), self.encoding)
 
     def as_transcript(self) -> TranscriptFile | None:
         """Return the file as an agent's transcript or a chat export, or None if it is neither."""
@@ -74,6 +92,12 @@ class ImportSource:
     )  # What was skipped or refused while listing the files.
     # These are not among `files`, since they are redacted where they lie and never sent as they are.
     transcripts: list[TranscriptFile] = field(default_factory=list)
+    # The other files of a folder or archive, by name. The import counts those that it leaves as skipped.
+    attachments: dict[str, SourceFile] = field(default_factory=dict)
+
+    @property
+    def is_export(self) -> bool:
+        return MANIFEST in self.files and not self.single
 
     @property
     def notes(self) -> list[SourceFile]:
@@ -83,6 +107,14 @@ class ImportSource:
         """Find the file at `name`, such as `diff/7.diff`, relative to the folder of `file`."""
         folder, slash, _ = file.name.rpartition("/")
         return self.files.get(folder + slash + name)
+
+    def skip_attachments(self, report: ImportReport, *, but: Container[str] = ()) -> None:
+        """Count the other files as skipped, apart from those that `but` names."""
+        among = "no transcript" if self.transcripts else "CSV or JSON among notes"
+        for name in self.attachments:
+            if name not in but:
+                is_data = name.lower().endswith(DATA_SUFFIXES)
+                report.skip(f"{among} (import each by itself)" if is_data else "not Markdown")
 
 
 def single_source(single: SourceFile, beside: Iterable[SourceFile] = ()) -> ImportSource:
@@ -97,15 +129,14 @@ def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSou
     files = sorted(found, key=lambda file: file.name)
     transcripts = {transcript.name: transcript for transcript in _transcripts_among(files)}
     holds_notes = bool(transcripts) or any(file.is_note or file.name == MANIFEST for file in files)
-    kept = {}
+    kept, others = {}, {}
     for file in (file for file in files if file.name not in transcripts):
         is_data = file.name.lower().endswith(DATA_SUFFIXES)
         if file.is_note or file.name == MANIFEST or (not holds_notes and (is_data or file.is_diff)):
             kept[file.name] = file
         else:
-            other = "no transcript" if transcripts else "CSV or JSON among notes"
-            report.skip(f"{other} (import each by itself)" if is_data else "not Markdown")
-    return ImportSource(kept, report=report, transcripts=list(transcripts.values()))
+            others[file.name] = file
+    return ImportSource(kept, report=report, transcripts=list(transcripts.values()), attachments=others)
 
 
 def _transcripts_among(files: list[SourceFile]) -> Iterator[TranscriptFile]:

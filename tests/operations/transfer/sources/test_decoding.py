@@ -1,6 +1,9 @@
+from io import BytesIO
+
 import pytest
 
 from base.errors import InvalidArgument
+from operations.transfer.sources.archives import upload_source
 from operations.transfer.sources.decoding import decode, decode_start
 
 CJK = {
@@ -62,3 +65,15 @@ def test_the_start_of_a_file_may_end_inside_a_character(encoding):
 def test_utf8_with_a_stray_byte_is_refused():
     with pytest.raises(InvalidArgument, match="Line 2 is not valid UTF-8"):
         decode("Le café est déjà prêt.\n".encode() + b"\xff ok")
+
+
+@pytest.mark.parametrize("saved_as", ["cp1251", "utf-8", "utf-16"])
+@pytest.mark.parametrize("text", ["Перезапустить сервер", "BM25 и поиск"])
+def test_a_named_encoding_is_for_the_files_that_are_not_unicode(text, saved_as):
+    assert upload_source(BytesIO(text.encode(saved_as)), "a.md", "cp1251").single.text() == text
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64", "rot13", "idna", "a\0b"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(InvalidArgument, match="is not a known encoding"):
+        upload_source(BytesIO(b"A"), "a.md", name)
