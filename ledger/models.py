@@ -14,6 +14,7 @@ class StoreId(models.IntegerChoices):
     ENTRIES = 3
     IDENTITIES = 4
     DISMISSALS = 5
+    ATTACHMENTS = 6
 
 
 class Change(models.Model):

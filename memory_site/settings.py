@@ -32,6 +32,7 @@ INSTALLED_APPS = [
     "spaces",
     "search",
     "documents",
+    "attachments",
     "journal",
     "projects",
     "dismissals",

@@ -7,10 +7,12 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from memory_site.api import monitoring, transfer
+from memory_site.api import attachments, monitoring, transfer
 from memory_site.api.definitions import Handler, Route
 from memory_site.api.openapi import Schema, openapi_document
 from operations import redaction, search
+from operations.attachments import reading as attachment_reading
+from operations.attachments import writing as attachment_writing
 from operations.briefing import context, personas
 from operations.core.operation import run
 from operations.documents import history, listing, reading, task, writing
@@ -33,7 +35,7 @@ DOCS_POLICY = (
 )
 
 
-def _is_new(reply: writing.WriteReply) -> bool:
+def _is_new(reply: writing.WriteReply | attachment_writing.AttachmentReply) -> bool:
     return reply.action == "created"
 
 
@@ -73,6 +75,13 @@ ROUTES = [
     Route("POST", "/api/restore/{path}", writing.restore),
     Route("GET", "/api/history", history.history),
     Route("GET", "/api/history/{path}", history.history),
+    Route("GET", "/api/files", attachment_reading.list_attachments),
+    Route("GET", "/api/files/{path}", attachments.DOWNLOAD),
+    Route("PUT", "/api/files/{path}", attachments.UPLOAD, created=_is_new),
+    Route("PATCH", "/api/files/{path}", attachment_writing.move),
+    Route("DELETE", "/api/files/{path}", attachment_writing.delete),
+    Route("GET", "/api/file-history/{path}", attachment_reading.history),
+    Route("POST", "/api/file-restore/{path}", attachment_writing.restore),
     Route("GET", "/api/changes", changes.list_changes),
     Route("GET", "/api/changes/{id}", changes.read_change),
     Route("POST", "/api/undo", undo.undo),

@@ -12,7 +12,7 @@ from starlette.types import Receive
 
 from base.database_errors import database_errors
 from base.errors import InvalidArgument, TooLarge, Unavailable
-from base.limits import MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
+from base.limits import MAX_ATTACHMENT_BYTES, MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
 from memory_site.server.admission import authenticate
 from memory_site.server.pools import run_blocking
 
@@ -23,12 +23,19 @@ async def body_limit(method: str, path: str, headers: Mapping[str, str]) -> int:
     """Return the size limit of a request's body. Only a caller with credentials may send a large upload."""
     match method, path.rstrip("/"):
         case "POST", "/api/import":
-            access = await run_blocking(lambda: authenticate(headers, path))
-            access.require_write()
+            await _require_writer(headers, path)
             return MAX_IMPORT_BYTES
+        case "PUT", address if address.startswith("/api/files/"):
+            await _require_writer(headers, path)
+            return MAX_ATTACHMENT_BYTES
         case "POST", "/settings/import" if await run_blocking(lambda: is_logged_in(headers)):
             return MAX_IMPORT_BYTES
     return MAX_REQUEST_BYTES
+
+
+async def _require_writer(headers: Mapping[str, str], path: str) -> None:
+    access = await run_blocking(lambda: authenticate(headers, path))
+    access.require_write()
 
 
 async def read_body(receive: Receive, headers: Mapping[str, str], body: IO[bytes], *, limit: int) -> int:
@@ -62,6 +69,8 @@ async def _next_chunk(receive: Receive) -> tuple[bytes, bool]:
 
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
+        if limit == MAX_ATTACHMENT_BYTES:
+            raise TooLarge(f"An attachment may have {limit // MIB} MiB at most. Keep a larger file elsewhere.")
         raise TooLarge(f"This request may have {limit // MIB} MiB at most. Send it in smaller parts.")
 
 

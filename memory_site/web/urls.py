@@ -4,6 +4,7 @@ from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
 from memory_site.web import admin, home, login, projects, review, search, transfer
+from memory_site.web.attachments import views as attachments
 from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE
 from memory_site.web.graph import views as graph
@@ -21,6 +22,7 @@ READING = [
     path("folders/<path:path>", lists.documents, name="folder"),
     path("history/<path:path>", history.history, name="history"),
     path("raw/<path:path>", reading.raw, name="raw"),
+    path("files/<path:path>", attachments.file, name="file"),
     path("related/<path:path>", reading.related, name="related"),
     path("palette", search.palette, name="palette"),
     path("search", search.search, name="search"),

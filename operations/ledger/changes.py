@@ -29,7 +29,7 @@ from spaces.actors import find_actor
 LedgerId = Annotated[int, Field(ge=0, le=2**62)]
 ItemLimit = Annotated[Limit, at_most(1000)]
 
-_PURGED_KINDS = {StoreId.RELATIONS: "relation", StoreId.ENTRIES: "entry"}
+_PURGED_KINDS = {StoreId.RELATIONS: "relation", StoreId.ENTRIES: "entry", StoreId.ATTACHMENTS: "attachment"}
 
 
 class ChangedThing(Part):
@@ -37,7 +37,7 @@ class ChangedThing(Part):
     kind: str
     title: str = Field(description="As it is now. Blank for what is purged, or belongs to a `userId`")
     action: str
-    version: Omittable[int] = Field(None, description="For a document")
+    version: Omittable[int] = Field(None, description="For a document or an attachment")
     current_path: Omittable[str] = Field(None, description="Left out for what is purged")
     label: SkipJsonSchema[ThingLabel | None] = Field(None, exclude=True)  # The pages link to it by this.
 
@@ -150,7 +150,7 @@ def _thing(access: Access, item: ChangeItem, label: ThingLabel | None) -> Change
         kind=label.kind,
         title=label.title,
         action=item.action,
-        version=item.after if item.store == StoreId.DOCUMENTS else None,
+        version=item.after if item.store in (StoreId.DOCUMENTS, StoreId.ATTACHMENTS) else None,
         current_path=label.path,
         label=label,
     )

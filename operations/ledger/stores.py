@@ -6,6 +6,8 @@ from itertools import groupby
 from django.db.models import Q, QuerySet, TextField
 from django.db.models.functions import Cast
 
+from attachments import undo as attachments
+from attachments.models import Attachment
 from base.paths import ROOT
 from base.projects import project_folder
 from dismissals import undo as dismissals
@@ -28,6 +30,7 @@ STORES: dict[int, Store] = {
     StoreId.ENTRIES: entries,
     StoreId.IDENTITIES: identities,
     StoreId.DISMISSALS: dismissals,
+    StoreId.ATTACHMENTS: attachments,
 }
 
 
@@ -35,7 +38,7 @@ def visible(access: Access) -> Q:
     """Match the items that a caller sees. A limited token sees those of the things now within its limit."""
     if access.sees_whole_space:
         return Q()
-    condition = _of_documents(access.query(Document)) | _of_dismissals(access, access.query(Item))
+    condition = _of_files(access) | _of_dismissals(access, access.query(Item))
     if access.folder == ROOT:  # Neither the graph nor the journal lies in a folder.
         condition |= Q(store=StoreId.RELATIONS)
         condition |= Q(store=StoreId.ENTRIES, after__in=access.query(Entry).values("pk"))
@@ -45,15 +48,19 @@ def visible(access: Access) -> Q:
 
 
 def within_project(access: Access) -> Q:
-    """Match the items that a project token may take back: those of its project's documents and entries."""
+    """Match the items that a project token may take back: those of its project's files and entries."""
     rows = access.query(Entry).filter(project=access.project).values("pk")
     of_entries = Q(store=StoreId.ENTRIES, after__in=rows) & (Q(before=None) | Q(before__in=rows))
     of_dismissals = _of_dismissals(access, access.query(Item).filter(project=access.project))
-    return _of_documents(access.query(Document).filter(project=access.project)) | of_entries | of_dismissals
+    return _of_files(access, project=access.project) | of_entries | of_dismissals
 
 
-def _of_documents(documents: QuerySet[Document]) -> Q:
-    return Q(store=StoreId.DOCUMENTS, subject__in=documents.values(subject=Cast("pk", TextField())))
+def _of_files(access: Access, **filters: str) -> Q:
+    """Match the items of the documents and attachments that a caller sees."""
+    subject = Cast("pk", TextField())
+    of_documents = access.query(Document).filter(**filters).values(subject=subject)
+    of_attachments = access.query(Attachment).filter(**filters).values(subject=subject)
+    return Q(store=StoreId.DOCUMENTS, subject__in=of_documents) | Q(store=StoreId.ATTACHMENTS, subject__in=of_attachments)
 
 
 def _of_dismissals(access: Access, about: QuerySet[Item]) -> Q:

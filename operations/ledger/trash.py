@@ -30,7 +30,7 @@ _NAMED_TURNS = 10
 class TrashedThing(Part):
     id: int = Field(description="For restoring or purging it. It is another after each deletion")
     path: str
-    kind: str = Field(description="A document's or an entry's kind, `session` or `relation`")
+    kind: str = Field(description="A document's or an entry's kind, `attachment`, `session` or `relation`")
     title: str
     deleted_at: datetime
     deleted_by: str
@@ -51,8 +51,8 @@ class TrashReply(Reply):
 
 @operation("trash", folder_aware=True, project_aware=True)
 def list_trash(access: Access, arguments: TrashArguments) -> TrashReply:
-    """What has been deleted, newest first: documents, entries, sessions and relations. The relations of a
-    deleted entity come back with it, and are not listed."""
+    """What has been deleted, newest first: documents, attachments, entries, sessions and relations. The
+    relations of a deleted entity come back with it, and are not listed."""
     access = access.narrowed_to(arguments.project)
     items, turns = _trashed(access, arguments.user_id), _cleared_turns(access, arguments.user_id)
     # A session's last turn stands for all of its turns.
@@ -146,7 +146,7 @@ def _trashed(access: Access, user_id: str) -> QuerySet[ChangeItem]:
     readable = Entry.objects.filter(unexpired(), of_user(access, user_id), pk=OuterRef("after"))
     alone = _newest_rows(access).filter(waits_for=None, pk=OuterRef("after"))
     listed = (
-        Q(store=StoreId.DOCUMENTS)
+        Q(store__in=(StoreId.DOCUMENTS, StoreId.ATTACHMENTS))
         | Q(Exists(readable), store=StoreId.ENTRIES)
         | Q(Exists(alone), store=StoreId.RELATIONS)
     )

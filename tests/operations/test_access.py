@@ -11,9 +11,11 @@ from types import SimpleNamespace
 import pytest
 from django.apps import apps
 
+from attachments.models import Attachment
 from base.errors import Refusal
 from documents.models import Document, Entity, Relation, Version
 from journal.models import Entry
+from operations.attachments.shapes import EXAMPLE_FILE
 from operations.core.operation import run
 from tests.support.agent import OPERATIONS, Agent
 from tests.support.sessions import capture, transcript
@@ -50,6 +52,7 @@ def stock(owner):
         )
     owner.write(f"/{SECRET}/roadmap", "See [[decisions]] and [[unwritten]].")
     owner.write("/personas/reviewer", SECRET, title=SECRET)
+    stock_files(owner)
     owner.write(f"/memories/{SECRET}.md", SECRET)
     Agent(owner.access.space, "cursor").write(f"/projects/{SECRET}", SECRET)
     owner.call(
@@ -73,6 +76,14 @@ def stock(owner):
     Document.objects.filter(path=PATH).update(excerpt=f"{SECRET}, for reindex to mend")
 
 
+def stock_files(agent):
+    first = f"/projects/shop/{SECRET}/logo.png"
+    for content in (b"draft", SECRET.encode()):
+        agent.call("save_attachment", path=first, content=content)
+    agent.call("move_attachment", path=first, to=EXAMPLE_FILE)
+    agent.call("save_attachment", path=first, content=b"logo")
+
+
 def example_for(owner, name):
     """An operation's example, with real ids in the place of the ones that the database chooses."""
     example = dict(OPERATIONS[name].example)
@@ -92,6 +103,8 @@ def outcome(agent, name, example):
         reply = run(OPERATIONS[name], agent.access, example)
     except Refusal as refusal:
         return json.dumps(refusal.as_json())
+    if chunks := getattr(reply, "chunks", None):
+        return b"".join(chunks()).decode()
     if file := getattr(reply, "file", None):
         with file, zipfile.ZipFile(file) as archive:
             return "".join(archive.read(member).decode() for member in archive.namelist())
@@ -190,6 +203,7 @@ def stock_shop(owner):
         text = f"The launch plan: use SQLite. {SECRET} [[welcome]] [[checkout]]"
         cursor.write(path, text, mergeStrategy="append", **marks)
     cursor.write(f"/projects/shop/{SECRET}/roadmap", "See [[decisions]], [[checkout]] and [[unwritten]].")
+    stock_files(cursor)
     cursor.call("task", activeTask=SECRET)
     cursor.call("log", id="build-001", name=f"The build failed at {SECRET}", tags=[SECRET])
     for session in ("chat-1", "chat-2"):
@@ -211,10 +225,11 @@ def attempts(agent, name, example):
 
 
 def stored_outside(project):
-    """Every document, version, entry and part of the graph that is not in this project."""
+    """Every document, version, attachment, entry and part of the graph that is not in this project."""
     rows = [
         Document.objects.exclude(project=project),
         Version.objects.exclude(document__project=project).exclude(path__startswith=f"/projects/{project}/"),
+        Attachment.objects.exclude(project=project),
         Entry.objects.exclude(project=project),
         Entity.objects.all(),
         Relation.objects.all(),
