@@ -42,7 +42,9 @@ class _Timeline:
             return None
         if before.path != after.path:
             return state._replace(path=before.path) if state.path == after.path else None
-        return state._replace(digest=before.digest, size=before.size) if state.digest == after.digest else None
+        return (
+            state._replace(digest=before.digest, size=before.size) if state.digest == after.digest else None
+        )
 
     def describe(self, old: State, new: State) -> tuple[str, str] | None:
         if old == new:

@@ -19,7 +19,7 @@ from spaces.access import Access
 def save_attachment(
     access: Access, *, path: str, content: bytes, expected_digest: str | None = None
 ) -> Saved:
-    """Create an attachment or replace its bytes. One in the trash at that path comes back with its history."""
+    """Create an attachment or replace its bytes. One in the trash at that path keeps its history."""
     path = clean_attachment_path(path)
     require_size(len(content), path=path)
     _require_expected(access, path, expected_digest)
@@ -47,7 +47,9 @@ def restore_attachment(access: Access, *, path: str, version: int | None = None)
     access.require_write(path)
     attachment = get_attachment(access, path, trashed=True)
     earlier = attachment if version is None else get_version(attachment, version)
-    return save_state(access, attachment, State(attachment.path, earlier.digest, earlier.size), Action.RESTORED)
+    return save_state(
+        access, attachment, State(attachment.path, earlier.digest, earlier.size), Action.RESTORED
+    )
 
 
 def purge_attachment(access: Access, *, path: str, expected_digest: str | None = None) -> Saved:

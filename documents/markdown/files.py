@@ -17,18 +17,20 @@ from base.paths import ROOT, drop_extension, fold, folder_of, join, name_of
 from documents.markdown.front_matter import read_front_matter
 from documents.markdown.mentions import (
     WIKILINK,
-    _blank_out_code,
     _property_lines,
     address_target,
     wikilink_target,
 )
+from documents.markdown.spans import blank_out_code
 from documents.markdown.structure import BLOCK_PARSER
 
 # It starts at the label's end, so that it finds a picture inside a link too.
 _DESTINATION = re.compile(r"(?<!\\)\]\(\s*+(?:<([^<>\n]*+)>|((?:[^()\n]|\([^()\n]*+\))++)\))")
 _TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+'|=\d*+x\d*+)\Z""")
 _TAG = re.compile(r"<(?:a|img|audio|video|source|embed|iframe)\s[^<>]*+>", re.IGNORECASE)
-_ADDRESS = re.compile(r"""\s(?:src|href|poster)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"""\s(?:src|href|poster)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""", re.IGNORECASE
+)
 
 
 def file_references(content: str) -> list[str]:
@@ -47,7 +49,7 @@ def wikilink_reference(inside_brackets: str) -> str | None:
 
 def address_reference(address: str) -> str | None:
     """Read the address of a Markdown link or an HTML attribute. Return None if it leads to another site."""
-    target = address_target(address.strip().partition("?")[0])
+    target = address_target(address.strip())
     return target.text if target else None
 
 
@@ -96,7 +98,7 @@ def _references(content: str) -> Iterator[str | None]:
     definitions: dict[str, Any] = {}
     for token in BLOCK_PARSER.parse(content[front_matter.end :], definitions):
         if token.type in ("inline", "html_block"):
-            text = _blank_out_code(token.content)
+            text = blank_out_code(token.content)
             yield from _in_markdown(text)
             yield from _in_html(text)
     for definition in definitions.get("references", {}).values():

@@ -4,15 +4,23 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('ledger', '0004_dismissals_store'),
+        ("ledger", "0004_dismissals_store"),
     ]
 
     operations = [
         migrations.AlterField(
-            model_name='changeitem',
-            name='store',
-            field=models.SmallIntegerField(choices=[(1, 'Documents'), (2, 'Relations'), (3, 'Entries'), (4, 'Identities'), (5, 'Dismissals'), (6, 'Attachments')]),
+            model_name="changeitem",
+            name="store",
+            field=models.SmallIntegerField(
+                choices=[
+                    (1, "Documents"),
+                    (2, "Relations"),
+                    (3, "Entries"),
+                    (4, "Identities"),
+                    (5, "Dismissals"),
+                    (6, "Attachments"),
+                ]
+            ),
         ),
     ]

@@ -70,7 +70,9 @@ async def _next_chunk(receive: Receive) -> tuple[bytes, bool]:
 def _check_size(size: int, limit: int) -> None:
     if size > limit:
         if limit == MAX_ATTACHMENT_BYTES:
-            raise TooLarge(f"An attachment may have {limit // MIB} MiB at most. Keep a larger file elsewhere.")
+            raise TooLarge(
+                f"An attachment may have {limit // MIB} MiB at most. Keep a larger file elsewhere."
+            )
         raise TooLarge(f"This request may have {limit // MIB} MiB at most. Send it in smaller parts.")
 
 

@@ -1,4 +1,4 @@
-"""Sends an attachment's bytes, for REST and the pages alike, so that no file can act as a part of the site."""
+"""Sends an attachment's bytes, for REST and the pages, so that no file can act as a part of the site."""
 
 import re
 

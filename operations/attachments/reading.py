@@ -105,7 +105,9 @@ def history(access: Access, arguments: AttachmentHistoryArguments) -> Attachment
     )
 
 
-def _shown_version(access: Access, attachment: Attachment, version: AttachmentVersion) -> ShownAttachmentVersion:
+def _shown_version(
+    access: Access, attachment: Attachment, version: AttachmentVersion
+) -> ShownAttachmentVersion:
     return ShownAttachmentVersion(
         version=version.number,
         action=version.action,

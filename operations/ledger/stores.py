@@ -60,7 +60,9 @@ def _of_files(access: Access, **filters: str) -> Q:
     subject = Cast("pk", TextField())
     of_documents = access.query(Document).filter(**filters).values(subject=subject)
     of_attachments = access.query(Attachment).filter(**filters).values(subject=subject)
-    return Q(store=StoreId.DOCUMENTS, subject__in=of_documents) | Q(store=StoreId.ATTACHMENTS, subject__in=of_attachments)
+    return Q(store=StoreId.DOCUMENTS, subject__in=of_documents) | Q(
+        store=StoreId.ATTACHMENTS, subject__in=of_attachments
+    )
 
 
 def _of_dismissals(access: Access, about: QuerySet[Item]) -> Q:

@@ -13,7 +13,10 @@ from documents.markdown.files import FileResolver, file_references
         ("![[a.png|300]] [[a.pdf#page=3|the paper]]", ["a.png", "a.pdf"]),
         ("| ![[a.png\\|300]] |", ["a.png"]),
         ('[x](a.pdf "The title") ![](b.png =100x20)', ["a.pdf", "b.png"]),
-        ("![](my%20caf%C3%A9.png) ![](my shot (1).png) ![](<a b.png>)", ["my café.png", "my shot (1).png", "a b.png"]),
+        (
+            "![](my%20caf%C3%A9.png) ![](my shot (1).png) ![](<a b.png>)",
+            ["my café.png", "my shot (1).png", "a b.png"],
+        ),
         ("![](a\\_b.png?raw=true) [![badge](c.svg)](d.pdf)", ["a_b.png", "c.svg", "d.pdf"]),
         ("<p>\n<IMG width=3 src='a&amp;b.png'>\n</p>\n\nText <video src=c.mp4>", ["a&b.png", "c.mp4"]),
         ("![plan][p]\n\n[p]: img/the%20plan.png", ["img/the plan.png"]),

@@ -22,7 +22,9 @@ def test_an_attachment_lives_its_whole_life_over_rest(owner):
     created = put(owner, PLAN, b"one")
     assert created.status_code == 201
     assert {"path": "/notes/img/plan.png", "digest": sha(b"one"), "size": 3}.items() <= created.json().items()
-    assert put(owner, PLAN.upper().replace("/API/FILES", "/api/files"), b"one").json()["action"] == "unchanged"
+    assert (
+        put(owner, PLAN.upper().replace("/API/FILES", "/api/files"), b"one").json()["action"] == "unchanged"
+    )
     assert put(owner, PLAN, b"two").json()["version"] == 2
     assert owner.get(PLAN).getvalue() == b"two"
     assert owner.get(f"{PLAN}?version=1").getvalue() == b"one"
