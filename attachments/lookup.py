@@ -1,6 +1,7 @@
 """Finds attachments and their versions, among those that an `Access` may see."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
+from posixpath import splitext
 
 from django.db.models import QuerySet
 
@@ -8,6 +9,7 @@ from attachments.models import Attachment, AttachmentVersion
 from base.batches import batches
 from base.errors import NotFound
 from base.paths import ROOT, name_of, path_key
+from base.text import numbered_names
 from spaces.access import Access
 from spaces.keys import inside
 
@@ -44,6 +46,13 @@ def get_version(attachment: Attachment, number: int) -> AttachmentVersion:
         f"{attachment.path} has no version {number}. Its history lists those that are kept.",
         path=attachment.path,
     )
+
+
+def free_path(access: Access, path: str, claimed: Container[str] = ()) -> str:
+    """Return a path, or one like `plan (2).png` if an attachment has it or its key is among the `claimed`."""
+    stem, extension = splitext(path)
+    paths = (name + extension for name in numbered_names(stem))
+    return next(one for one in paths if path_key(one) not in claimed and not find_attachment(access, one))
 
 
 def paths_named(access: Access, references: Iterable[str]) -> list[str]:

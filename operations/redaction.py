@@ -9,6 +9,7 @@ from django.db.models import TextField
 from django.db.models.functions import Cast
 from pydantic import Field, StringConstraints
 
+from attachments.redaction import redact_attachments
 from base.errors import Forbidden, InvalidArgument
 from base.redaction import MARKER, MAX_CHARACTERS, MIN_CHARACTERS, Redaction, Redactor
 from documents.graph.redaction import redact_relations
@@ -42,8 +43,8 @@ class RedactReply(Reply):
 
 @operation("redact", writes=True, own_transactions=True, example={"text": "launch plan"})
 def redact(access: Access, arguments: RedactArguments) -> RedactReply:
-    """Replace a text with `[redacted]` in every document, version, path, relation and entry of the space.
-    This cannot be undone, and needs a purge token."""
+    """Replace a text with `[redacted]` in every document, version, path, relation and entry of the space,
+    and in attachments that are plain text. This cannot be undone, and needs a purge token."""
     if not access.can_purge:
         raise Forbidden(
             "Redacting takes a person in the browser, or a token for the whole space made with --allow-purge."
@@ -55,6 +56,7 @@ def redact(access: Access, arguments: RedactArguments) -> RedactReply:
         redaction = Redaction.of(arguments.text, dry_run=arguments.dry_run)
         for redact_store in (redact_documents, redact_relations, redact_entries, redact_identities):
             redact_store(access, redaction)
+        unchanged_files = redact_attachments(access, redaction)
         reply.occurrences += redaction.occurrences
         reply.paths = sorted({*reply.paths, *redaction.paths})
         if arguments.dry_run or not redaction.occurrences:
@@ -69,6 +71,7 @@ def redact(access: Access, arguments: RedactArguments) -> RedactReply:
         reply.warnings += _still_shown(access, redaction.redactor)
         # Even with no occurrence: a version that was dropped earlier may lie in the file's free pages.
         access.change.has_destroyed = True
+    reply.warnings += map(_kept_in_file, unchanged_files)
     reply.warnings += _kept_names(access, redaction.redactor)
     return reply
 
@@ -97,6 +100,13 @@ def _still_shown(access: Access, redactor: Redactor) -> list[str]:
         f"{row['path']} still shows the text, which has markup inside it there. Redact it as it is written."
         for row in found
     ]
+
+
+def _kept_in_file(path: str) -> str:
+    return (
+        f"The attachment {path} keeps the text, now or in an earlier version. It is not plain text, so "
+        "replacing a part would break it. Purge it."
+    )
 
 
 def _kept_names(access: Access, redactor: Redactor) -> list[str]:

@@ -9,6 +9,7 @@ from django.db.models import CharField, JSONField, TextField
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from attachments.models import Attachment, AttachmentVersion, Chunk
 from base.sql import run_sql
 from documents import redaction as document_redaction
 from documents.history import reversals, versions
@@ -32,7 +33,7 @@ WITHOUT_USERS_TEXT = {
     *("spaces_space.*", "spaces_actor.*", "spaces_member.*", "spaces_token.*", "spaces_quota.*"),
     *("spaces_oauthclient.*", "spaces_grant.*", "spaces_grantsecret.*"),
     # Memory's own words, numbers and digests.
-    *("*.kind", "*digest", "*.fingerprint", "documents_version.action", "ledger_changeitem.action"),
+    *("*.kind", "*digest", "*.fingerprint", "*version.action", "ledger_changeitem.action"),
     *("ledger_change.operation", "ledger_changeitem.reverts", "search_change.*", "search_vector.model"),
     *("documents_seenfile.origin", "documents_seenfile.space_state", "journal_given.*", "search_item.role"),
     *("django_admin_log.object_id", "django_session.session_key", "projects_identity.key"),
@@ -77,6 +78,7 @@ def plant(owner, person):
     owner.write(path, f"# {SECRET}\n\nSee [[{SECRET}]].", source=SECRET)
     owner.call("delete", path=owner.write(f"/trashed-{SECRET}", SECRET)["path"])
     owner.call("delete", path=owner.write(f"/purged-{SECRET}", SECRET)["path"], permanent=True)
+    owner.call("save_attachment", path=f"{path}.txt", content=SECRET.encode())
     entities = [{"name": f"{SECRET} {n}", "entityType": SECRET, "observations": [SECRET]} for n in "ab"]
     relation = {"from": f"{SECRET} a", "to": f"{SECRET} b", "relationType": SECRET}
     owner.call("graph_update", entities=entities, relations=[relation])
@@ -104,6 +106,8 @@ def plant(owner, person):
     Entry.objects.update(capability=SECRET, extra={SECRET: SECRET}, project=SECRET.lower())
     Version.objects.update(label=SECRET)
     Document.objects.update(updated_by=SECRET)
+    AttachmentVersion.objects.update(label=SECRET)
+    Attachment.objects.update(updated_by=SECRET)
     Item.objects.exclude(shelf=Shelf.ENTRIES).update(actor=SECRET)
     Relation.objects.update(created_label=SECRET, deleted_label=SECRET)
     for name in (f"/{SECRET.lower()}", "memory.json"):
@@ -135,6 +139,7 @@ def test_no_column_of_any_table_keeps_the_text(transactional_db, owner, person):
 
     reply = owner.call("redact", text=SECRET)
     assert columns_holding(SECRET) == set()
+    assert [bytes(chunk.data) for chunk in Chunk.objects.all()] == [b"[redacted]"]
     assert SECRET.lower() not in json.dumps(reply).lower()
     assert engine().find(owner.access.space.pk, [Lookup(Match.PREFIX, ["zq7x"])]) == [""]
     assert_index_agrees(owner)
