@@ -12,6 +12,7 @@ from typing import IO
 from base.errors import Conflict, InvalidArgument, InvalidPath
 from base.files import atomic_write
 from base.paths import fold
+from operations.transfer.exports.file_names import CLUTTER
 from operations.transfer.exports.manifest import exported_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import archived_files
@@ -20,7 +21,6 @@ from operations.transfer.sources.files import MANIFEST, SourceFile
 # The new manifest has this name until the last note is written, so that an interrupted export can be redone.
 UNFINISHED = ".memory-manifest.unfinished"
 
-_CLUTTER = (".DS_Store", "Thumbs.db", "desktop.ini")
 _NAMED_IN_A_REFUSAL = 5
 _NEVER_EXPORTED = re.compile(r"(^|/)\.|:")  # Something hidden, or on Windows another drive.
 
@@ -31,7 +31,7 @@ def require_export_folder(folder: Path) -> None:
         raise Conflict(f"{folder} is a file. Name a folder, or a file that ends in .zip.")
     if not folder.exists() or _manifests(folder):
         return
-    if any(path.name not in _CLUTTER for path in folder.iterdir()):
+    if any(path.name not in CLUTTER for path in folder.iterdir()):
         raise Conflict(f"{folder} holds something other than an earlier export. Name a new or empty folder.")
 
 
@@ -98,7 +98,7 @@ def _earlier_notes(folder: Path) -> Iterator[tuple[str, bytes]]:
 def _names_in(folder: Path, prefix: str = "") -> Iterator[str]:
     """List a folder's files, apart from hidden ones such as `.git`, which are never written or removed."""
     with os.scandir(folder / prefix) as found:
-        entries = [entry for entry in found if not entry.name.startswith(".") and entry.name not in _CLUTTER]
+        entries = [entry for entry in found if not entry.name.startswith(".") and entry.name not in CLUTTER]
     for entry in entries:
         if entry.is_dir(follow_symlinks=False):
             yield from _names_in(folder, f"{prefix}{entry.name}/")

@@ -36,12 +36,13 @@ PIECES = [
 ]
 segments = st.lists(st.sampled_from([*PIECES, MANIFEST, "node_modules"]), min_size=1, max_size=3).map("".join)
 paths = st.lists(segments, min_size=1, max_size=4).map(lambda parts: "/" + "/".join(parts) + "x")
+attachment_paths = st.lists(segments, min_size=1, max_size=3).map(lambda parts: "/" + "/".join(parts))
 
 
-@given(st.lists(paths, max_size=12))
+@given(st.lists(st.tuples(paths, st.just(True)) | st.tuples(attachment_paths, st.just(False)), max_size=12))
 def test_names_are_legal_and_distinct_on_every_system(paths):
     give = FileNames()
-    names = [MANIFEST, *(give.name_for(path) for path in paths + paths)]
+    names = [MANIFEST, *(give.name_for(path, is_note=is_note) for path, is_note in paths + paths)]
     folders = {name[:end] for name in names for end in range(len(name)) if name[end] == "/"}
     for compared in (str.upper, lambda name: normalize("NFD", name).casefold()):
         assert len({compared(name) for name in (*names, *folders)}) == len(names) + len(folders)
@@ -51,6 +52,23 @@ def test_names_are_legal_and_distinct_on_every_system(paths):
             assert len(segment.encode()) <= 255
             assert not re.search(r'[<>:"\\|?*]|^\.|[. ]$', segment)
             assert not PureWindowsPath(segment).is_reserved()
+
+
+def test_an_attachment_keeps_its_name_unless_that_is_unsafe_or_taken():
+    give = FileNames()
+    names = {
+        "/img/plan.png": "img/plan.png",
+        "/IMG/Plan.png": "img/Plan (2).png",
+        "/img": "img (2)",
+        "/LICENSE": "LICENSE",
+        "/LICENSE/old.txt": "LICENSE (2)/old.txt",
+        "/what?.pdf": "what%3F.pdf",
+        "/a.markdown": "a%2Emarkdown",
+        "/Thumbs.db": "%54humbs.db",
+        "/.env": "%2Eenv",
+    }
+    assert {path: give.name_for(path, is_note=False) for path in names} == names
+    assert give.name_for(f"/{'a' * 300}.png", is_note=False).endswith(".png")
 
 
 @pytest.fixture
