@@ -5,6 +5,7 @@ A *path* keeps its author's spelling. Its *key* is what the database compares, s
 
 import re
 import unicodedata
+from datetime import datetime
 
 from base.errors import InvalidPath
 from base.limits import MAX_PATH_CHARACTERS, MAX_PATH_LEVELS
@@ -101,3 +102,10 @@ def join(folder: str, name: str) -> str:
 
 def drop_extension(path: str) -> str:
     return path[:-3] if path[-3:].lower() == ".md" else path
+
+
+def conflict_path(path: str, at: datetime, ending: str = "") -> str:
+    """Name the copy that keeps the losing side of a conflict. `ending` is an attachment's, like `.png`."""
+    mark = f" (conflict {at:%Y-%m-%d %H-%M-%S}){ending}"
+    stem = path.removesuffix(ending) if ending else drop_extension(path)
+    return stem[: MAX_PATH_CHARACTERS - len(mark)] + mark

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.utils import timezone
@@ -31,6 +31,13 @@ from search.models import Shelf
 from spaces.access import Access
 
 
+class Dates(NamedTuple):
+    """A document's times as its file tells them. Its version and the ledger still get the present time."""
+
+    created: datetime  # Only a new document takes it.
+    updated: datetime
+
+
 @dataclass(frozen=True)
 class PlannedVersion:
     """A change that is not saved yet: the revision that a document is to get, and the action to record."""
@@ -39,6 +46,7 @@ class PlannedVersion:
     revision: Revision
     action: Action
     source: str = ""
+    dates: Dates | None = None
 
 
 @dataclass(frozen=True)
@@ -105,7 +113,8 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
         access.require_write(change.revision.path)
         if change.document:
             access.require_write(change.document.path)
-        document = change.document or Document(space=access.space, version=0, created_at=now)
+        dates = change.dates or Dates(now, now)
+        document = change.document or Document(space=access.space, version=0, created_at=dates.created)
         before = current_revision(document) if change.document else None
         continued = None if change.action == Action.CREATED else before
         change = replace(change, revision=confined(access, change.revision, continued))
@@ -115,7 +124,7 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
         if not before or before.trashed or before.path != change.revision.path:
             arrivals.append(document)
         steps.append(SavedDocument(document, entity_name(document), change.action))
-        attributes = _advance(access, document, change, now)
+        attributes = _advance(access, document, change, dates.updated)
         structures.append((document, attributes.structure))
         made.append((document, change, before))
         secrets = secret_warnings(document.content, before=before.content if before else "")
@@ -125,7 +134,7 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
 
     if structures:
         rows.create(Document, [document for document, _ in structures if not document.pk])
-        rows.create(Version, [_version(access, *change) for change in made])
+        rows.create(Version, [_version(access, *change, at=now) for change in made])
         release_former_paths(access.space, [document for document in arrivals if not document.trashed])
         reshelved = [document for document, _, was in made if was and was.trashed != document.trashed]
         index.drop(access.space, Shelf.TRASH, [one.pk for one in reshelved if not one.trashed])
@@ -138,13 +147,13 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
     return results
 
 
-def _advance(access: Access, document: Document, change: PlannedVersion, now: datetime) -> Attributes:
+def _advance(access: Access, document: Document, change: PlannedVersion, at: datetime) -> Attributes:
     """Move a document to its next version. An existing one is saved here, and a new one with its batch."""
     check_size(change.revision.content, path=change.revision.path)
     stored = dict(vars(document))
     attributes = set_revision(document, change.revision)
     document.version += 1
-    document.updated_at = now
+    document.updated_at = at
     document.updated_by = access.actor.name
     document.source = document.source or change.source
     document.last_write_source = change.source or access.actor.name
@@ -157,7 +166,9 @@ def _advance(access: Access, document: Document, change: PlannedVersion, now: da
     return attributes
 
 
-def _version(access: Access, document: Document, change: PlannedVersion, before: Revision | None) -> Version:
+def _version(
+    access: Access, document: Document, change: PlannedVersion, before: Revision | None, at: datetime
+) -> Version:
     keeps_history = settings.MEMORY.max_versions != 1
     return Version(
         space_id=access.space.pk,
@@ -165,7 +176,7 @@ def _version(access: Access, document: Document, change: PlannedVersion, before:
         number=document.version,
         action=change.action,
         actor_id=access.actor.pk,
-        at=document.updated_at,
+        at=at,
         path=document.path,
         reversal=make_reversal(before, change.revision, number=document.version)
         if before and keeps_history

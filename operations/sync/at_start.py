@@ -10,13 +10,13 @@ from django.conf import settings
 
 from base.database_errors import database_errors
 from base.errors import InvalidArgument, TooLarge
-from base.paths import ROOT, path_key
+from base.paths import ROOT
 from documents.graph.facts import Graph, missing_from
 from documents.models import SeenFile
 from operations.transfer.graph.files import json_lines, read_graph_file
 from operations.transfer.graph.importing import read_reporting, save_graph
-from operations.transfer.job import ImportJob, small_batches
-from operations.transfer.notes.importing import NoteFile, read_notes, save_notes
+from operations.transfer.job import ImportJob
+from operations.transfer.notes.importing import read_notes, save_notes
 from operations.transfer.notes.naming import place_notes
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_source
@@ -30,6 +30,7 @@ from spaces.tenancy import DEFAULT_SPACE, get_space
 logger = logging.getLogger(__name__)
 
 KNOWLEDGE = "/knowledge"
+_KNOWLEDGE_ORIGIN = "knowledge"
 
 
 def take_in_knowledge(space: str = DEFAULT_SPACE) -> None:
@@ -55,23 +56,14 @@ def _take_in(setting: str, load: Callable[[Space, Path], ImportReport], space: s
 
 
 def import_knowledge(space: Space, folder: Path) -> ImportReport:
-    """Import a folder of notes. Only files that changed on disk are read again, so edits in Memory stay."""
+    """Import a folder of notes. Only files that changed on disk are taken in again, and they merge."""
     with database_errors(), disk_source(folder) as source:
         job = ImportJob(server_access(space, job="knowledge"), source, KNOWLEDGE, deepcopy(source.report))
-        tracker = StoredTracker(job.access, "knowledge")
+        tracker = StoredTracker(job.access, _KNOWLEDGE_ORIGIN)
         notes = read_notes(job, place_notes(source.notes, KNOWLEDGE, job.report))
-        changed = (note for note in notes if tracker.has_changed(path_key(note.path), _digest(note)))
-        for batch in small_batches(changed, lambda note: len(note.content)):
-            with writing(space):
-                save_notes(job, batch)
-                tracker.remember(
-                    *(SeenFile(name=path_key(note.path), fingerprint=_digest(note)) for note in batch)
-                )
+        changed = (note for note in notes if tracker.has_changed(note.name, note.fingerprint))
+        save_notes(job, changed, _KNOWLEDGE_ORIGIN)
     return job.report
-
-
-def _digest(note: NoteFile) -> str:
-    return digest_of(note.content.encode())
 
 
 def import_reference_file(space: Space, path: Path) -> ImportReport:

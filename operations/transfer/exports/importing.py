@@ -17,7 +17,8 @@ from operations.transfer.exports.histories import read_histories
 from operations.transfer.exports.manifest import DOCUMENTS, ManifestLine, read_manifest
 from operations.transfer.exports.parts import PARTS
 from operations.transfer.job import OUTSIDE, ImportJob, small_batches
-from operations.transfer.notes.importing import WRITE_SOURCE, import_notes
+from operations.transfer.notes.bases import WRITE_SOURCE, Base
+from operations.transfer.notes.importing import import_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
 from operations.transfer.sources.files import SourceFile
 from spaces.locking import writing
@@ -47,6 +48,7 @@ class _Notes:
     edited: dict[str, SourceFile] = field(
         default_factory=dict
     )  # By the path of the document that each changes.
+    bases: dict[str, Base] = field(default_factory=dict)  # The exported texts that those were edited from.
     taken: set[str] = field(default_factory=set)  # The keys of documents that have a file.
     seen: set[str] = field(default_factory=set)
 
@@ -65,7 +67,7 @@ def import_export(job: ImportJob, manifest: SourceFile) -> None:
                 job.report.skip(OUTSIDE, sum(1 for _ in lines))
             else:
                 PARTS[name].load(job, lines)
-    import_notes(job, notes.edited)
+    import_notes(job, notes.edited, notes.bases)
     import_notes(job, place_notes(notes.unclaimed.values(), job.folder, job.report, taken=notes.taken))
 
 
@@ -107,7 +109,10 @@ def _take_in(job: ImportJob, arrivals: list[_IncomingDocument], notes: _Notes) -
         if document is None:
             new.append(arrival)
         if arrival.file and arrival.edited:
-            notes.edited[document.path if document else arrival.history.revision.path] = arrival.file
+            exported = arrival.history.revision
+            notes.edited[path := document.path if document else exported.path] = arrival.file
+            if document and (arrival.key in successors or has_outgrown(document, arrival.history)):
+                notes.bases[path] = Base(text=exported.content)
         elif document and (change := _reconcile(job, arrival, document, known=arrival.key in successors)):
             changes.append(change)
     for saved in save_changes(job.access, changes):

@@ -1,58 +1,62 @@
 """Reads Markdown files and saves them as documents."""
 
-from collections.abc import Iterator, Mapping
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping
 
 from base.limits import MAX_DOCUMENT_BYTES
 from base.paths import path_key
-from documents.lookup import find_documents
-from documents.saving import check_size, save_changes
-from documents.writing import is_blank, plan_write
+from documents.saving import check_size
+from documents.writing import is_blank
 from operations.transfer.job import ImportJob, small_batches
-from operations.transfer.sources.decoding import BOM, UTF8, decode
+from operations.transfer.notes.bases import WRITE_SOURCE, Base
+from operations.transfer.notes.intake import Intake, Note
+from operations.transfer.sources.decoding import BOM
 from operations.transfer.sources.files import SourceFile
+from operations.transfer.tracking.stored import IMPORTED, StoredTracker
+from operations.transfer.tracking.tracker import digest_of
 from spaces.locking import writing
 
-WRITE_SOURCE = "import"
+_NAMED = 3  # How many files a summing-up names.
 
 
-class NoteFile(NamedTuple):
-    file: SourceFile
-    path: str
-    content: str
+def import_notes(
+    job: ImportJob, placed: Mapping[str, SourceFile], bases: Mapping[str, Base] | None = None
+) -> None:
+    """Import files by the paths that they go to. `bases` has the texts that some were edited from."""
+    save_notes(job, (note._replace(base=(bases or {}).get(note.path)) for note in read_notes(job, placed)))
 
 
-def import_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> None:
-    for notes in small_batches(read_notes(job, placed), lambda note: len(note.content)):
-        with writing(job.access.space):
-            save_notes(job, notes)
-
-
-def read_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> Iterator[NoteFile]:
+def read_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> Iterator[Note]:
     """Yield the notes that can be saved. The report counts those that are blank or refused."""
     for path, file in placed.items():
         with job.report.attempt(file.name):
             job.access.require_write(path)
-            content, encoding = decode(file.read(MAX_DOCUMENT_BYTES))
+            content = file.decoded(MAX_DOCUMENT_BYTES, job.report).text
             check_size(content, path=path)
-            if encoding != UTF8:
-                job.report.warn(file.name, f"It was read as {encoding}, and will be exported as UTF-8.")
             if "\n" not in content and content.removeprefix(BOM).startswith("---\r"):
                 job.report.warn(file.name, "Its front matter was not read, as its lines end in CR. Use LF.")
             if is_blank(content):
                 job.report.skip("blank")
             else:
-                yield NoteFile(file, path, content)
+                yield Note(
+                    path_key(path), digest_of(content.encode()), path, content, file.name, file.modified
+                )
 
 
-def save_notes(job: ImportJob, notes: list[NoteFile]) -> None:
-    """Save notes as documents and count them. The caller holds `writing(job.access.space)`."""
-    stored = find_documents(job.access, (note.path for note in notes))
-    changes = [
-        plan_write(stored.get(path_key(path)), path=path, content=content, source=WRITE_SOURCE)
-        for _, path, content in notes
-    ]
-    for note, saved in zip(notes, save_changes(job.access, changes), strict=True):
-        job.report.count(saved.action)
-        for warning in saved.warnings:
-            job.report.warn(note.file.name, warning)
+def save_notes(job: ImportJob, notes: Iterable[Note], origin: str = IMPORTED) -> None:
+    """Save notes as documents, a few in each transaction, and count them."""
+    left = []
+    for batch in small_batches(notes, lambda note: len(note.content)):
+        with writing(job.access.space):
+            tracker = StoredTracker(job.access, origin, [note.name for note in batch])
+            for taken in Intake(job.access, tracker, WRITE_SOURCE, overwrite=job.overwrite).take(batch):
+                job.report.count(taken.action)
+                left += [taken.note.file] if taken.outcome == "left" else []
+                for warning in taken.warnings:
+                    job.report.warn(taken.note.file, warning)
+    if left:
+        more = f" and {len(left) - _NAMED:,} more" if len(left) > _NAMED else ""
+        job.report.warn(
+            ", ".join(left[:_NAMED]) + more,
+            "Changed or deleted in Memory, and not on disk, so Memory's state stays. "
+            "--overwrite makes the files win.",
+        )

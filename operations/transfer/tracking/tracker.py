@@ -1,8 +1,11 @@
 """Tracks what was last seen on disk, to tell which files have changed since. It imports no Django."""
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Hashable, Mapping
 from typing import Generic, NamedTuple, Protocol, TypeVar
+
+from base.paths import name_of
 
 MISSING = ""  # The fingerprint of a file that is not there.
 
@@ -35,13 +38,21 @@ class Tracker(Generic[F]):
         """Compare a listing of all the files with what was last seen."""
         changed = {name: file for name, file in now.items() if self.has_changed(name, file.fingerprint)}
         gone = {name: file for name, file in self.seen.items() if name not in now}
-        new_names = {file.fingerprint: name for name, file in changed.items() if name not in self.seen}
-        renamed = {
-            name: new_names.pop(file.fingerprint)
-            for name, file in gone.items()
-            if file.fingerprint in new_names
-        }
-        return Differences(changed, gone, renamed)
+        new = {name: file for name, file in changed.items() if name not in self.seen}
+        return Differences(changed, gone, find_renamed(gone, new))
+
+
+def find_renamed(gone: Mapping[str, Fingerprinted], new: Mapping[str, Fingerprinted]) -> dict[str, str]:
+    """Pair names by their fingerprints. Among equal files, one that has kept its last segment goes first."""
+    renamed: dict[str, str] = {}
+    for mark in (name_of, lambda name: ""):
+        taken, free = set(renamed.values()), defaultdict(list)
+        for name in reversed([name for name in new if name not in taken]):
+            free[new[name].fingerprint, mark(name)].append(name)
+        for name, file in gone.items():
+            if name not in renamed and (names := free[file.fingerprint, mark(name)]):
+                renamed[name] = names.pop()
+    return renamed
 
 
 def digest_of(data: bytes | None) -> str:

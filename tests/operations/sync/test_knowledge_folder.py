@@ -31,12 +31,12 @@ def test_what_was_done_in_memory_stays_while_the_files_say_the_same(owner, folde
     assert everything_in(owner) == before
 
 
-def test_a_file_that_changed_is_taken_again_and_the_edit_stays_in_the_history(owner, folder):
-    owner.write("/knowledge/ops/a", "Edited")
+def test_a_file_that_changed_is_taken_again_and_merges_with_the_edit(owner, folder):
+    owner.write("/knowledge/ops/a", "About a\nEdited")
     make_folder(folder, {"ops/a.md": "Changed on disk", "new.md": "New"})
     take_in_knowledge()
     contents = [owner.read("/knowledge/ops/a", version=number)["content"] for number in (2, 3)]
-    assert contents == ["Edited", "Changed on disk"]
+    assert contents == ["About a\nEdited", "Changed on disk\nEdited"]
     assert owner.read("/knowledge/new")["content"] == "New"
 
 

@@ -6,7 +6,7 @@ import pytest
 from base.errors import Forbidden, InvalidArgument
 from base.limits import MAX_DOCUMENT_BYTES
 from operations.transfer import job
-from operations.transfer.notes import importing
+from operations.transfer.notes import intake
 from operations.transfer.report import MAX_WARNINGS
 from tests.support.agent import Agent
 from tests.support.files import (
@@ -206,9 +206,9 @@ def test_a_folder_token_imports_into_its_folder_alone(owner, tmp_path):
 def test_an_import_takes_short_transactions_and_few_queries(
     owner, tmp_path, monkeypatch, django_assert_max_num_queries
 ):
-    sizes, save_changes = [], importing.save_changes
+    sizes, save_changes = [], intake.save_changes
     monkeypatch.setattr(
-        importing, "save_changes", lambda *given: sizes.append(len(given[1])) or save_changes(*given)
+        intake, "save_changes", lambda *given: sizes.append(len(given[1])) or save_changes(*given)
     )
     make_folder(
         tmp_path, {f"{number}.md": f"Note [[{number + 1}]]" for number in range(job.BATCH_ITEMS + 20)}
