@@ -1,6 +1,6 @@
 """Finds attachments and their versions, among those that an `Access` may see."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
 from posixpath import splitext
 
 from django.db.models import QuerySet
@@ -8,7 +8,7 @@ from django.db.models import QuerySet
 from attachments.models import Attachment, AttachmentVersion
 from base.batches import batches
 from base.errors import NotFound
-from base.paths import ROOT, name_of, path_key
+from base.paths import ROOT, drop_extension, name_of, path_key
 from base.text import numbered_names
 from spaces.access import Access
 from spaces.keys import inside
@@ -27,6 +27,11 @@ def find_attachment(access: Access, path: str) -> Attachment | None:
 
 def find_live_attachment(access: Access, path: str) -> Attachment | None:
     return live_attachments(access).filter(key=path_key(path)).first()
+
+
+def attachment_named(access: Access, path: str) -> Attachment | None:
+    """Find an attachment by a path that was given for a document. With `.md` it can only mean a note."""
+    return find_attachment(access, path) if drop_extension(path) == path else None
 
 
 def get_attachment(access: Access, path: str, *, trashed: bool = False) -> Attachment:
@@ -48,10 +53,15 @@ def get_version(attachment: Attachment, number: int) -> AttachmentVersion:
     )
 
 
+def numbered_paths(path: str) -> Iterator[str]:
+    """Yield `plan.png`, `plan (2).png` and so on without end."""
+    stem, extension = splitext(path)
+    return (name + extension for name in numbered_names(stem))
+
+
 def free_path(access: Access, path: str, claimed: Container[str] = ()) -> str:
     """Return a path, or one like `plan (2).png` if an attachment has it or its key is among the `claimed`."""
-    stem, extension = splitext(path)
-    paths = (name + extension for name in numbered_names(stem))
+    paths = numbered_paths(path)
     return next(one for one in paths if path_key(one) not in claimed and not find_attachment(access, one))
 
 

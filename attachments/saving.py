@@ -2,8 +2,10 @@
 
 from typing import NamedTuple
 
+from django.conf import settings
 from django.utils import timezone
 
+from attachments.contents import drop_unused
 from attachments.lookup import find_live_attachment
 from attachments.models import Action, Attachment, AttachmentVersion
 from base.errors import Conflict, InvalidPath
@@ -73,4 +75,14 @@ def save_state(access: Access, attachment: Attachment | None, state: State, acti
     )
     touched = Touched(str(attachment.pk), state.path, action.value, before or None, before + 1, state.trashed)
     record(access, StoreId.ATTACHMENTS, [touched], at=now)
+    drop_old_versions(access, attachment)
     return Saved(attachment, action)
+
+
+def drop_old_versions(access: Access, attachment: Attachment) -> None:
+    """Keep as many versions as MEMORY_MAX_VERSIONS allows, and only the bytes that are still needed."""
+    if kept := settings.MEMORY.max_versions:
+        dropped = attachment.versions.filter(number__lte=attachment.version - kept)
+        digests = list(dropped.values_list("digest", flat=True))
+        dropped.delete()
+        drop_unused(access, digests)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
+from attachments.lookup import live_attachments
 from attachments.models import Action, Attachment, AttachmentVersion
 from attachments.saving import State, save_state, state_of
 from attachments.writing import destroy
@@ -77,16 +78,19 @@ def plan(undo: Undo, chosen: Sequence[ChangeItem]) -> Iterator[list[Revert]]:
             timeline = _Timeline(undo.access, state_of(attachment), states[subject])
             if revert := revert_thing(undo, timeline, histories[subject], ids):
                 planned.append(revert)
-    yield from batches(_in_possible_order(undo, planned), 100)
+    free, waiting = _possible(undo, planned)
+    yield from batches(free, 100)
+    yield waiting  # In one transaction, since they may wait for each other in a circle.
 
 
 def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
+    free, waiting = _possible(undo, reverts)
     found = _attachments(undo.access, (revert.subject for revert in reverts))
-    for revert in reverts:
-        try:
-            save_state(undo.access, found[revert.subject], revert.target, Action(revert.action))
-        except Conflict:
-            undo.skipped[revert.key] = _path_is_taken(revert)
+    for subjects in batches(revert.subject for revert in waiting):
+        # Their rows give up their paths until they are saved below.
+        undo.access.query(Attachment).filter(pk__in=subjects).update(trashed=True)
+    for revert in (*free, *waiting):
+        save_state(undo.access, found[revert.subject], revert.target, Action(revert.action))
 
 
 def restore(access: Access, items: Sequence[ChangeItem]) -> None:
@@ -99,31 +103,25 @@ def purge(access: Access, items: Sequence[ChangeItem]) -> None:
         destroy(access, attachment)
 
 
-def _in_possible_order(undo: Undo, planned: list[Revert]) -> list[Revert]:
-    """Put each revert after the one that frees its path, and skip those whose path stays taken."""
-    live = undo.access.query(Attachment).filter(trashed=False).values_list("key", "pk")
-    wanted = batches(path_key(revert.target.path) for revert in planned)
-    holders = {key: str(pk) for keys in wanted for key, pk in live.filter(key__in=keys)}
-    held = {subject: key for key, subject in holders.items()}
-    ordered: list[Revert] = []
+def _possible(undo: Undo, planned: Sequence[Revert]) -> tuple[list[Revert], list[Revert]]:
+    """Skip the reverts whose path stays taken.
+
+    Of the rest, return those that need no other revert to free their path, and then those that do.
+    """
+    wanted = {one.subject: path_key(one.target.path) for one in planned if not one.target.trashed}
+    live = live_attachments(undo.access).values_list("key", "pk")
+    holders = {key: str(pk) for keys in batches(wanted.values()) for key, pk in live.filter(key__in=keys)}
+    waiting = {subject for subject, key in wanted.items() if holders.get(key, subject) != subject}
+    left = {revert.subject: revert for revert in sorted(planned, key=lambda one: one.subject in waiting)}
     while True:
-        waiting = []
-        for revert in planned:
-            key = None if revert.target.trashed else path_key(revert.target.path)
-            if key and holders.setdefault(key, revert.subject) != revert.subject:
-                waiting.append(revert)
-                continue
-            if (former := held.get(revert.subject)) and former != key:
-                del holders[former]
-            ordered.append(revert)
-        if len(waiting) == len(planned):
-            undo.skipped |= {revert.key: _path_is_taken(revert) for revert in waiting}
-            return ordered
-        planned = waiting
-
-
-def _path_is_taken(revert: Revert) -> Skip:
-    return Skip(revert.target.path, "Another attachment has that path now.")
+        claims = {key: subject for key, subject in holders.items() if subject not in left}
+        asking = [subject for subject in left if subject in wanted]
+        if not (blocked := [one for one in asking if claims.setdefault(wanted[one], one) != one]):
+            break
+        for revert in map(left.pop, blocked):
+            undo.skipped[revert.key] = Skip(revert.target.path, "Another attachment has that path now.")
+    free = [revert for subject, revert in left.items() if subject not in waiting]
+    return free, [revert for subject, revert in left.items() if subject in waiting]
 
 
 def _attachments(access: Access, subjects: Iterable[str]) -> dict[str, Attachment]:

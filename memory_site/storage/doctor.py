@@ -15,6 +15,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 
+from attachments.checking import damaged_attachments
 from base.database_errors import is_damage
 from base.errors import Refusal
 from base.limits import MIB
@@ -98,6 +99,7 @@ def _examine_store(space_name: str | None) -> _Findings:
     with database().snapshot():
         for access in accesses:
             yield from _about("history", check_history(access))
+            yield from _about("attachments", check_attachments(access))
             yield from _about("index", check_index(access))
     yield from _about("embeddings", check_embeddings(accesses))
 
@@ -182,6 +184,14 @@ def check_history(access: Access) -> Iterator[Finding]:
         yield failure(
             f"In the space {access.space}, versions are missing from {_some(paths)}. Their text is "
             "there, but not all of their past can be read or restored. Only a backup has it."
+        )
+
+
+def check_attachments(access: Access) -> Iterator[Finding]:
+    if paths := damaged_attachments(access):
+        yield failure(
+            f"In the space {access.space}, the bytes of {_some(paths)} are damaged or missing, in the newest "
+            "version or an earlier one. Restore a backup, or purge each of them and upload it again."
         )
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
+from attachments.folders import move_folder
 from base.errors import InvalidArgument
 from base.limits import KIB, MIB
 from documents import memory_tool
@@ -73,11 +74,7 @@ def view_files(access: Access, command: Command) -> CommandReply:
 def change_files(access: Access, command: Command) -> CommandReply:
     """Create, edit, delete or rename a file. Every change is a version, and deleting moves to the trash."""
     if command.command == "rename":
-        path, to = command.needed("old_path"), command.needed("new_path")
-        warnings = [
-            text for saved in memory_tool.rename_files(access, path=path, to=to) for text in saved.warnings
-        ]
-        return CommandReply(content=f"Renamed {path} to {to}.", warnings=warnings)
+        return _rename(access, command.needed("old_path"), command.needed("new_path"))
     path = command.needed("path")
     match command.command:
         case "create":
@@ -95,6 +92,16 @@ def change_files(access: Access, command: Command) -> CommandReply:
             memory_tool.delete_files(access, path=path)
             return CommandReply(content=f"Deleted {path}.")
     raise InvalidArgument("`view` changes nothing. It belongs to the operation view_files.")
+
+
+def _rename(access: Access, path: str, to: str) -> CommandReply:
+    is_folder = memory_tool.is_folder(access, path)
+    moved = memory_tool.rename_files(access, path=path, to=to)
+    warnings = [text for saved in moved for text in saved.warnings]
+    if is_folder:  # The tool does not show attachments, but the folder's notes may refer to them.
+        renamed = move_folder(access, folder=path, to=to).renamed
+        warnings += [f"{taken} existed, so the other is now at {kept}." for taken, kept in renamed.items()]
+    return CommandReply(content=f"Renamed {path} to {to}.", warnings=warnings)
 
 
 def _replace(access: Access, path: str, old: str, new: str) -> CommandReply:

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from attachments.lookup import attachment_named
+from attachments.writing import restore_attachment
 from base.errors import InvalidArgument
 from base.sessions import session_path
 from documents import writing
@@ -258,4 +260,9 @@ def restore(access: Access, arguments: RestoreArguments) -> WriteReply:
     if name.startswith(("session:", "relation:")) and not find_document(access, arguments.path):
         restore_at(access, name, user_id=arguments.user_id)
         return WriteReply(path=name, version=1, previous_version=1, action=Action.RESTORED)
+    if not find_document(access, arguments.path) and (file := attachment_named(access, arguments.path)):
+        restored_file, done = restore_attachment(access, path=file.path, version=arguments.version)
+        return WriteReply(
+            path=file.path, version=restored_file.version, previous_version=file.version, action=done
+        )
     return write_reply(writing.restore_document(access, path=arguments.path, version=arguments.version))

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field
 
+from attachments.folders import move_folder
 from base.batches import batches
 from base.errors import InvalidArgument, NotFound
 from base.paths import clean_path, drop_extension, join, path_key
@@ -25,6 +26,7 @@ from spaces.access import Access
 from spaces.tokens import list_tokens
 
 _SHOWN_CLASHES = 10
+_RELINK = "Notes link to a renamed attachment by its old name, which is now the other file. Change them."
 
 OneProject = Annotated[str, AfterValidator(clean_project)]
 
@@ -35,13 +37,14 @@ class MergeArguments(Arguments):
 
 
 class Clash(Part):
-    path: str = Field(description="The path that both projects had. It keeps the new project's document")
-    kept_at: str = Field(description="Where the old project's document is now")
+    path: str = Field(description="The path that both projects had. It keeps what the new project had")
+    kept_at: str = Field(description="Where the old project's document or attachment is now")
 
 
 class MergeReply(Reply):
     name: str
     documents: int = Field(description="With those in the trash")
+    attachments: int = Field(description="With those in the trash")
     entries: int = Field(description="With the turns of conversations")
     identities: int = Field(description="The remotes and folders that now lead to the new project")
     clashes: list[Clash]
@@ -50,24 +53,29 @@ class MergeReply(Reply):
 
 @operation("merge_projects", writes=True, example={"old": "shop", "new": "store"})
 def merge(access: Access, arguments: MergeArguments) -> MergeReply:
-    """Move a project's documents, entries and identities to another name, as one change that can be undone.
-    Where both projects have a document at one path, both are kept."""
+    """Move a project's documents, attachments, entries and identities to another name, as one change that
+    can be undone. Where both projects have something at one path, both are kept."""
     old, new = arguments.old, arguments.new
     if old == new:
         raise InvalidArgument(f"Both names are {new}. Give another name to merge it into.")
     documents, clashes = _move_documents(access, old, new)
+    files = move_folder(access, folder=project_folder(old), to=project_folder(new))
+    clashes += [Clash(path=path, kept_at=kept_at) for path, kept_at in files.renamed.items()]
     entries = _move_entries(access, old, new)
     identities = move_identities(access, old=old, new=new)
-    if not (documents or entries or identities):
+    if not (documents or files.attachments or entries or identities):
         raise NotFound(f"There is no project {old}. `memory project list` shows them.")
     return MergeReply(
         name=new,
         documents=documents,
+        attachments=files.attachments,
         entries=entries,
         identities=identities,
         clashes=clashes,
         change_id=access.change.id,
-        warnings=_clash_warnings(clashes) + _token_warnings(access, old, new),
+        warnings=_clash_warnings(clashes)
+        + [_RELINK] * bool(files.renamed)
+        + _token_warnings(access, old, new),
     )
 
 

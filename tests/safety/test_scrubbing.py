@@ -71,6 +71,10 @@ def test_a_purge_a_redaction_and_an_expiry_leave_no_bytes(installation, start_se
     sent(api.post("/api/graph", json={"relations": [relation]}))
     sent(api.post("/api/graph", json={"deleteRelations": [relation]}))
     check(empty_the_trash)
+    for content in (f"\0{FILLER * 200}{secret}", FILLER):
+        sent(api.put("/api/files/scan.png", content=content.encode()))
+    sent(api.delete("/api/files/scan.png"))
+    check(empty_the_trash)
 
     sent(api.post("/api/memories", json={"content": secret, "expiresAt": "2020-01-01"}))
     assert files_holding(installation, secret)

@@ -56,8 +56,10 @@ def _list(arguments: Namespace) -> None:
 
 def _merge(arguments: Namespace) -> None:
     reply = call(MERGE, arguments.space, old=arguments.old, new=arguments.new)
+    count = reply.get("attachments")
+    files = f" Its {count:,} attachment{'s' * (count != 1)} moved too." if count else ""
     text = (
-        f"Moved to {reply['name']}: {_counts(reply)}.\n"
+        f"Moved to {reply['name']}: {_counts(reply)}.{files}\n"
         f"To take it back: memory undo --change-ids {reply['changeId']}\n"
     )
     show(reply, text, as_json=arguments.json)

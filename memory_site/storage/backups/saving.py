@@ -5,6 +5,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
+from attachments.models import Attachment
 from base.errors import Conflict
 from base.release import VERSION
 from documents.models import Document
@@ -18,11 +19,12 @@ from memory_site.storage.databases.upkeep import database
 # Whoever holds a backup must not be able to take over a login with it; and counts of requests are stale.
 LEFT_OUT = {"sessions.session", "spaces.quota"}
 
-_CONTENT = (Document, Entry)
+_CONTENT = (Document, Attachment, Entry)
 _SUMMARISED = {
     "spaces_space": "spaces",
     "documents_document": "documents",
     "documents_version": "versions",
+    "attachments_attachment": "attachments",
     "journal_entry": "entries",
     "spaces_token": "tokens",
     "auth_user": "users",

@@ -6,7 +6,7 @@ from itertools import count
 from posixpath import splitext
 
 from base.paths import bounded, drop_extension, fold
-from operations.transfer.sources.files import MANIFEST
+from operations.transfer.sources.files import MANIFEST, NOTE_SUFFIXES
 from operations.transfer.sources.ignoring import is_always_ignored
 
 SEGMENT_BYTES = 255
@@ -21,7 +21,7 @@ _LONGEST_EXTENSION = 16
 _FORBIDDEN = re.compile(r'[<>:"|?*]')
 # Windows drops a final dot or space, and nothing but a note may end like one.
 _FOLDER_ENDING = re.compile(r"[. ]$|\.(?=md$)", re.IGNORECASE)
-_ATTACHMENT_ENDING = re.compile(r"[. ]$|\.(?=(md|markdown)$)", re.IGNORECASE)
+_ATTACHMENT_ENDING = re.compile(rf"[. ]$|(?=({'|'.join(map(re.escape, NOTE_SUFFIXES))})$)\.", re.IGNORECASE)
 _DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[0-9¹²³]) *(\.|$)", re.IGNORECASE)
 
 

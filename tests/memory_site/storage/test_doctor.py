@@ -3,12 +3,14 @@ import shutil
 import pytest
 from django.db import connection, connections
 
+from attachments.models import Chunk
 from documents.models import Document, Version
 from journal.models import Entry
 from memory_site.storage.databases.upkeep import database
 from memory_site.storage.doctor import Level, examine
 from search.engines import engine
 from search.models import Facet, Passage
+from tests.support.attachments import attach
 
 
 def said(level):
@@ -42,6 +44,21 @@ def test_a_wrong_index_is_found_and_the_remedy_works(owner, damage, path):
     assert f"wrong about {path}" in said(Level.FAILED)
     assert "memory reindex --space default" in said(Level.FAILED)
     owner.call("reindex")
+    assert said(Level.FAILED) == ""
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda chunks: chunks.delete(), lambda chunks: chunks.update(data=b"eno")]
+)
+def test_damaged_bytes_of_an_attachment_are_found_and_the_remedy_works(owner, damage):
+    earlier = attach(owner, "/plan.png", b"one")["digest"]
+    attach(owner, "/plan.png", b"two")
+    attach(owner, "/empty.txt", b"")
+    assert said(Level.FAILED) == ""
+    damage(Chunk.objects.filter(digest=earlier))
+    assert "the bytes of /plan.png are damaged" in said(Level.FAILED)
+    owner.call("delete_attachment", path="/plan.png", permanent=True)
+    attach(owner, "/plan.png", b"one")
     assert said(Level.FAILED) == ""
 
 

@@ -1,12 +1,13 @@
 import gzip
 import json
+import random
 import stat
 
 import pytest
 from django.contrib.sessions.models import Session
 
 from base.errors import Conflict, InvalidArgument, Refusal, Unavailable
-from base.limits import MAX_DOCUMENT_BYTES
+from base.limits import MAX_DOCUMENT_BYTES, MIB
 from documents.models import Document
 from memory_site.storage.backups.files import read_tables
 from memory_site.storage.backups.restoring import restore_backup
@@ -17,6 +18,7 @@ from spaces.tenancy import get_space
 from spaces.users import get_owner
 from tests.support import sample
 from tests.support.agent import Agent
+from tests.support.attachments import attach, attached, bytes_at
 from tests.support.pages import logged_in
 
 pytestmark = pytest.mark.django_db(transaction=True)
@@ -74,6 +76,20 @@ def test_a_backup_is_private_and_holds_no_token_and_no_login(owner, file):
     assert owner.token not in text
     assert Session.objects.get().session_key not in text
     assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+
+def test_attachments_come_back_with_their_history_and_the_trash(owner, file):
+    large = random.Random(1).randbytes(6 * MIB + 1)
+    attach(owner, "/film.mp4", b"\0first", large)
+    attach(owner, "/empty", b"")
+    owner.call("delete_attachment", path=attach(owner, "/old.png", b"old")["path"])
+    save_backup(file)
+    owner.call("delete_attachment", path="/film.mp4", permanent=True)
+    restore_backup(file, replace=True)
+    owner.call("restore_from_trash", ids=[item["id"] for item in owner.call("trash")["items"]])
+    attach(owner, "/new.png", b"new")
+    assert attached(owner) == {"/film.mp4": large, "/empty": b"", "/old.png": b"old", "/new.png": b"new"}
+    assert bytes_at(owner, "/film.mp4", version=1) == b"\0first"
 
 
 def test_the_largest_documents_come_back(owner, file):
