@@ -31,6 +31,9 @@ class UploadArguments(Arguments):
         default=False, description="Let the files win over what was done in Memory since an earlier import"
     )
     encoding: Label = Field(default="", description="The encoding of files that are not UTF-8, like cp1251")
+    attachments: bool = Field(
+        default=False, description="Store every file of the zip archive as an attachment"
+    )
 
 
 def _import(request: HttpRequest, access: Access, given: dict[str, Any]) -> ImportReply:

@@ -20,11 +20,13 @@ from operations.transfer.exports.manifest import is_manifest
 from operations.transfer.graph.files import is_graph_file
 from operations.transfer.graph.importing import import_graph
 from operations.transfer.job import ImportJob
+from operations.transfer.notes.attachments import import_attachments
 from operations.transfer.notes.importing import import_notes
 from operations.transfer.notes.naming import place_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import upload_source
 from operations.transfer.sources.files import DATA_SUFFIXES, MANIFEST, ImportSource, SourceFile
+from operations.transfer.sources.references import sifted
 from operations.transfer.transcripts.importing import SessionImport
 from operations.transfer.transcripts.places import place_by_name
 from operations.transfer.work_log.importing import import_work_log
@@ -71,6 +73,7 @@ class ImportReply(Reply):
     unchanged: int
     skipped: int
     refused: int
+    attachments: int = Field(description="How many files that notes refer to came along, new or not")
     skipped_because: dict[str, int]
 
 
@@ -84,7 +87,7 @@ class ImportReply(Reply):
 )
 def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
     """Import Markdown, an export, transcripts, a work log or a graph file. Doing it twice changes nothing."""
-    source = arguments.source
+    source = sifted(arguments.source)
     is_export = source.is_export
     # An export names its documents from the top. Other notes go to the top of where the caller may write.
     folder = arguments.folder or (ROOT if is_export else access.writable_folder)
@@ -97,7 +100,8 @@ def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
         _import_file(job, source.single)
     else:
         _import_folder(job)
-        source.skip_attachments(report)
+    if not is_export:
+        import_attachments(job)
     _import_transcripts(job, arguments.project)
     return ImportReply(
         folder=folder,
@@ -106,6 +110,7 @@ def import_files(access: Access, arguments: ImportArguments) -> ImportReply:
         unchanged=report.unchanged,
         skipped=report.skipped.total(),
         refused=report.refused,
+        attachments=report.attachments,
         skipped_because=report.skipped,
         warnings=report.warnings,
     )

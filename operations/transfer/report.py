@@ -9,6 +9,7 @@ from base.errors import Refusal, Unavailable
 
 MAX_WARNINGS = 100
 _WARNING_CHARACTERS = 2000
+_FILES_NAMED = 3  # In a warning that many files share.
 
 
 @dataclass
@@ -17,9 +18,11 @@ class ImportReport:
     updated: int = 0
     unchanged: int = 0
     refused: int = 0
+    attachments: int = 0  # Whether or not they were stored already.
     skipped: Counter[str] = field(default_factory=Counter)  # By reason.
     _refusals: list[str] = field(default_factory=list)
     _remarks: list[str] = field(default_factory=list)
+    _shared: dict[str, list[str]] = field(default_factory=dict)  # The files, by their warning.
     _unlisted: int = 0
 
     def count(self, action: str, number: int = 1) -> None:
@@ -32,6 +35,10 @@ class ImportReport:
 
     def warn(self, where: str, message: str) -> None:
         self._list(self._remarks, f"{where}: {message}")
+
+    def warn_once(self, where: str, message: str) -> None:
+        """Add a warning that takes one line, however many files share it."""
+        self._shared.setdefault(message, []).append(where)
 
     def refuse(self, where: str, message: str) -> None:
         self.refused += 1
@@ -50,13 +57,19 @@ class ImportReport:
     @property
     def warnings(self) -> list[str]:
         rest = [f"There are {self._unlisted:,} more warnings."] if self._unlisted else []
-        return [*self._refusals, *self._remarks, *rest]
+        shared = (printable(f"{_first_of(files)}: {message}") for message, files in self._shared.items())
+        return [*self._refusals, *self._remarks, *shared, *rest]
 
     def _list(self, lines: list[str], line: str) -> None:
         if len(lines) < MAX_WARNINGS:
             lines.append(printable(line[:_WARNING_CHARACTERS]))
         else:
             self._unlisted += 1
+
+
+def _first_of(files: list[str]) -> str:
+    more = len(files) - _FILES_NAMED
+    return ", ".join(files[:_FILES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def printable(text: str) -> str:

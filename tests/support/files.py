@@ -60,9 +60,8 @@ def export_folder(agent, folder):
 
 def counts(reply):
     """Those that are not zero."""
-    return {
-        name: reply[name] for name in ("created", "updated", "unchanged", "skipped", "refused") if reply[name]
-    }
+    names = ("created", "updated", "unchanged", "skipped", "refused", "attachments")
+    return {name: reply[name] for name in names if reply[name]}
 
 
 def everything_in(agent):

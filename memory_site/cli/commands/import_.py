@@ -4,7 +4,6 @@ import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
-from copy import deepcopy
 from dataclasses import replace
 from functools import partial
 from typing import IO
@@ -23,6 +22,7 @@ from memory_site.cli.transfer.watching import Watch, list_source
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.disk import disk_source
 from operations.transfer.sources.files import ImportSource, SourceFile
+from operations.transfer.sources.references import sifted
 
 
 def add_import_arguments(parser: ArgumentParser) -> None:
@@ -79,10 +79,9 @@ def run_import(arguments: Namespace) -> int:
 
 def _import(source: ImportSource, *, space: str, folder: str | None, project: str, overwrite: bool) -> Json:
     if source.transcripts and not source.files:
-        source.skip_attachments(listed := deepcopy(source.report))
-        reply = with_report({"folder": ROOT}, listed)
+        reply = with_report({"folder": ROOT}, sifted(source).report)
     else:
-        with _progress_bar(source) as shown:
+        with _progress_bar(sifted(source)) as shown:
             reply = send_source(shown, space=space, folder=folder, overwrite=overwrite)
     sessions = ImportReport()
     if source.transcripts:

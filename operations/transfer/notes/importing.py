@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from base.limits import MAX_DOCUMENT_BYTES
 from base.paths import path_key
+from documents.markdown.front_matter import TEMPLATE_WARNING
 from documents.saving import check_size
 from documents.writing import is_blank
 from operations.transfer.job import ImportJob, small_batches
@@ -15,7 +16,9 @@ from operations.transfer.tracking.stored import IMPORTED, StoredTracker
 from operations.transfer.tracking.tracker import digest_of
 from spaces.locking import writing
 
-_NAMED = 3  # How many files a summing-up names.
+_LEFT = (
+    "Changed or deleted in Memory, and not on disk, so Memory's state stays. --overwrite makes the files win."
+)
 
 
 def import_notes(
@@ -44,19 +47,13 @@ def read_notes(job: ImportJob, placed: Mapping[str, SourceFile]) -> Iterator[Not
 
 def save_notes(job: ImportJob, notes: Iterable[Note], origin: str = IMPORTED) -> None:
     """Save notes as documents, a few in each transaction, and count them."""
-    left = []
     for batch in small_batches(notes, lambda note: len(note.content)):
         with writing(job.access.space):
             tracker = StoredTracker(job.access, origin, [note.name for note in batch])
             for taken in Intake(job.access, tracker, WRITE_SOURCE, overwrite=job.overwrite).take(batch):
                 job.report.count(taken.action)
-                left += [taken.note.file] if taken.outcome == "left" else []
+                if taken.outcome == "left":
+                    job.report.warn_once(taken.note.file, _LEFT)
                 for warning in taken.warnings:
-                    job.report.warn(taken.note.file, warning)
-    if left:
-        more = f" and {len(left) - _NAMED:,} more" if len(left) > _NAMED else ""
-        job.report.warn(
-            ", ".join(left[:_NAMED]) + more,
-            "Changed or deleted in Memory, and not on disk, so Memory's state stays. "
-            "--overwrite makes the files win.",
-        )
+                    warn = job.report.warn_once if warning == TEMPLATE_WARNING else job.report.warn
+                    warn(taken.note.file, warning)

@@ -6,25 +6,25 @@ import shutil
 import stat
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from base.errors import InvalidArgument, InvalidPath, TooLarge
-from base.limits import MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
+from base.limits import MAX_ATTACHMENT_BYTES, MAX_IMPORT_BYTES, MAX_IMPORT_FILES, MIB
 from operations.transfer.report import ImportReport, printable
 from operations.transfer.sources.decoding import check_encoding
+from operations.transfer.sources.entry_names import checked_name, entry_names
 from operations.transfer.sources.file_times import dated_entry, time_of_entry
 from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile, select_files, single_source
 from operations.transfer.sources.ignoring import IGNORED, is_always_ignored
 
 _STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # The second is an archive of nothing.
 _DIRECTORY_ENTRY = b"PK\x01\x02"
-_ENCRYPTED, _UTF8_NAME = 0x1, 0x800
+_ENCRYPTED = 0x1
 _CHATS = re.compile(r"(?:[^/]+/)?conversations(?:-\d+)?\.json")
-_ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 
 
 def upload_source(stream: IO[bytes], name: str = "", encoding: str = "") -> ImportSource:
@@ -38,7 +38,7 @@ def upload_source(stream: IO[bytes], name: str = "", encoding: str = "") -> Impo
         return nullcontext(stream)
 
     return single_source(
-        SourceFile(_checked_name(name), stream.seek(0, io.SEEK_END), rewound, encoding=encoding)
+        SourceFile(checked_name(name), stream.seek(0, io.SEEK_END), rewound, encoding=encoding)
     )
 
 
@@ -49,29 +49,47 @@ def is_archive(stream: IO[bytes]) -> bool:
 
 def archive_source(stream: IO[bytes], name: str = "", encoding: str = "") -> ImportSource:
     """List a zip archive. If `name` is a file in it, such as a work log with diffs, only that is imported."""
-    _refuse_endless_directory(stream)
-    files = _without_rest_of_chat_export(archived_files(stream, encoding))
+    report = ImportReport()
+    _refuse_endless_directory(_count_entries(stream))
+    files = archived_files(stream, encoding, report)
+    if (parts := _visible(files)) and all(map(_is_zip, parts)):
+        files = _files_of_parts(parts, encoding, report)
+    files = _without_rest_of_chat_export(files)
+    # A film among notes is never unpacked, so it costs only itself.
+    _verify([f for f in files if f.size <= MAX_ATTACHMENT_BYTES or f.may_be_large or f.name == name])
+    if single := next((file for file in files if file.name == name), None):
+        return single_source(single, _visible(files))
+    visible = _visible(files)
+    report.skip(IGNORED, len(files) - len(visible))
+    return select_files(_unwrapped(visible), report)
+
+
+def attachments_source(stream: IO[bytes]) -> ImportSource:
+    """List a zip archive whose files all become attachments, since their notes came in an earlier upload."""
+    _refuse_endless_directory(_count_entries(stream))
+    _verify(files := _visible(archived_files(stream)))
+    return ImportSource({}, attachments={file.name: file for file in files}, is_sifted=True)
+
+
+def _verify(files: list[SourceFile]) -> None:
     check_limits(files)
     for file in files:
         # Reading verifies the size that the archive declared, and the checksum.
         with file.open() as content:
             while content.read(MIB):
                 pass
-    if single := next((file for file in files if file.name == name), None):
-        return single_source(single, files)
-    report = ImportReport()
-    visible = [file for file in files if not any(map(is_always_ignored, file.name.split("/")))]
-    report.skip(IGNORED, len(files) - len(visible))
-    return select_files(_unwrapped(visible), report)
 
 
-def archived_files(stream: IO[bytes], encoding: str = "") -> list[SourceFile]:
+def archived_files(
+    stream: IO[bytes], encoding: str = "", report: ImportReport | None = None
+) -> list[SourceFile]:
     with _damage_as_refusal():
         archive = ZipFile(stream)
+    entries = archive.infolist()
     files: dict[str, SourceFile] = {}
-    for entry in archive.infolist():
-        name = _checked_name(_decoded_name(entry))
-        if entry.filename.endswith(("/", "\\")):
+    for entry, written in zip(entries, entry_names(entries, encoding, report or ImportReport()), strict=True):
+        name = checked_name(written)
+        if written.endswith(("/", "\\")):
             continue
         if problem := "occurs twice" if name in files else _problem_with(entry):
             raise InvalidArgument(f"{printable(name)} {problem}. Make an ordinary zip archive of the files.")
@@ -79,6 +97,35 @@ def archived_files(stream: IO[bytes], encoding: str = "") -> list[SourceFile]:
         files[name] = SourceFile(
             name, entry.file_size, opener, modified=time_of_entry(entry), encoding=encoding
         )
+    return list(files.values())
+
+
+def _visible(files: list[SourceFile]) -> list[SourceFile]:
+    return [file for file in files if not any(map(is_always_ignored, file.name.split("/")))]
+
+
+def _is_zip(file: SourceFile) -> bool:
+    return file.name.lower().endswith(".zip")
+
+
+def _files_of_parts(parts: list[SourceFile], encoding: str, report: ImportReport) -> list[SourceFile]:
+    """List the archives inside an archive as one, as Notion splits an export. It goes no deeper than that."""
+    check_limits(parts)
+    files: dict[str, SourceFile] = {}
+    entries = 0
+    for part in parts:
+        stream = io.BytesIO(part.read())  # Seeking inside a compressed entry would unpack it again each time.
+        _refuse_endless_directory(entries := entries + _count_entries(stream))
+        try:
+            listed = archived_files(stream, encoding, report)
+        except InvalidArgument as refusal:
+            raise InvalidArgument(f"{printable(part.name)}: {refusal.message}") from None
+        # Parts of one export share their folders. Archives that have a file's name in common are kept apart.
+        folder = f"{part.name[:-4]}/" if any(file.name in files for file in _visible(listed)) else ""
+        for file in listed:
+            if (name := checked_name(folder + file.name)) in files and _visible([file]):
+                raise InvalidArgument(f"{printable(name)} occurs twice. Import each archive by itself.")
+            files[name] = replace(file, name=name)
     return list(files.values())
 
 
@@ -109,38 +156,25 @@ def pack(files: Iterable[SourceFile], stream: IO[bytes], report: ImportReport) -
             with report.attempt(file.name):
                 if re.search(r"[\\\ud800-\udfff]", file.name):
                     raise InvalidPath("Its name holds a backslash, or is not UTF-8. Rename it.")
-                entry = dated_entry(_checked_name(file.name), file.modified)
+                entry = dated_entry(checked_name(file.name), file.modified)
                 entry.compress_type = ZIP_DEFLATED
                 with file.open() as content, archive.open(entry, "w") as packed:
                     shutil.copyfileobj(content, packed)
 
 
-def _refuse_endless_directory(stream: IO[bytes]) -> None:
+def _count_entries(stream: IO[bytes]) -> int:
     """Count the entries first, because `ZipFile` loads them all and millions would fill the memory."""
     stream.seek(0)
-    entries = sum(chunk.count(_DIRECTORY_ENTRY) for chunk in iter(partial(stream.read, MIB), b""))
+    return sum(chunk.count(_DIRECTORY_ENTRY) for chunk in iter(partial(stream.read, MIB), b""))
+
+
+def _refuse_endless_directory(entries: int) -> None:
     if entries > 2 * MAX_IMPORT_FILES:  # Folders are entries too.
         raise _too_many_files()
 
 
 def _too_many_files() -> TooLarge:
     return TooLarge(f"An archive or upload may hold {MAX_IMPORT_FILES:,} files. Import it in parts.")
-
-
-def _decoded_name(entry: ZipInfo) -> str:
-    """Read a name as UTF-8 if it can be, since macOS and many zip programs write that without saying so."""
-    if not entry.flag_bits & _UTF8_NAME:
-        with suppress(UnicodeError):
-            return entry.filename.encode("cp437").decode()
-    return entry.filename
-
-
-def _checked_name(name: str) -> str:
-    name = name.replace("\\", "/")  # Windows PowerShell separates folders with backslashes.
-    segments = [segment for segment in name.split("/") if segment not in ("", ".")]
-    if _ABSOLUTE.match(name) or any(segment.strip() == ".." for segment in segments):
-        raise InvalidPath(f"{printable(name[:200])} leads outside its folder. Use names like notes/plan.md.")
-    return "/".join(segments)
 
 
 def _problem_with(entry: ZipInfo) -> str | None:

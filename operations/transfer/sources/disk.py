@@ -2,11 +2,12 @@
 
 import os
 import stat
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from base.errors import InvalidArgument
+from base.paths import fold, name_of
 from operations.transfer.report import ImportReport
 from operations.transfer.sources.archives import archive_source, is_archive
 from operations.transfer.sources.decoding import check_encoding
@@ -27,6 +28,7 @@ from operations.transfer.sources.ignoring import (
     parse_patterns,
     read_ignore_files,
 )
+from operations.transfer.sources.references import references_in
 
 
 @contextmanager
@@ -40,7 +42,7 @@ def disk_source(path: Path, ignore: Sequence[str] = (), encoding: str = "") -> I
             yield (
                 archive_source(stream, encoding=encoding)
                 if is_archive(stream)
-                else _file_source(path, status, encoding)
+                else _file_source(path, status, ignore, encoding)
             )
     elif stat.S_ISDIR(status.st_mode):
         report = ImportReport()
@@ -49,17 +51,41 @@ def disk_source(path: Path, ignore: Sequence[str] = (), encoding: str = "") -> I
         raise InvalidArgument(f"{path} is neither a file nor a folder. Save it as a file first.")
 
 
-def _file_source(path: Path, status: os.stat_result, encoding: str) -> ImportSource:
+def _file_source(path: Path, status: os.stat_result, ignore: Sequence[str], encoding: str) -> ImportSource:
     single = disk_file(path.name, str(path.absolute()), status, encoding)
+    if single.is_note:
+        try:
+            return single_source(single, _files_near(path, references_in(single), ignore))
+        except InvalidArgument as refusal:
+            (source := single_source(single)).report.warn(
+                path.name, f"No attachment came along. {refusal.message}"
+            )
+            return source
     diffs = path.parent / DIFF_FOLDER
-    if single.is_note or not diffs.is_dir() or diffs.is_symlink():
+    if not diffs.is_dir() or diffs.is_symlink():
         return single_source(single)
     found = walk_folder(diffs, (), ImportReport(), encoding=encoding, prefix=f"{DIFF_FOLDER}/")
     return single_source(single, (file for file in found if file.is_diff))
 
 
+def _files_near(note: Path, references: list[str], ignore: Sequence[str]) -> list[SourceFile]:
+    """List what a note by itself may refer to. It may lie in a home folder, so not all of that is walked."""
+    named = {fold(folder) for reference in references for folder in reference.split("/")[:-1]}
+
+    def is_near(folder: str) -> bool:
+        return "/" not in folder or fold(name_of(folder)) in named
+
+    return list(walk_folder(note.parent, ignore, ImportReport(), enters=is_near)) if references else []
+
+
 def walk_folder(
-    root: Path, ignore: Sequence[str], report: ImportReport, *, encoding: str = "", prefix: str = ""
+    root: Path,
+    ignore: Sequence[str],
+    report: ImportReport,
+    *,
+    encoding: str = "",
+    prefix: str = "",
+    enters: Callable[[str], bool] = lambda folder: True,
 ) -> Iterator[SourceFile]:
     """Yield every file below a folder that is not hidden or ignored, without opening any.
 
@@ -78,7 +104,7 @@ def walk_folder(
                 if is_always_ignored(entry.name) or is_ignored([*rules, ("", given)], name + "/" * is_folder):
                     report.skip(IGNORED)
                 elif is_folder:
-                    pending.append((_entries(entry.path), f"{name}/", rules))
+                    pending.append((_entries(entry.path) if enters(name) else [], f"{name}/", rules))
                 elif _is_file_inside(entry, top):
                     yield disk_file(name, entry.path, entry.stat(), encoding)
                 else:

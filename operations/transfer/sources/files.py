@@ -1,6 +1,6 @@
 """Describes the files of one import, whether they lie on a disk, in an archive or in an upload."""
 
-from collections.abc import Callable, Container, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -15,7 +15,7 @@ from operations.transfer.transcripts.formats import TRANSCRIPT_SUFFIXES, reader_
 from operations.transfer.transcripts.importing import TranscriptFile
 
 MANIFEST = "memory-manifest.jsonl"  # A source that holds this file is a Markdown export.
-NOTE_SUFFIXES = (".md", ".markdown")
+NOTE_SUFFIXES = (".md", ".markdown", ".mdx", ".mdc")
 DATA_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".ndjson")
 DIFF_FOLDER, DIFF_SUFFIX = "diff", ".diff"  # Where a work log keeps each entry's diff.
 
@@ -36,6 +36,11 @@ class SourceFile:
     @property
     def is_note(self) -> bool:
         return self.name.lower().endswith(NOTE_SUFFIXES)
+
+    @property
+    def may_be_large(self) -> bool:
+        """Whether it is of a kind that is not bound by the limit for an attachment."""
+        return self.is_note or self.name.lower().endswith((*DATA_SUFFIXES, *TRANSCRIPT_SUFFIXES))
 
     @property
     def is_diff(self) -> bool:
@@ -92,8 +97,8 @@ class ImportSource:
     )  # What was skipped or refused while listing the files.
     # These are not among `files`, since they are redacted where they lie and never sent as they are.
     transcripts: list[TranscriptFile] = field(default_factory=list)
-    # The other files of a folder or archive, by name. The import counts those that it leaves as skipped.
-    attachments: dict[str, SourceFile] = field(default_factory=dict)
+    attachments: dict[str, SourceFile] = field(default_factory=dict)  # The other files, by name.
+    is_sifted: bool = False  # Whether `attachments` holds only those that are to be stored.
 
     @property
     def is_export(self) -> bool:
@@ -108,20 +113,18 @@ class ImportSource:
         folder, slash, _ = file.name.rpartition("/")
         return self.files.get(folder + slash + name)
 
-    def skip_attachments(self, report: ImportReport, *, but: Container[str] = ()) -> None:
-        """Count the other files as skipped, apart from those that `but` names."""
-        among = "no transcript" if self.transcripts else "CSV or JSON among notes"
-        for name in self.attachments:
-            if name not in but:
-                is_data = name.lower().endswith(DATA_SUFFIXES)
-                report.skip(f"{among} (import each by itself)" if is_data else "not Markdown")
-
 
 def single_source(single: SourceFile, beside: Iterable[SourceFile] = ()) -> ImportSource:
-    """Make the source for a file that was named by itself."""
+    """Make the source for a file that was named by itself. `beside` holds its diffs or its pictures."""
     if not single.is_note and single.name != MANIFEST and (transcript := single.as_transcript()):
         return ImportSource({}, transcripts=[transcript])
-    return ImportSource({file.name: file for file in (single, *beside)}, single=single)
+    files, others = {single.name: single}, {}
+    for file in beside:
+        if file.is_diff and not single.is_note:
+            files[file.name] = file
+        elif not file.is_note and file.name != single.name:
+            others[file.name] = file
+    return ImportSource(files, single=single, attachments=others)
 
 
 def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSource:

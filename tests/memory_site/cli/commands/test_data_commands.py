@@ -1,8 +1,12 @@
 import json
+import os
+import zipfile
 
 import pytest
 
-from base.limits import MAX_DOCUMENT_BYTES
+from base.limits import MAX_DOCUMENT_BYTES, MAX_IMPORT_BYTES
+from memory_site.cli.remote import RemoteServer
+from memory_site.cli.transfer import sending
 from tests.support.files import folder_contents, make_folder, make_zip, zip_contents
 
 
@@ -67,6 +71,37 @@ def test_a_single_file_keeps_its_name(memory, actor, tmp_path):
         "import", make_folder(tmp_path, {"One & only.md": "Text"}) / "One & only.md", "--folder", "/single"
     )
     assert memory("read", "/single/one & only").out == "Text"
+
+
+@pytest.mark.parametrize("what", ["", "plan.md"], ids=["folder", "note"])
+def test_notes_bring_their_pictures_and_a_film_costs_only_itself(memory, actor, tmp_path, monkeypatch, what):
+    monkeypatch.setattr(sending, "_PART_BYTES", 100)  # So the pictures need uploads of their own.
+    files = {"plan.md": "![[a.png]] ![[b.csv]] ![[film.mp4]]", "a.png": b"A" * 100, "img/b.csv": b"B" * 100}
+    make_folder(tmp_path, files | {"film.mp4": "", "unused.mp4": ""})
+    for name in ("film.mp4", "unused.mp4"):
+        os.truncate(tmp_path / name, 2 * MAX_IMPORT_BYTES)
+    done = memory("import", tmp_path / what, "--folder", f"/pictured{len(what)}", status=1)
+    skipped = 0 if what else 1
+    assert done.out.endswith(
+        f"1 created, 0 updated, 0 unchanged, {skipped} skipped, 1 refused, 2 attachments\n"
+    )
+    assert "film.mp4 was refused: An attachment may have 50 MiB" in done.err
+
+
+def test_a_server_is_sent_only_the_files_that_notes_refer_to(memory, there, tmp_path, monkeypatch):
+    uploads, upload = [], RemoteServer.upload
+
+    def recorded(server, route, options, archive):
+        uploads.append(zipfile.ZipFile(archive).namelist())
+        return upload(server, route, options, archive)
+
+    monkeypatch.setattr(RemoteServer, "upload", recorded)
+    make_folder(tmp_path, {"plan.md": "![[a.png]]", "other.md": "Other", "a.png": "A", "private.png": "B"})
+    assert memory("import", tmp_path, "--folder", "/sent").out.endswith(
+        "1 skipped, 0 refused, 1 attachment\n"
+    )
+    assert memory("import", tmp_path / "plan.md", "--folder", "/sent").out.endswith(" 1 attachment\n")
+    assert uploads == [["other.md", "plan.md", "a.png"], ["plan.md", "a.png"]]
 
 
 def test_a_work_log_brings_the_diffs_beside_it(memory, actor, tmp_path):

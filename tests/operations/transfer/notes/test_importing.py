@@ -5,6 +5,7 @@ import pytest
 
 from base.errors import Forbidden, InvalidArgument
 from base.limits import MAX_DOCUMENT_BYTES
+from documents.markdown.front_matter import TEMPLATE_WARNING
 from operations.transfer import job
 from operations.transfer.notes import intake
 from operations.transfer.report import MAX_WARNINGS
@@ -181,6 +182,19 @@ def test_a_flood_of_warnings_hides_no_refusal(owner, tmp_path):
     warnings = import_path(owner, make_folder(tmp_path, files | {"z.md": b"text\0 and more"}))["warnings"]
     assert warnings[0].startswith("z.md was refused")
     assert warnings[MAX_WARNINGS + 1 :] == ["There are 5 more warnings."]
+
+
+def test_the_templates_of_a_vault_share_one_warning(owner, tmp_path):
+    files = {f"{n}.md": f"---\nday: {{{{date}}}}\nn: {n}\n---\nText" for n in range(8)}
+    warnings = import_path(owner, make_folder(tmp_path, files))["warnings"]
+    assert warnings == [f"0.md, 1.md, 2.md and 5 more: {TEMPLATE_WARNING}"]
+
+
+def test_cursor_rules_and_mdx_pages_are_notes(owner, tmp_path):
+    rule = "---\ndescription: How to test\nglobs: *.py\nalwaysApply: false\n---\nUse pytest."
+    rules = make_folder(tmp_path / ".cursor/rules", {"tests.mdc": rule, "Intro.MDX": "# Hi\n\n<Tabs />"})
+    assert counts(import_path(owner, rules)) == {"created": 2}
+    assert (owner.listed(), owner.read("/tests")["content"]) == (["/Intro", "/tests"], rule)
 
 
 def test_a_single_file_is_a_note_unless_it_claims_to_be_data(owner, tmp_path):

@@ -90,6 +90,67 @@ def test_the_number_of_files_is_limited_exactly(owner, monkeypatch):
     assert counts(import_bytes(owner, make_zip(files))) == {"created": 3}
 
 
+def zip_with_names_in(encoding, names):
+    """As Windows writes it: the names are in the system's encoding, and nothing says which that is."""
+    stand_ins = {chr(ord("A") + n) * len(name.encode(encoding)): name for n, name in enumerate(names)}
+    data = make_zip({entry(stand_in): "Text" for stand_in in stand_ins})
+    for stand_in, name in stand_ins.items():
+        data = data.replace(stand_in.encode(), name.encode(encoding))
+    return data
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("gbk", ["笔记/会议记录", "笔记/部署计划"]),
+        ("shift_jis", ["メモ/会議の予定表", "メモ/リリース"]),  # The second byte of 表 is a backslash.
+        ("euc_kr", ["노트/배포 계획", "노트/회의록"]),
+        ("cp850", ["Notizen/Größe", "Notizen/Übersicht"]),
+        ("cp850", ["café"]),
+    ],
+)
+def test_names_in_the_encoding_of_a_windows_are_read(owner, encoding, names):
+    reply = import_bytes(owner, zip_with_names_in(encoding, [f"{name}.md" for name in names]))
+    assert set(owner.listed()) == {f"/{name}" for name in names}
+    assert "--encoding" in reply["warnings"][0]
+
+
+def test_the_encoding_of_names_can_be_named(owner):
+    data = zip_with_names_in("cp866", ["План.md"])
+    with pytest.raises(Refusal, match=r"not valid utf-8\. Name their encoding with --encoding"):
+        archives.upload_source(io.BytesIO(data), encoding="utf-8")
+    owner.call("import", source=archives.upload_source(io.BytesIO(data), encoding="cp866"))
+    assert owner.listed() == ["/План"]
+
+
+def test_a_zip_of_zips_is_imported_as_one(owner):
+    parts = {
+        "Part-1.zip": make_zip({"Wiki/a.md": "![](a/p.png)"}),
+        "Part-2.zip": make_zip({"Wiki/a/p.png": "P"}),
+    }
+    assert counts(import_bytes(owner, make_zip(parts))) == {"created": 1, "attachments": 1}
+    assert owner.listed() == ["/Wiki/a"]
+
+
+def test_inner_zips_with_a_name_in_common_are_kept_apart(owner):
+    import_bytes(owner, make_zip({"one.zip": make_zip({"a.md": "1"}), "two.zip": make_zip({"a.md": "2"})}))
+    assert [owner.read(path)["content"] for path in ("/a", "/two/a")] == ["1", "2"]
+
+
+def test_inner_zips_share_the_limits_and_the_checks(owner, monkeypatch):
+    monkeypatch.setattr(archives, "MAX_IMPORT_FILES", 3)
+    parts = {f"{n}.zip": make_zip({f"{n}a.md": "x", f"{n}b.md": "x"}) for n in (1, 2)}
+    assert refusal_of(owner, make_zip(parts)).code == "TOO_LARGE"
+    assert "1.zip: The zip archive is damaged" in refusal_of(owner, make_zip({"1.zip": "No zip"})).message
+
+
+def test_a_file_too_large_for_an_attachment_is_never_unpacked_and_costs_only_itself(owner):
+    data = make_zip({"a.md": "![[film.mp4]]", "film.mp4": "x"})
+    reply = import_bytes(owner, with_directory_field(data, 24, "<I", 2 * MAX_IMPORT_BYTES))
+    assert counts(reply) == {"created": 1, "refused": 1}
+    assert "50 MiB" in reply["warnings"][0]
+
+
 @settings(max_examples=300)
 @given(st.lists(st.tuples(st.integers(4, 200), st.integers(0, 255)), min_size=1, max_size=3))
 def test_no_damage_to_an_archive_raises_anything_but_a_refusal(changes):
