@@ -5,6 +5,8 @@ from django.db import models
 from spaces.keys import KeyField
 from spaces.models import Actor, Space
 
+KIND = "attachment"  # What replies call one, beside the kinds of documents and entries.
+
 
 class Action(models.TextChoices):
     CREATED = "created"

@@ -13,6 +13,7 @@ from attachments.models import Attachment, AttachmentVersion
 from attachments.saving import path_columns
 from base.errors import NotFound
 from base.limits import MAX_PATH_CHARACTERS
+from base.media import plain_text
 from base.paths import ROOT, path_key
 from base.redaction import Redaction, Redactor
 from ledger.models import StoreId
@@ -30,7 +31,7 @@ def redact_attachments(access: Access, redaction: Redaction) -> list[str]:
     for row in rows_holding(versions, ["path", "attachment"], in_paths):
         found[row["attachment"]] += in_paths.occurrences(row["path"])
     for digest, content in _holding(access, redaction.redactor):
-        if (text := _plain_text(content)) is None:
+        if (text := plain_text(content)) is None:
             kept.add(digest)
             continue
         occurrences = redaction.redactor.occurrences(text)
@@ -60,16 +61,6 @@ def _holding(access: Access, redactor: Redactor) -> Iterator[tuple[str, bytes]]:
             content = read_content(access, version)
             if redactor.occurrences(content.decode(errors="surrogateescape")):
                 yield version.digest, content
-
-
-def _plain_text(content: bytes) -> str | None:
-    # A PDF can be all ASCII, but it holds the offsets of its own parts.
-    if b"\0" in content or content.startswith(b"%PDF-"):
-        return None
-    try:
-        return content.decode()
-    except UnicodeDecodeError:
-        return None
 
 
 def _replace_content(access: Access, digest: str, content: bytes) -> None:

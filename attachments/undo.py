@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from attachments.lookup import live_attachments
-from attachments.models import Action, Attachment, AttachmentVersion
+from attachments.models import KIND, Action, Attachment, AttachmentVersion
 from attachments.saving import State, save_state, state_of
 from attachments.writing import destroy
 from base.batches import batches
@@ -15,8 +15,6 @@ from ledger.histories import histories_of, revert_thing
 from ledger.models import ChangeItem
 from ledger.stores import Label, Revert, Skip, Undo
 from spaces.access import Access
-
-KIND = "attachment"
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Tells from a file's name whether a browser may show it, and as what."""
+"""Tells from a file's name whether a browser may show it and as what, and from its bytes if it is text."""
 
 from posixpath import splitext
 
@@ -41,3 +41,14 @@ def medium_of(path: str) -> str:
     """Name how a file is shown: `image`, `audio`, `video`, `pdf`, or `file` for one that is downloaded."""
     media_type = media_type_of(path)
     return {PDF: "pdf", BYTES: "file"}.get(media_type) or media_type.partition("/")[0]
+
+
+def plain_text(content: bytes) -> str | None:
+    """Return the text of a file that is plain UTF-8, and None for any other."""
+    # A PDF can be all ASCII, but it holds the offsets of its own parts.
+    if b"\0" in content or content.startswith(b"%PDF-"):
+        return None
+    try:
+        return content.decode()
+    except UnicodeDecodeError:
+        return None

@@ -43,6 +43,7 @@ class Tool:
     idempotent: bool = False
     pages: Paging | None = None  # How a long reply goes on. Without it, the excess is left out.
     text: Callable[[Json], str] | None = None  # The text block, where that is not the reply as JSON.
+    picture: Callable[[Access, Json], Json | None] | None = None  # The image block that goes with a reply.
     output: type[Part] | None = None  # Declared as the output schema.
 
 
@@ -51,6 +52,7 @@ class ToolOptions(TypedDict, total=False):
     idempotent: bool
     pages: Paging
     text: Callable[[Json], str]
+    picture: Callable[[Access, Json], Json | None]
     output: type[Part]
 
 

@@ -42,6 +42,9 @@ def call_tool(tool: Tool, access: Access, given: Mapping[str, Any]) -> Json:
     answer = _bounded_answer(tool, access, given)
     if isinstance(answer, str):
         return {"content": [text_block(answer)], "isError": False}
+    if tool.picture and (picture := tool.picture(access, answer)):
+        # Without `structuredContent`, because some clients would give the model only that.
+        return {"content": [picture, text_block(as_text(answer))], "isError": False}
     if tool.text is None:
         texts = [as_text(answer)]
     else:

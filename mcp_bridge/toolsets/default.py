@@ -2,6 +2,7 @@
 
 from mcp_bridge.definitions import ResourceTemplate, Toolset, tool_for
 from mcp_bridge.paging import LimitPaging, OffsetPaging, TrimPaging
+from mcp_bridge.pictures import picture_of
 from mcp_bridge.toolsets import worklog
 from operations import search
 from operations.briefing import context
@@ -45,7 +46,7 @@ TOOLSET = Toolset(
     tools=[
         tool_for(context.context, "memory_context", pages=OffsetPaging("text")),
         tool_for(search.search, "memory_search", pages=TrimPaging("results")),
-        tool_for(reading.read, "memory_read", pages=OffsetPaging("content")),
+        tool_for(reading.read, "memory_read", pages=OffsetPaging("content"), picture=picture_of),
         tool_for(writing.write, "memory_write"),
         tool_for(writing.edit, "memory_edit"),
         tool_for(listing.index, "memory_index", pages=TrimPaging("documents")),

@@ -16,6 +16,7 @@ from documents.lookup import get_document
 from documents.markdown import edits
 from documents.models import Document
 from documents.saving import set_revision
+from operations.attachments.as_document import attachment_as_document
 from operations.core.arguments import REST_ONLY, Arguments
 from operations.core.fields import Count, Path, Until, UserId
 from operations.core.operation import operation
@@ -68,8 +69,8 @@ class ReadReply(Reply):
 
 @operation("read", folder_aware=True, project_aware=True, example={"path": EXAMPLE_PATH})
 def read(access: Access, arguments: ReadArguments) -> ReadReply:
-    """Read a document, one of its sections or an earlier version, with its links. Also entry:<id> and
-    session:<id>."""
+    """Read a document, one of its sections or an earlier version, with its links. Also entry:<id>,
+    session:<id> and pictures."""
     if arguments.at and arguments.version is not None:
         raise InvalidArgument("Give `at` or `version`, not both.", path=arguments.path)
     if key := entry_id_at(access, arguments.path):
@@ -80,7 +81,14 @@ def read(access: Access, arguments: ReadArguments) -> ReadReply:
         )
         reply = _happened(access, fields, arguments.at)
     else:
-        reply = _read_document(access, arguments)
+        try:
+            reply = _read_document(access, arguments)
+        except NotFound as absence:
+            reply = ReadReply(
+                **attachment_as_document(
+                    access, arguments.path, absence, version=arguments.version, at=arguments.at
+                )
+            )
     if arguments.section:
         reply.content = edits.read_section(reply.content, arguments.section)
     reply.content = reply.content[arguments.offset :]

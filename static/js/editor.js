@@ -2,6 +2,7 @@
 
 import { complete } from "./completion.js";
 import { notify } from "./notices.js";
+import { acceptFiles, isUploading } from "./uploads.js";
 
 const form = document.getElementById("editor");
 const preview = document.getElementById("preview");
@@ -40,7 +41,7 @@ function keepDraft() {
 function resume(draft) {
   if (draft?.space !== space.value) return;
   document.getElementById("absence")?.remove();
-  form.hidden = save.hidden = false;
+  form.hidden = save.hidden = document.getElementById("attach").hidden = false;
   path.value = draft.path;
   start.value = draft.start;
   for (const [name, field] of Object.entries(texts)) field.value = draft.fields[name];
@@ -63,6 +64,7 @@ function stay() {
 
 complete(content, /\[\[([^\[\]\n|#]*)$/, "]]");
 complete(tags, /(?:^|,)\s*([^,\s][^,]*)$/, ", ");
+acceptFiles(form);
 
 form.addEventListener("input", () => {
   showState();
@@ -102,7 +104,8 @@ document.addEventListener("keydown", (event) => {
 
 form.addEventListener("htmx:beforeRequest", (event) => {
   if (event.target !== form) return;
-  if (leaving) event.preventDefault();
+  if (isUploading()) notify("A file is still being uploaded. Save when its link is there.");
+  if (leaving || isUploading()) event.preventDefault();
   else sent = typed();
 });
 

@@ -3,6 +3,7 @@
 import "./keys.js";
 import "./tree.js";
 import "./zone.js";
+import { csrfToken } from "./csrf.js";
 import { notify } from "./notices.js";
 
 function closeMenus(except) {
@@ -58,9 +59,8 @@ document.addEventListener("htmx:responseError", ({ detail: { xhr } }) => {
 
 document.addEventListener("htmx:sendError", () => notify("The server cannot be reached.", "error"));
 
-// Logging in again in another tab changes the token, and a draft in this one must still be savable.
 document.addEventListener("htmx:configRequest", ({ detail: { headers, formData } }) => {
-  const token = document.cookie.match(/(?:^|; )memory_csrf=(\w+)/)?.[1];
+  const token = csrfToken();
   if (!token || !headers["X-CSRFToken"]) return;
   headers["X-CSRFToken"] = token;
   formData.delete("csrfmiddlewaretoken");

@@ -50,7 +50,7 @@ def stock(owner):
         owner.write(
             path, f"The launch plan: use SQLite. {SECRET} [[welcome]]", mergeStrategy="append", **marks
         )
-    owner.write(f"/{SECRET}/roadmap", "See [[decisions]] and [[unwritten]].")
+    owner.write(f"/{SECRET}/roadmap", "See [[decisions]] and [[unwritten]].\n\n![[plan.png]]")
     owner.write("/personas/reviewer", SECRET, title=SECRET)
     stock_files(owner)
     owner.write(f"/memories/{SECRET}.md", SECRET)

@@ -8,6 +8,7 @@ from django.utils.cache import add_never_cache_headers
 from django.utils.text import get_text_list
 
 from base.errors import InvalidPath, NotFound, Refusal
+from base.limits import MAX_ATTACHMENT_BYTES
 from base.paths import ROOT, clean_path, drop_extension, fold, name_of
 from memory_site.web.documents.diffs import marked_words
 from memory_site.web.documents.drafts import Fields, Form, open_form, posted_form, save_arguments
@@ -107,6 +108,7 @@ def _notice(saved: DraftReply) -> str:
 def _editor(visit: Visit, form: Form, *, is_new: bool, **context: Any) -> HttpResponse:
     # Under htmx the form stays as it is, so that nothing typed can be lost.
     template = "documents/editor_problem.html" if visit.wants_fragment else "documents/editor.html"
+    context["largest_attachment"] = MAX_ATTACHMENT_BYTES
     response = visit.render(template, form=form, is_new=is_new, here=ROOT if is_new else form.path, **context)
     add_never_cache_headers(response)  # Back then shows the document as it is now.
     return response

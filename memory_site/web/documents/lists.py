@@ -7,11 +7,13 @@ from memory_site.web.frame.forms import Pager, text_in
 from memory_site.web.frame.notices import announce, counted
 from memory_site.web.frame.visits import POST, Visit, page, redirect
 from memory_site.web.login import next_address
+from operations.attachments.reading import list_attachments
 from operations.documents import listing, navigation, tidying
 
 PAGE_SIZE = 40
 SHOWN_SUBFOLDERS = 100
 SHOWN_TAGS = 1000
+SHOWN_ATTACHMENTS = 10
 SORTS = {"updatedAt": "Last changed", "path": "Path", "createdAt": "Newest"}
 _FIELDS = ["title", "snippet", "tags", "updatedAt", "updatedBy"]
 _DONE = {
@@ -39,6 +41,9 @@ def documents(visit: Visit, path: str = ROOT) -> HttpResponse:
         folder=folder,
         here=join(folder, "…"),
         subfolders=subfolders,
+        files=None
+        if tags or type_name
+        else visit.look_up(list_attachments, folder=folder, limit=SHOWN_ATTACHMENTS),
         tags=tags,
         type=type_name,
         sort=sort,

@@ -11,7 +11,7 @@ from documents.markdown.mentions import WIKILINK
 from journal.ids import id_in
 from memory_site.web.documents.superseding import section_notices, superseded_links
 from memory_site.web.frame.forms import number_in, text_in, texts_in
-from memory_site.web.frame.notices import announce
+from memory_site.web.frame.notices import announce, announce_restored
 from memory_site.web.frame.security import POLICY_HEADER, content_policy
 from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.rendering import render_markdown
@@ -31,6 +31,8 @@ def document(visit: Visit, path: str) -> HttpResponse:
         if version:
             raise
         return _absent(visit, path, refusal)
+    if reply.kind == "attachment":
+        return visit.redirect("attachment", reply.path, version=version or None)
     if not reply.path.startswith(ROOT):
         if session := session_in(reply.path):
             return visit.redirect("session", id=session, **texts_in(visit, ("turn", "q")))
@@ -77,10 +79,7 @@ def delete(visit: Visit, path: str) -> HttpResponse:
 def restore(visit: Visit, path: str) -> HttpResponse:
     version = visit.request.POST.get("version")
     reply = visit.run(writing.restore, path=path, version=version)
-    if reply.action == "unchanged":
-        announce(visit, "It is like that already.")
-    else:
-        announce(visit, f"Restored version {version}." if version else "Restored.", reply=reply)
+    announce_restored(visit, reply, version)
     return visit.redirect("document", reply.path)
 
 

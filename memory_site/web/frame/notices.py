@@ -16,5 +16,12 @@ def announce(visit: Visit, text: str, *, reply: Reply | None = None, can_undo: b
         messages.warning(visit.request, warning)
 
 
+def announce_restored(visit: Visit, reply: Reply, version: str | None) -> None:
+    if reply.recorded_as:
+        announce(visit, f"Restored version {version}." if version else "Restored.", reply=reply)
+    else:
+        announce(visit, "It is like that already.")
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -140,7 +140,7 @@ def _thing(visit: Visit, item: ChangedThing) -> Thing:
 
 
 def _diff_url(visit: Visit, newest: ChangedThing, oldest: ChangedThing) -> str:
-    if not (newest.label and oldest.version):
+    if not (newest.label and oldest.version) or newest.kind == "attachment":
         return ""
     against = None if newest is oldest else oldest.version - 1 or None
     return visit.url("history", newest.label.path, version=newest.version, against=against)

@@ -1,4 +1,4 @@
-"""How the pages name and link a thing of any kind: a document, an entry, a session or a relation."""
+"""How the pages name and link a thing of any kind, such as a document, an attachment or an entry."""
 
 from typing import NamedTuple
 
@@ -31,6 +31,8 @@ def linked_thing(visit: Visit, label: Label) -> Thing:
         url = visit.url("projects")
     elif label.kind == "dismissal":
         url = visit.url("review")
+    elif label.kind == "attachment":
+        url = visit.url("attachment", label.path)
     elif label.path.startswith(ROOT):
         url = visit.url("document", label.path)
     elif label.kind == "session":

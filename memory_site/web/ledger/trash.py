@@ -42,5 +42,7 @@ def change_trash(visit: Visit) -> HttpResponse:
 
 def _thing(visit: Visit, item: TrashedThing) -> Thing:
     thing = unlinked_thing(item.path, item.kind, item.title)
+    if item.kind == "attachment":
+        return thing._replace(url=visit.url("attachment", item.path))
     has_page = item.path.startswith((ROOT, SESSION_PREFIX))
     return thing._replace(url=visit.path_url(item.path)) if has_page else thing

@@ -27,9 +27,9 @@ class Site:
     def request(self, method, url, **options):
         return asyncio.run(self.client().request(method, url, **options))
 
-    def messages_for(self, path):
-        """What the router hands to the server for a GET."""
-        sent = []
+    def messages_for(self, path, sent=None):
+        """What the router hands to the server for a GET. Given `sent`, a page can watch it grow."""
+        sent = [] if sent is None else sent
 
         async def receive():
             return {"type": "http.request"}

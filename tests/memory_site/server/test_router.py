@@ -7,18 +7,18 @@ from contextlib import ExitStack
 import pytest
 from django.http import HttpResponse, StreamingHttpResponse
 
-from base.limits import MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
+from base.limits import MAX_ATTACHMENT_BYTES, MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
 from memory_site.server import bodies
 
 LIST_TOOLS = {"jsonrpc": "2.0", "id": 1, "method": "tools/list"}
 
 
-def announce(server, path, *, size, token=None):
-    """A connection that has sent a POST's headers and none of its body."""
+def announce(server, path, *, size, token=None, method="POST"):
+    """A connection that has sent a request's headers and none of its body."""
     connection = socket.create_connection(("127.0.0.1", server.port), timeout=60)
     authorization = f"Authorization: Bearer {token}\r\n" if token else ""
     connection.sendall(
-        f"POST {path} HTTP/1.1\r\nHost: localhost\r\n{authorization}"
+        f"{method} {path} HTTP/1.1\r\nHost: localhost\r\n{authorization}"
         f"Content-Length: {size}\r\nExpect: 100-continue\r\n\r\n".encode()
     )
     return connection
@@ -100,11 +100,44 @@ def test_a_path_that_cannot_be_one_is_refused(server, name):
         ("/api/import", MAX_IMPORT_BYTES + 1, True, 413),
         ("/api/import", MAX_IMPORT_BYTES, False, 401),
         ("/settings/import", MAX_REQUEST_BYTES + 1, False, 413),
+        ("/attach", MAX_REQUEST_BYTES + 1, False, 413),
     ],
 )
 def test_a_body_is_invited_only_within_its_callers_limit(server, path, size, has_token, status):
     with announce(server, path, size=size, token=has_token and server.api_key) as connection:
         assert status_on(connection) == status
+
+
+@pytest.mark.parametrize(
+    ("size", "has_token", "status"),
+    [(MAX_ATTACHMENT_BYTES, True, 100), (MAX_ATTACHMENT_BYTES + 1, True, 413), (1, False, 401)],
+)
+def test_an_attachment_is_refused_before_its_bytes_are_sent(server, size, has_token, status):
+    token = has_token and server.api_key
+    with announce(server, "/api/files/film.mp4", size=size, token=token, method="PUT") as connection:
+        assert status_on(connection) == status
+
+
+def test_a_person_may_attach_a_file_past_the_usual_limit_and_no_larger_one(server, owner_session):
+    def attach(size):
+        return owner_session.post("/attach", params={"name": "film.mp4"}, content=bytes(size))
+
+    path = attach(MAX_REQUEST_BYTES + 1).json()["path"]
+    assert owner_session.get(f"/files{path}").content == bytes(MAX_REQUEST_BYTES + 1)
+    assert "50 MiB at most" in attach(MAX_ATTACHMENT_BYTES + 1).json()["error"]["message"]
+
+
+def test_a_long_answer_is_read_only_as_fast_as_it_is_sent(site):
+    sent_before = []
+
+    def film():
+        for _ in range(3):
+            sent_before.append(len(sent))
+            yield bytes(MIB)
+
+    site.page("film", lambda request: StreamingHttpResponse(film()))
+    site.messages_for("/film", sent := [])
+    assert (sent_before, sent[-1].get("more_body")) == ([0, 2, 3], None)
 
 
 def test_a_logged_in_person_may_upload_past_the_usual_limit(site, monkeypatch):

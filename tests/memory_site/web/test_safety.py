@@ -38,6 +38,9 @@ def fill_with(text, space):
         agent.write(where, content, **labels)
     agent.write(path, content + text)
     agent.call("delete", path=f"{path} 3")
+    for where in (path, f"{path}.png", f"{path} 3"):
+        agent.call("save_attachment", path=where, content=text.encode())
+    agent.call("delete_attachment", path=f"{path} 3")
     agent.call(
         "graph_update",
         entities=[{"name": text, "entityType": text, "observations": [text, SCRIPT_LINKS]}],
@@ -88,7 +91,10 @@ def test_what_agents_write_stays_text_on_every_page(person):
 
     for address, answer in answers.items():
         assert answer.status_code < 500, address
-        assert "script-src 'self';" in answer["Content-Security-Policy"], address
+        is_file = address.startswith("/files/") and answer.status_code == 200
+        assert ("; sandbox" if is_file else "script-src 'self';") in answer["Content-Security-Policy"], (
+            address
+        )
         for tag, attributes in Elements(answer).found:
             assert tag != "x-injected", address
             assert not [name for name in attributes if name.startswith("on")], address
