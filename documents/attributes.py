@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import unquote
 
 from base.errors import InvalidArgument
 from base.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
@@ -13,6 +14,7 @@ from documents.markdown.structure import Structure, read_structure
 
 EXCERPT_CHARACTERS = 200
 
+_NAMESPACE = re.compile(r"(?<=[^_])___(?=[^_])")
 _OWN_FIELDS = ("title", "tags", "type")  # Front matter keys that are not metadata.
 
 
@@ -30,7 +32,7 @@ class Attributes:
 def derive_attributes(revision: Revision) -> Attributes:
     """Read a revision's attributes. The title is the front matter's, the first H1, or the path's name."""
     structure = read_structure(revision.content)
-    front = structure.front_matter.values
+    front = structure.fields
     warnings = [structure.front_matter.problem] if structure.front_matter.problem else []
     try:
         tags = clean_tags(_tag_words(front.get("tags")))
@@ -49,8 +51,15 @@ def derive_attributes(revision: Revision) -> Attributes:
     return Attributes(**fields, excerpt=_excerpt(structure), structure=structure, warnings=warnings)
 
 
+def title_in_path(path: str) -> str:
+    """Spell out a file's name. Logseq writes a title's `/` as `___` or `%2F`, and escapes other signs too."""
+    name = drop_extension(name_of(path))
+    spelled_out = _NAMESPACE.sub("/", unquote(name))
+    return spelled_out if spelled_out.isprintable() and "\ufffd" not in spelled_out else name
+
+
 def aliases_in(structure: Structure) -> list[str]:
-    front = structure.front_matter.values
+    front = structure.fields
     value = front.get("aliases") or front.get("alias")
     parts = value.split(",") if isinstance(value, str) else value if isinstance(value, list) else [value]
     return [alias for part in parts if (alias := _one_line(part)[:MAX_LABEL_CHARACTERS])]

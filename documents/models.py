@@ -115,6 +115,7 @@ class Name(models.Model):
         PATH = 1
         FORMER_PATH = 2
         TITLE = 3  # An alias too.
+        FOLDER = 4  # The path of the folder whose `index` or `README` it is.
 
     FOLDER_FIELD = "document__key"
 
@@ -137,13 +138,36 @@ class Link(models.Model):
     space = models.ForeignKey(Space, models.CASCADE, related_name="+", db_index=False)
     source = models.ForeignKey(Document, models.CASCADE, related_name="links")
     destination = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="backlinks")
-    text = models.TextField()
-    relative = models.BooleanField()
-    ending = models.TextField()
+    # The document that it led to until that went to the trash. It has no destination meanwhile.
+    waits_for = models.ForeignKey(Document, models.SET_NULL, null=True, related_name="+", db_index=False)
     sentence = models.TextField()
 
+    # The fields of a `Mention`, and the last segments of its two targets.
+    text = models.TextField()
+    relative = models.BooleanField()
+    label = models.TextField(default="")
+    tentative = models.BooleanField(default=False)
+    ending = models.TextField()
+    label_ending = models.TextField(null=True)  # noqa: DJ001 (Null keeps most links out of its index.)
+
     class Meta:
-        indexes = [models.Index(fields=["space", "ending"], name="link_by_ending")]
+        indexes = [
+            models.Index(fields=["space", "ending"], name="link_by_ending"),
+            models.Index(
+                fields=["space", "label_ending"],
+                condition=models.Q(label_ending__isnull=False),
+                name="link_by_label",
+            ),
+            models.Index(
+                fields=["waits_for"], condition=models.Q(waits_for__isnull=False), name="link_to_the_trash"
+            ),
+        ]
+
+
+class StaleDocument(models.Model):
+    """A document whose derived data is an earlier release's. An upgrade adds these, and works them off."""
+
+    document = models.OneToOneField(Document, models.CASCADE, related_name="+")
 
 
 class Entity(models.Model):

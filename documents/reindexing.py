@@ -1,14 +1,16 @@
-"""Rebuilds and checks everything that is derived from documents, for `memory reindex` and `memory doctor`."""
+"""Rebuilds and checks what is derived from documents, for `memory reindex`, `doctor` and upgrades."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.db.models import Count, F, Max, Min, Q
 
+from base import rows
 from base.batches import batches
 from documents.history.reversals import current_revision
 from documents.indexing import index_documents, record_of
+from documents.links.redirecting import redirect_links
 from documents.markdown.structure import read_structure
-from documents.models import Document, Link, Name
+from documents.models import Document, StaleDocument
 from documents.saving import save_differences, set_revision
 from documents.superseding.checking import drop_stray_supersessions, misdeclared
 from search.indexing import index
@@ -16,8 +18,10 @@ from search.indexing.checking import drop_orphans, misindexed, orphans
 from search.models import Shelf
 from spaces.access import Access
 from spaces.locking import writing
+from spaces.models import Space
 
 DOCUMENTS_AT_A_TIME = 100
+_STALE_AT_A_TIME = 20  # A libSQL server ends a transaction after a few seconds.
 
 
 def reindex_documents(access: Access) -> int:
@@ -27,21 +31,38 @@ def reindex_documents(access: Access) -> int:
     document_ids = list(access.query(Document).order_by("pk").values_list("pk", flat=True))
     for batch in batches(document_ids, DOCUMENTS_AT_A_TIME):
         with writing(access.space):
-            structures = {}
-            for document in access.query(Document).filter(pk__in=batch):
-                stored = dict(vars(document))
-                structures[document] = set_revision(document, current_revision(document)).structure
-                save_differences(document, stored)
-            for derived in (Name.objects.filter(document__in=batch), Link.objects.filter(source__in=batch)):
-                derived.delete()
             for shelf in (Shelf.DOCUMENTS, Shelf.TRASH):
                 index.drop(access.space, shelf, batch)
-            index_documents(access.space, structures)
+            _derive_again(access.space, batch)
     with writing(access.space):
         documents = access.query(Document)
         for shelf in (Shelf.DOCUMENTS, Shelf.TRASH):
             drop_orphans(access.space, shelf, originals=documents.filter(shelf=shelf))
     return len(document_ids)
+
+
+def refresh_stale_documents() -> None:
+    """Derive again what an upgrade has marked as stale. Unchanged passages keep their vectors.
+
+    It makes no version, and goes on where it stopped if it was cut off.
+    """
+    for space in Space.objects.order_by("pk"):
+        stale = StaleDocument.objects.filter(document__space=space).order_by("document")
+        for batch in batches(list(stale.values_list("document", flat=True)), _STALE_AT_A_TIME):
+            with writing(space):
+                _derive_again(space, batch)
+                rows.delete(StaleDocument, "document_id", batch)
+
+
+def _derive_again(space: Space, document_ids: Sequence[int]) -> None:
+    """Names and links are compared, not made anew, so that each link stays with the document it has found."""
+    structures = {}
+    for document in Document.objects.filter(pk__in=document_ids).order_by("pk"):
+        stored = dict(vars(document))
+        structures[document] = set_revision(document, current_revision(document)).structure
+        save_differences(document, stored)
+    index_documents(space, structures)
+    redirect_links(space, around=document_ids)
 
 
 def misindexed_documents(access: Access) -> Iterator[str]:

@@ -17,6 +17,7 @@ from documents.history.merging import merge_values
 from documents.history.reversals import Reversal, Revision, current_revision, differing_fields, reverse
 from documents.history.versions import revision_at
 from documents.kinds import kind_of
+from documents.links.redirecting import release_links
 from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
 from documents.reverting import is_bare, revert_text
@@ -157,6 +158,8 @@ def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
             undo.skipped[revert.key] = _path_is_taken(document.path, revert)
         del moving[pk]
     stop_waiting_for(list(documents))
+    # Links that an undone document had drawn to itself go back to where they led before.
+    release_links(undo.access.space, [int(one.subject) for one in reverts if one.target.trashed])
 
 
 def restore(access: Access, items: Sequence[ChangeItem]) -> None:

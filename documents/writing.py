@@ -15,6 +15,7 @@ from base.text import numbered_names
 from documents.graph.following import forget_entity
 from documents.history.reversals import Revision, current_revision, differs
 from documents.history.versions import revision_at
+from documents.links.redirecting import release_links
 from documents.lookup import find_document, get_document
 from documents.markdown.edits import append
 from documents.models import Action, Document, SeenFile, Version
@@ -150,6 +151,7 @@ def purge_document(access: Access, *, path: str) -> str:
         path=document.path,
     )
     SeenFile.objects.filter(document=document).update(text="")
+    release_links(access.space, [document.pk])
     forget_supersessions(document)
     forget_entity(access.without_folder_limit(), document)
     record_purge(access, StoreId.DOCUMENTS, {str(document.pk): document.path}, at=purge.at)

@@ -9,7 +9,7 @@ from base.paths import ROOT, path_key
 from documents.graph.entities import live_entities, named
 from documents.graph.facts import Edge, Node
 from documents.kinds import DocumentKind
-from documents.links.resolving import Resolver, ending_of
+from documents.links.resolving import ending_of, live_resolver
 from documents.lookup import live_documents
 from documents.markdown.mentions import LinkTarget
 from documents.models import Document, Link
@@ -46,7 +46,7 @@ def find_notes(access: Access, names: Iterable[str]) -> dict[str, Node]:
 
 def resolve_name(access: Access, text: str) -> str | None:
     """Find the node for text that is no entity's name, by reading it as a path or as a note's title."""
-    resolver = Resolver(access.space, [ending_of(text)], sees=access.sees)
+    resolver = live_resolver(access.space, [ending_of(text)], sees=access.sees)
     document_id = resolver.resolve(LinkTarget(text, relative=False), ROOT)
     found = (
         access.query(Document)

@@ -10,14 +10,15 @@ from typing import NamedTuple
 
 from django.db.models import Q
 
-from base.paths import ROOT, folder_key, folder_of, is_template, join, name_of, path_key
-from documents.links.resolving import Resolver
+from base.paths import ROOT, folder_key, folder_of, is_template, join, path_key
+from documents.links.resolving import live_resolver, trash_resolver
 from documents.lookup import live_documents
-from documents.markdown.mentions import LinkTarget
+from documents.markdown.mentions import LinkTarget, Mention
 from documents.models import Document, Link
 from search.models import Shelf
 from spaces.access import Access
 
+_COLUMNS = ("ending", "label_ending", "source", "source__path", "waits_for", "sentence", "source__metadata")
 # An entry or a session, a variable of a template, or a file that is not Markdown.
 _NO_NOTE = re.compile(r"\A/?[a-z]+:\S|\{\{|<%|\$\{|\.(?!md\Z)[a-z][a-z0-9]{0,6}\Z", re.IGNORECASE)
 
@@ -34,6 +35,7 @@ class BrokenLink(NamedTuple):
     source: int
     path: str
     target: LinkTarget
+    deleted: str  # The path of the document in the trash that it leads to, if any.
     ending: str
     sentence: str
     is_field: bool  # Whether it is the value of a field in the front matter.
@@ -55,17 +57,8 @@ def find_missing(access: Access, *, project: str = "") -> list[Missing]:
         by_ending[link.ending].append(link)
     if not by_ending:
         return []
-    deleted = defaultdict(list)
-    trash = access.query(Document).filter(shelf=Shelf.TRASH).order_by("-updated_at")
-    for path, title in trash.values_list("path", "title"):
-        for name in {name_of(path_key(path)), name_of(path_key(title))}:
-            deleted[name].append((path, title))
     folders = set(live_documents(access).values_list("folder_key", flat=True).distinct())
-    return [
-        missing
-        for ending, links in by_ending.items()
-        for missing in _gathered(access, links, deleted[ending], folders)
-    ]
+    return [missing for links in by_ending.values() for missing in _gathered(access, links, folders)]
 
 
 def _broken_links(access: Access, project: str) -> Iterator[BrokenLink]:
@@ -77,33 +70,33 @@ def _broken_links(access: Access, project: str) -> Iterator[BrokenLink]:
     links = access.without_folder_limit().query(Link).filter(leads_nowhere)
     if not chosen.sees_whole_space:
         links = links.filter(source__in=chosen.query(Document).values("pk"))
-    columns = ("source", "source__path", "text", "relative", "ending", "sentence", "source__metadata")
-    rows = list(links.order_by("source__key", "pk").values_list(*columns))
-    resolver = Resolver(
-        access.space, [] if access.sees_whole_space else (r[4] for r in rows), sees=access.sees
-    )
-    for source, path, text, relative, ending, sentence, metadata in rows:
-        target = LinkTarget(text, relative)
-        if not (is_template(path) or resolver.resolve(target, path)):
-            yield BrokenLink(source, path, target, ending, sentence, sentence.partition(": ")[0] in metadata)
+    if not (rows := list(links.order_by("source__key", "pk").values_list(*_COLUMNS, *Mention._fields))):
+        return
+    endings = [] if access.sees_whole_space else [one for row in rows for one in row[:2] if one is not None]
+    live, trash = live_resolver(access.space, endings, sees=access.sees), trash_resolver(access)
+    trashed = dict(access.query(Document).filter(shelf=Shelf.TRASH).values_list("pk", "path"))
+    for ending, _, source, path, waits_for, sentence, metadata, *fields in rows:
+        mention = Mention(*fields)
+        if is_template(path):
+            continue
+        if waits_for not in trashed:
+            if any(live.resolve(target, path) for target in mention.targets):
+                continue
+            waits_for = next(filter(None, (trash.resolve(one, path) for one in mention.targets)), None)
+        if waits_for or not mention.tentative:
+            is_field = sentence.partition(": ")[0] in metadata
+            deleted = trashed.get(waits_for, "")
+            yield BrokenLink(source, path, mention.targets[0], deleted, ending, sentence, is_field)
 
 
-def _gathered(
-    access: Access, links: list[BrokenLink], deleted: list[tuple[str, str]], folders: set[str]
-) -> list[Missing]:
+def _gathered(access: Access, links: list[BrokenLink], folders: set[str]) -> list[Missing]:
     """Gather links that end alike. One that gives only the end of a path joins one that gives it all."""
     found: dict[str, Missing] = {}
     for link in sorted(links, key=lambda link: not _is_whole_path(link.target)):
         place = _place_of(link)
         key, is_whole = path_key(place), _is_whole_path(link.target)
-        fitting = (
-            path
-            for path, title in deleted
-            if path_key(path) == key
-            or (not is_whole and (path_key(path).endswith(key) or path_key(title) == key))
-        )
-        if path := next(fitting, None):
-            missing = Missing(path, Cause.DELETED)
+        if link.deleted:
+            missing = Missing(link.deleted, Cause.DELETED)
         elif _NO_NOTE.search(link.target.text) or folder_key(place) in folders:
             continue
         elif is_whole:

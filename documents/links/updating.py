@@ -1,35 +1,29 @@
 """Keeps the tables of links and names current. Links are resolved at each write, so reading is a lookup."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from django.db.models import Q
 
 from base import rows
-from base.batches import batches
 from base.paths import ROOT, name_of, path_key
 from base.prepared import Prepared, Slot
-from documents.attributes import aliases_in
-from documents.links.resolving import Resolver, ending_of
-from documents.markdown.mentions import LinkTarget, find_mentions
+from documents.attributes import aliases_in, title_in_path
+from documents.links.redirecting import Arrivals, redirect_links
+from documents.links.resolving import link_ending, live_resolver, names_of
+from documents.markdown.mentions import Mention, find_mentions
 from documents.markdown.structure import Structure
 from documents.models import Document, Link, Name
 from spaces.access import Access
 from spaces.models import Space
-
-_TO_RESOLVE = ("pk", "text", "relative", "ending", "destination_id", "source__path", "source__former_paths")
 
 _LINKS_AT_EITHER_END = Prepared(
     Link.objects.filter(Q(source=Slot("document")) | Q(destination=Slot("document"))).values_list(
         "source_id", "source__path", "destination__path"
     )
 )
-_LINKS_WITH_ENDINGS = Prepared(
-    Link.objects.filter(space=Slot("space"), ending__in=Slot("endings")).values_list(*_TO_RESOLVE)
-)
 _LINKS_FROM = Prepared(
     Link.objects.filter(source__in=Slot("documents")).values_list(
-        "pk", "source_id", "text", "relative", "sentence"
+        "pk", "sentence", "source_id", "ending", *Mention._fields
     )
 )
 _NAMES_OF = Prepared(
@@ -41,8 +35,8 @@ _FORMER_PATHS = Prepared(
     ).values_list("pk", "document_id", "key")
 )
 
-# A link that is not stored yet, with its sentence.
-Mention = tuple[Document, LinkTarget, str]
+# A link that is not stored yet, with its document and its sentence.
+NewLink = tuple[Mention, Document, str]
 
 
 def linked_paths(access: Access, document: Document) -> tuple[list[str], list[str]]:
@@ -58,10 +52,13 @@ def linked_paths(access: Access, document: Document) -> tuple[list[str], list[st
 
 def update_links(space: Space, structures: Mapping[Document, Structure]) -> set[str]:
     """Update changed documents' names and links, and the links that this affects. Return those endings."""
-    endings = _update_names(space, structures)
-    mentions = _drop_stale_links(structures)
-    _resolve_again(space, endings, moved=[document for document in structures if document.former_paths])
-    _add_links(space, mentions)
+    endings, arrivals = _update_names(space, structures)
+    new = _drop_stale_links(structures)
+    arrived = {document_id for document_id, _ in arrivals}
+    # A move changes what is near a document's own links, and a document may return under another name.
+    displaced = [one.pk for one in structures if one.former_paths or (one.version > 1 and one.pk in arrived)]
+    redirect_links(space, endings=endings, around=displaced, arrivals=arrivals)
+    _add_links(space, new)
     return endings
 
 
@@ -83,15 +80,14 @@ def _names_of(document: Document, structure: Structure) -> set[tuple[int, str]]:
     aliases = aliases_in(structure)
     # An alias that is a whole path, as a merge leaves one, leads here as if the document had lain there.
     paths = [*document.former_paths, *(alias for alias in aliases if alias.startswith(ROOT))]
-    return {
-        (Name.Role.PATH, document.key),
-        *((Name.Role.FORMER_PATH, path_key(path)) for path in paths),
-        *((Name.Role.TITLE, path_key(title)) for title in (document.title, *aliases)),
-    }
+    titles = [document.title, *aliases]
+    if path_key(spelled_out := title_in_path(document.path)) != ROOT + name_of(document.key):
+        titles.append(spelled_out)
+    return names_of(document.path, paths, titles)
 
 
-def _update_names(space: Space, structures: Mapping[Document, Structure]) -> set[str]:
-    """Store the names that links may use for these documents. Return the endings that this affects."""
+def _update_names(space: Space, structures: Mapping[Document, Structure]) -> tuple[set[str], Arrivals]:
+    """Store the names that links may use for these documents. Return the affected endings and arrivals."""
     wanted = {
         (document.pk, int(role), key)
         for document, structure in structures.items()
@@ -109,52 +105,57 @@ def _update_names(space: Space, structures: Mapping[Document, Structure]) -> set
     )
     # A title's nearness depends on where its document lies, so one changed name affects them all.
     renamed = {document_id for document_id, _, _ in wanted ^ stored.keys()}
-    return {name_of(key) for document_id, _, key in wanted | stored.keys() if document_id in renamed}
+    endings = {name_of(key) for document_id, _, key in wanted | stored.keys() if document_id in renamed}
+    return endings, _arrivals(wanted, set(stored))
 
 
-def _drop_stale_links(structures: Mapping[Document, Structure]) -> list[Mention]:
-    """Delete the links that the documents no longer have, and return those that are not stored yet."""
+def _arrivals(wanted: set[tuple[int, int, str]], stored: set[tuple[int, int, str]]) -> Arrivals:
+    """Find the names that are new to their documents. A move to another folder brings none."""
+    had = {(pk, key) for pk, _, key in stored}
+    had_as_path = {(pk, name_of(key)) for pk, role, key in stored if role == Name.Role.PATH}
+    return {
+        (pk, name_of(key))
+        for pk, role, key in wanted
+        if (pk, key) not in had and not (role == Name.Role.PATH and (pk, name_of(key)) in had_as_path)
+    }
+
+
+def _drop_stale_links(structures: Mapping[Document, Structure]) -> list[NewLink]:
+    """Delete the links that the documents no longer have, and return those that are not stored yet.
+
+    A link whose sentence has changed keeps its row, and so the document that it has found.
+    """
     wanted = {
-        (document.pk, target, sentence): document
+        (document.pk, link_ending(mention.targets[0], document.path), *mention): (mention, document, sentence)
         for document, structure in structures.items()
         if not document.trashed
-        for target, sentence in find_mentions(structure).items()
+        for mention, sentence in find_mentions(structure).items()
     }
-    stale = [
-        pk
-        for pk, source, text, relative, sentence in _LINKS_FROM.rows(documents=[d.pk for d in structures])
-        if wanted.pop((source, LinkTarget(text, relative), sentence), None) is None
-    ]
+    stale = []
+    for pk, sentence, *identity in _LINKS_FROM.rows(documents=[document.pk for document in structures]):
+        if not (kept := wanted.pop(tuple(identity), None)):
+            stale.append(pk)
+        elif kept[2] != sentence:
+            rows.update(Link, pk, {"sentence": kept[2]})
     rows.delete(Link, "id", stale)
-    return [(source, target, sentence) for (_, target, sentence), source in wanted.items()]
+    return list(wanted.values())
 
 
-def _add_links(space: Space, mentions: list[Mention]) -> None:
-    endings = [ending_of(target.text) for _, target, _ in mentions]
-    resolver = Resolver(space, endings)
-    links = [
-        {
-            "space_id": space.pk,
-            "source_id": source.pk,
-            "destination_id": resolver.resolve(target, source.path, source.former_paths),
-            "ending": ending,
-            "sentence": sentence,
-            **target._asdict(),
-        }
-        for (source, target, sentence), ending in zip(mentions, endings, strict=True)
-    ]
+def _add_links(space: Space, new: list[NewLink]) -> None:
+    endings = [[link_ending(target, source.path) for target in one.targets] for one, source, _ in new]
+    resolver = live_resolver(space, (ending for both in endings for ending in both))
+    links = []
+    for (mention, source, sentence), (ending, *label_ending) in zip(new, endings, strict=True):
+        found = (resolver.resolve(target, source.path, source.former_paths) for target in mention.targets)
+        links.append(
+            {
+                "space_id": space.pk,
+                "source_id": source.pk,
+                "destination_id": next(filter(None, found), None),
+                "ending": ending,
+                "label_ending": next(iter(label_ending), None),
+                "sentence": sentence,
+                **mention._asdict(),
+            }
+        )
     rows.insert(Link, links)
-
-
-def _resolve_again(space: Space, endings: set[str], *, moved: list[Document]) -> None:
-    links = list(Link.objects.filter(source__in=moved).values_list(*_TO_RESOLVE)) if moved else []
-    for batch in batches(endings):
-        links += _LINKS_WITH_ENDINGS.rows(space=space.pk, endings=batch)
-    resolver = Resolver(space, (link[3] for link in links))
-    redirected: dict[int | None, list[int]] = defaultdict(list)
-    for pk, text, relative, _, before, path, former_paths in links:
-        if (destination := resolver.resolve(LinkTarget(text, relative), path, former_paths)) != before:
-            redirected[destination].append(pk)
-    for destination, link_ids in redirected.items():
-        for ids in batches(link_ids):
-            Link.objects.filter(pk__in=ids).update(destination_id=destination)

@@ -4,33 +4,28 @@ A *reference* is a link's target as plain text, without its label, size, `#fragm
 Nothing here imports Django, because `memory sync` and an import also use it on the user's machine.
 """
 
-import html
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from typing import Any
 
 from markdown_it.common.utils import unescapeAll
 
 from base.paths import ROOT, drop_extension, fold, folder_of, join, name_of
-from documents.markdown.front_matter import read_front_matter
 from documents.markdown.mentions import (
     WIKILINK,
-    _property_lines,
     address_target,
+    addresses_in,
+    property_lines,
     wikilink_target,
 )
 from documents.markdown.spans import blank_out_code
-from documents.markdown.structure import BLOCK_PARSER
+from documents.markdown.structure import read_structure
 
 # It starts at the label's end, so that it finds a picture inside a link too.
 _DESTINATION = re.compile(r"(?<!\\)\]\(\s*+(?:<([^<>\n]*+)>|((?:[^()\n]|\([^()\n]*+\))++)\))")
 _TITLE = re.compile(r"""\s(?:"[^"]*+"|'[^']*+'|=\d*+x\d*+)\Z""")
 _TAG = re.compile(r"<(?:a|img|audio|video|source|embed|iframe)\s[^<>]*+>", re.IGNORECASE)
-_ADDRESS = re.compile(
-    r"""\s(?:src|href|poster)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""", re.IGNORECASE
-)
 
 
 def file_references(content: str) -> list[str]:
@@ -92,17 +87,14 @@ def _distance(key: str, here: str) -> tuple[int, int, str]:
 
 
 def _references(content: str) -> Iterator[str | None]:
-    front_matter = read_front_matter(content)
-    for line in _property_lines(front_matter.values):
+    structure = read_structure(content)
+    for line in property_lines(structure.front_matter.values):
         yield from _in_markdown(line)
-    definitions: dict[str, Any] = {}
-    for token in BLOCK_PARSER.parse(content[front_matter.end :], definitions):
-        if token.type in ("inline", "html_block"):
-            text = blank_out_code(token.content)
-            yield from _in_markdown(text)
-            yield from _in_html(text)
-    for definition in definitions.get("references", {}).values():
-        yield address_reference(definition["href"])
+    for text in map(blank_out_code, (*structure.html, *structure.prose)):
+        yield from _in_markdown(text)
+        yield from _in_html(text)
+    for definition in structure.definitions:
+        yield address_reference(definition.address)
 
 
 def _in_markdown(text: str) -> Iterator[str | None]:
@@ -114,5 +106,4 @@ def _in_markdown(text: str) -> Iterator[str | None]:
 
 def _in_html(text: str) -> Iterator[str | None]:
     for tag in _TAG.finditer(text):
-        for address in _ADDRESS.finditer(tag[0]):
-            yield address_reference(html.unescape("".join(address.groups(""))))
+        yield from map(address_reference, addresses_in(tag[0]))

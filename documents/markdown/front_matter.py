@@ -108,7 +108,7 @@ class _Assembler:
         size_before = self._size
         if isinstance(event, yaml.ScalarEvent):
             self._grow(len(event.value) + 1)
-            value = event.value if event.style else _plain_value(event.value)
+            value = event.value if event.style else plain_value(event.value)
         else:
             self._grow(1)
             value = self._collection(event, depth + 1)
@@ -137,7 +137,7 @@ class _Assembler:
             raise ValueError(f"it expands to over {MAX_METADATA_BYTES // KIB} KiB")
 
 
-def _plain_value(text: str) -> Any:
+def plain_value(text: str) -> Any:
     if _INTEGER.fullmatch(text):
         return int(text)
     if _DECIMAL.fullmatch(text) and repr(float(text)) == text:

@@ -1,12 +1,14 @@
-"""Finds the wikilinks and Markdown links in a note."""
+"""Finds the wikilinks, Markdown links and HTML links in a note."""
 
+import html
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
 from base.limits import MAX_PATH_CHARACTERS
-from documents.markdown.spans import blank_out_code
+from base.media import medium_of
+from documents.markdown.spans import HTML_COMMENT, blank_out, blank_out_code
 from documents.markdown.structure import Structure
 
 SENTENCE_REACH = 120
@@ -19,6 +21,10 @@ SPACED_LINK = re.compile(
     r"((?:[^\s()\[<\"]|\([^\s()\[]*+\))++ ++(?![\"')]|\([^\n()\[]*+\)\))(?:[^\n()\[\"]|\([^\n()\[]*+\))++)\)"
 )
 _MARKDOWN_LINK = re.compile(r"(?<![!\\])\[[^\[\]]*\]\(\s*(?:<([^<>\n]*)>|((?:[^\s()\[]|\([^\s()\[]*\))+))")
+_ANCHOR = re.compile(r"<a\s[^<>]*+>(?:[^<>]*+</a>)?", re.IGNORECASE)
+_ADDRESS = re.compile(
+    r"""\s(?:src|href|poster)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++))""", re.IGNORECASE
+)
 # A heading follows the first `#`, unless that ends a word, as in `C# notes`.
 _HEADING_MARK = re.compile(r"#(?=\S)")
 _BLOCK = re.compile(r"#?\^([A-Za-z0-9-]++)\Z")
@@ -42,16 +48,33 @@ class Wikilink(NamedTuple):
     label: str
 
 
-def find_mentions(structure: Structure) -> dict[LinkTarget, str]:
-    """Map the target of each link in a note to the sentence in which it is first linked."""
-    mentions: dict[LinkTarget, str] = {}
-    for text in (*structure.prose, *_property_lines(structure.front_matter.values)):
-        for target, link in _links_in(text):
-            if target and target not in mentions:
-                mentions[target] = _sentence_around(text, *link.span())
-    for address in structure.references:
-        if target := address_target(address):
-            mentions.setdefault(target, "")
+class Mention(NamedTuple):
+    """A link as it is stored."""
+
+    text: str
+    relative: bool
+    label: str = ""  # A wikilink's label, if that could be its target in Dendron's order.
+    tentative: bool = False  # Whether it is mere text unless its note exists.
+
+    @property
+    def targets(self) -> list[LinkTarget]:
+        """List what the link may point to, the likelier first."""
+        label_first = _target(self.label, relative=False)
+        return [LinkTarget(self.text, self.relative), *([label_first] if label_first else [])]
+
+
+def find_mentions(structure: Structure) -> dict[Mention, str]:
+    """Map each link in a note to the sentence in which it first stands."""
+    mentions: dict[Mention, str] = {}
+    markdown = (*structure.prose, *property_lines(structure.front_matter.values))
+    for find, texts in ((_links_in, markdown), (_anchors_in, (*structure.prose, *structure.html))):
+        for text in texts:
+            for mention, link in find(text):
+                if mention not in mentions:
+                    mentions[mention] = _sentence_around(text, *link.span())
+    for definition in structure.definitions:
+        if target := address_target(definition.address):
+            mentions.setdefault(Mention(*target), "")
     return mentions
 
 
@@ -87,6 +110,10 @@ def address_target(address: str) -> LinkTarget | None:
     return _target(path, relative=True)
 
 
+def addresses_in(html_tag: str) -> list[str]:
+    return [html.unescape("".join(groups)).strip() for groups in _ADDRESS.findall(html_tag)]
+
+
 def names_only_a_folder(text: str) -> bool:
     """Say whether an address is like `./`, `../..` or `/`, which have no name in them."""
     return bool(text) and set(text.split("/")) <= {"", ".", ".."}
@@ -106,26 +133,37 @@ def _target(text: str, *, relative: bool) -> LinkTarget | None:
     return LinkTarget(text, relative or text.startswith(("./", "../")))
 
 
-def _links_in(text: str) -> Iterator[tuple[LinkTarget | None, re.Match[str]]]:
+def _links_in(text: str) -> Iterator[tuple[Mention, re.Match[str]]]:
     if "[" not in text:
         return
     text = blank_out_code(text)
     for link in WIKILINK.finditer(text):
-        yield wikilink_target(link[1]), link
+        if targets := [reading.target for reading in read_wikilink(link[1]) if reading.target]:
+            # What follows an embed's bar is a size or a caption, and so is what follows a file's name.
+            has_two = targets[1:] and not text.endswith("!", 0, link.start())
+            label = targets[1].text if has_two and medium_of(targets[0].text) == "file" else ""
+            yield Mention(*targets[0], label=label), link
     for link in _MARKDOWN_LINK.finditer(text):
-        if spaced := SPACED_LINK.match(text, link.start()):
-            yield address_target(spaced[2]), spaced
-        else:
-            yield address_target(link[1] or link[2] or ""), link
+        spaced = SPACED_LINK.match(text, link.start())
+        if target := address_target(spaced[2] if spaced else link[1] or link[2] or ""):
+            yield Mention(*target, tentative=bool(spaced)), spaced or link
 
 
-def _property_lines(value: Any, key: str = "") -> Iterator[str]:
+def _anchors_in(text: str) -> Iterator[tuple[Mention, re.Match[str]]]:
+    if "<" not in text:
+        return
+    for link in _ANCHOR.finditer(blank_out(HTML_COMMENT, blank_out_code(text))):
+        for target in filter(None, map(address_target, addresses_in(link[0]))):
+            yield Mention(*target), link
+
+
+def property_lines(value: Any, key: str = "") -> Iterator[str]:
     if isinstance(value, dict):
         for name, part in value.items():
-            yield from _property_lines(part, name)
+            yield from property_lines(part, name)
     elif isinstance(value, list):
         for part in value:
-            yield from _property_lines(part, key)
+            yield from property_lines(part, key)
     elif isinstance(value, str):
         yield f"{key}: {value}"
 

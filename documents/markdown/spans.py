@@ -2,6 +2,8 @@
 
 import re
 
+HTML_COMMENT = re.compile(r"<!--(?:[^<-]|-(?!->)|<(?!!--))*+-->")
+
 _BACKTICKS = re.compile(r"`+")
 
 

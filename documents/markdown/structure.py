@@ -1,17 +1,32 @@
 """Parses where a note's front matter, headings and prose lie, as positions in its untouched text."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
 
 from documents.markdown.front_matter import FrontMatter, read_front_matter
+from documents.markdown.properties import read_properties
 
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
-# Only the blocks are needed, and the inline rules would take most of the time.
-BLOCK_PARSER = MarkdownIt("commonmark").disable(["inline", "text_join"])
+_MAX_NESTING = 64  # Each level of a list takes two. The parser skips what lies deeper.
+_BULLET = re.compile(r"\s*+[-*+] ")
+
+
+def _block_parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING})
+    # Only the blocks are needed, and the inline rules would take most of the time.
+    return parser.use(footnote_plugin, inline=False, move_to_end=False).disable(["inline", "text_join"])
+
+
+BLOCK_PARSER = _block_parser()
+_OUTLINE_PARSER = _block_parser().disable("code")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,14 +37,35 @@ class Heading:
     body_start: int
 
 
+class Definition(NamedTuple):
+    """The lines of a definition like `[plan]: plans/launch.md`, or of a footnote."""
+
+    label: str  # A footnote's starts with `^`.
+    address: str  # A footnote has none.
+    start: int
+    end: int
+
+
+class Fence(NamedTuple):
+    """A fenced block of code."""
+
+    language: str
+    start: int
+    end: int
+
+
 @dataclass(frozen=True)
 class Structure:
     content: str
     front_matter: FrontMatter
+    fields: dict[str, Any]  # The front matter's values, and the `key:: value` lines that open the text.
     headings: list[Heading]
     items: list[tuple[int, int]]  # Where each item of a top-level list starts and ends.
     prose: list[str]  # The text of each paragraph, list item and heading: all but code and HTML blocks.
-    references: list[str]  # The addresses in definitions like `[plan]: plans/launch.md`.
+    lead: list[str]  # The paragraphs and list items above the first `# ` heading, apart from quoted ones.
+    html: list[str]  # The text of each HTML block.
+    fences: list[Fence]
+    definitions: list[Definition]
 
     def section_end(self, heading: Heading) -> int:
         """Find where a heading's section ends, which is at the next heading of its level or above."""
@@ -41,22 +77,65 @@ def read_structure(content: str) -> Structure:
     front_matter = read_front_matter(content)
     start = front_matter.end
     line_starts = [start, *(found.end() for found in LINE_BREAK.finditer(content, start)), len(content)]
-    definitions: dict[str, dict[str, dict[str, str]]] = {}
-    tokens = BLOCK_PARSER.parse(content[start:], definitions)
-    headings = [
-        Heading(int(token.tag[1]), " ".join(text.content.split()), *(line_starts[n] for n in token.map))
-        for token, text in pairwise(tokens)
-        if token.type == "heading_open" and token.level == 0 and token.map
-    ]
+    found: dict[str, Any] = {}
+    tokens = BLOCK_PARSER.parse(content[start:], found)
+
+    def span(lines: list[int]) -> tuple[int, int]:
+        return line_starts[lines[0]], line_starts[lines[1]]
+
+    references = found.get("references", {})
     return Structure(
         content=content,
         front_matter=front_matter,
-        headings=headings,
-        items=[
-            (line_starts[token.map[0]], line_starts[token.map[1]])
-            for token in tokens
-            if token.type == "list_item_open" and token.level == 1 and token.map
+        fields=read_properties(content, start) | front_matter.values,
+        headings=[
+            Heading(int(token.tag[1]), " ".join(text.content.split()), *span(token.map))
+            for token, text in pairwise(tokens)
+            if token.type == "heading_open" and token.level == 0 and token.map
         ],
-        prose=[token.content for token in tokens if token.type == "inline"],
-        references=[reference["href"] for reference in definitions.get("references", {}).values()],
+        items=[
+            span(one.map) for one in tokens if one.type == "list_item_open" and one.level == 1 and one.map
+        ],
+        prose=list(_prose(tokens, content, line_starts)),
+        lead=list(_lead(tokens)),
+        html=[token.content for token in tokens if token.type == "html_block"],
+        fences=[Fence(one.info.strip(), *span(one.map)) for one in tokens if one.type == "fence" and one.map],
+        definitions=[
+            *(Definition(label, one["href"], *span(one["map"])) for label, one in references.items()),
+            *(
+                Definition("^" + token.meta["label"], "", *span(token.map))
+                for token in tokens
+                if token.type == "footnote_reference_open" and token.map
+            ),
+        ],
     )
+
+
+def _prose(tokens: list[Token], content: str, line_starts: list[int]) -> Iterator[str]:
+    """Yield the prose. That includes an outliner's bullets that are indented as far as code is.
+
+    Such bullets are indented with tabs, or stand in a list, or right below a heading.
+    """
+    heading_end = None
+    for token in tokens:
+        if token.type == "inline":
+            yield token.content
+        elif token.type == "heading_open" and token.map:
+            heading_end = token.map[1]
+        elif token.type == "code_block" and token.map and _BULLET.match(token.content):
+            line = token.map[0]
+            if token.level or line == heading_end or content.startswith("\t", line_starts[line]):
+                yield from (
+                    one.content for one in _OUTLINE_PARSER.parse(token.content) if one.type == "inline"
+                )
+
+
+def _lead(tokens: list[Token]) -> Iterator[str]:
+    is_quoted = False
+    for token, text in pairwise(tokens):
+        if token.level == 0:
+            if token.type == "heading_open" and token.tag == "h1":
+                return
+            is_quoted = token.type == "blockquote_open"
+        if token.type == "paragraph_open" and not is_quoted:
+            yield text.content

@@ -3,7 +3,7 @@
 import re
 
 from base.limits import MAX_TAG_CHARACTERS
-from documents.markdown.spans import blank_out_code
+from documents.markdown.spans import HTML_COMMENT, blank_out_code
 from documents.markdown.structure import Structure
 
 # Letters of any script, digits, emoji, `_`, `-` and `/`.
@@ -22,7 +22,7 @@ _FILLER = "\0"  # It is no space, so that a `#` right after a span does not star
 # Comments and displayed math may run over several paragraphs. All else ends with its own.
 _NO_TAGS_INSIDE = re.compile(
     r"\\[$%]|%%.*?%%|\$\$.*?\$\$|\$(?=[^\s$])[^$\n]*+(?<=\S)\$(?!\d)"
-    r"|<!--(?:[^<-]|-(?!->)|<(?!!--))*+-->|</?[A-Za-z][^<>\f]*+>"
+    rf"|{HTML_COMMENT.pattern}|</?[A-Za-z][^<>\f]*+>"
     r"|\[\[[^\[\]\n]*+\]\]|\[[^\[\]\f]*+\]\([^()\[\f]*+\)",
     re.DOTALL,
 )

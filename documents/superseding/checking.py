@@ -1,21 +1,17 @@
-"""Compares the table of supersessions with the documents, for `memory doctor`, `reindex` and an upgrade."""
+"""Compares the table of supersessions with the documents, for `memory doctor` and `reindex`."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from django.db import transaction
 from django.db.models import Exists, OuterRef
 
-from base.batches import batches
-from documents.markdown.structure import Structure, read_structure
+from documents.markdown.structure import Structure
 from documents.models import Document
 from documents.sections import positions_under
-from documents.superseding.declarations import SUPERSEDES, declarations_of
-from documents.superseding.updating import declaration_in, update_supersessions
+from documents.superseding.declarations import declarations_of
+from documents.superseding.updating import declaration_in
 from search.models import Supersession
 from spaces.models import Space
-
-_DOCUMENTS_AT_A_TIME = 100
 
 
 def misdeclared(structures: Mapping[Document, Structure]) -> Iterator[str]:
@@ -36,12 +32,3 @@ def misdeclared(structures: Mapping[Document, Structure]) -> Iterator[str]:
 def drop_stray_supersessions(space: Space) -> None:
     declaring = Document.objects.filter(pk=OuterRef("successor"))
     Supersession.objects.filter(~Exists(declaring), space=space).delete()
-
-
-def adopt_front_matter() -> None:
-    """Derive the rows for front matter that an earlier release has stored. Doing it again changes nothing."""
-    declaring = Document.objects.filter(content__icontains=SUPERSEDES).order_by("pk")
-    for batch in batches(list(declaring.values_list("pk", flat=True)), _DOCUMENTS_AT_A_TIME):
-        with transaction.atomic():
-            for document in Document.objects.filter(pk__in=batch).select_related("space").order_by("pk"):
-                update_supersessions(document.space, {document: read_structure(document.content)})

@@ -9,7 +9,7 @@ from base import rows
 from base.paths import is_inside
 from base.prepared import Prepared, Slot
 from base.projects import project_folder
-from documents.links.resolving import Resolver, ending_of
+from documents.links.resolving import ending_of, live_resolver
 from documents.markdown.mentions import LinkTarget
 from documents.markdown.structure import Structure, read_structure
 from documents.models import Document
@@ -76,7 +76,7 @@ def portable_given(document: Document) -> dict[str, Any]:
     paths = dict(
         Document.objects.filter(pk__in=[pk for pk in targets.values() if pk]).values_list("pk", "path")
     )
-    resolver = Resolver(document.space, map(ending_of, targets))
+    resolver = live_resolver(document.space, map(ending_of, targets))
     taken = {name: paths.get(pk or 0) for name, pk in targets.items() if resolver.at(name) != pk}
     kept = [
         one._replace(name=name).stored
@@ -136,7 +136,7 @@ def _resolve(space: Space, row: Supersession, texts: _Texts) -> None:
             # A successor often has the title of what it replaces.
             return bool(row.heading) if key == successor.key else not row.within or is_inside(key, row.within)
 
-        resolver = Resolver(space, [ending_of(row.name)], sees=counts)
+        resolver = live_resolver(space, [ending_of(row.name)], sees=counts)
         if row.exact:
             row.target = resolver.at(row.name)
         else:

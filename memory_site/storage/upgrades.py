@@ -10,6 +10,7 @@ from base.errors import Unavailable
 from base.release import VERSION
 from memory_site.storage.databases.schema import (
     FIRST_MIGRATION,
+    Migration,
     applied_migrations,
     migrate,
     shipped_migrations,
@@ -19,11 +20,11 @@ from memory_site.storage.databases.upkeep import database
 
 def bring_up_to_date() -> None:
     with reporting_failures():
-        if applied_migrations() == shipped_migrations():
+        if _is_up_to_date(applied_migrations()):
             return
         with database().migrating():
             applied = applied_migrations()  # Another process may have been first.
-            if applied == shipped_migrations():
+            if _is_up_to_date(applied):
                 return
             if FIRST_MIGRATION in applied and database().local_file:
                 _back_up()
@@ -46,6 +47,13 @@ def reporting_failures() -> Iterator[None]:
         raise Unavailable(
             f"The database ({database().describe()}) is unavailable: {cause}. `memory doctor` may say more."
         ) from error
+
+
+def _is_up_to_date(applied: set[Migration]) -> bool:
+    """An upgrade on a libSQL server is not one transaction, so it can be cut off after its last migration."""
+    from documents.models import StaleDocument
+
+    return applied == shipped_migrations() and not StaleDocument.objects.exists()
 
 
 def _back_up() -> None:

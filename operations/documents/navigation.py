@@ -3,23 +3,22 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from django.db.models import Min
 from django.db.models.functions import Length
 
-from base.batches import batches
 from base.paths import ROOT, fold, folder_key, folder_of, is_inside, path_key
-from documents.links.resolving import Resolver, ending_of
+from documents.links.following import follow_links
 from documents.listing.filtering import filter_documents
 from documents.listing.folders import FolderTree, folder_tree
 from documents.lookup import find_document, get_document, live_documents, moved_to
 from documents.markdown.mentions import LinkTarget
-from documents.models import Document, Link, Name
+from documents.models import Link, Name
 from operations.core.arguments import Arguments
 from operations.core.fields import Folder, Limit, Path
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.documents.entry_paths import entry_id_at
 from operations.documents.writing import EXAMPLE_PATH
-from search.models import Shelf
 from spaces.access import Access
 
 SHOWN_IN_A_BRANCH = 60
@@ -158,6 +157,8 @@ def backlinks(access: Access, arguments: BacklinksArguments) -> BacklinksReply:
     """List the links to a document, each with the sentence that it stands in."""
     document = live_documents(access).filter(key=path_key(arguments.path)).values("pk")[:1]
     links = access.narrow(Link.objects.filter(destination=document)).exclude(source=document)
+    firsts = links.values("source", "text").annotate(first=Min("pk")).values("first")  # Of all its labels.
+    links = Link.objects.filter(pk__in=firsts)
     rows = links.order_by("source__key", "pk").values_list("source__path", "source__title", "sentence")
     return BacklinksReply(backlinks=list(rows[: arguments.limit]))
 
@@ -175,17 +176,8 @@ class ResolveReply(Reply):
 @operation("resolve_links", example={"source": "/index", "targets": [["roadmap", False]]})
 def resolve_links(access: Access, arguments: ResolveArguments) -> ResolveReply:
     """Give the path that each link would lead to from `source`. Links that lead nowhere are left out."""
-    source, targets = arguments.source, arguments.targets
-    if not targets:
-        return ResolveReply(destinations=[])
-    former = access.query(Document).filter(key=path_key(source)).values_list("former_paths", flat=True)
-    former_paths: list[str] = next(iter(former), [])
-    resolver = Resolver(access.space, (ending_of(target.text) for target in targets))
-    ids = {target: pk for target in targets if (pk := resolver.resolve(target, source, former_paths))}
-    found = (live_documents(access).filter(pk__in=batch) for batch in batches(set(ids.values())))
-    paths = {pk: path for batch in found for pk, path in batch.values_list("pk", "path")}
-    destinations = {target: paths[pk] for target, pk in ids.items() if pk in paths}
-    missing = [target for target in targets if target not in destinations]
-    trash = access.query(Document).filter(shelf=Shelf.TRASH).values_list("key", "path") if missing else []
-    trashed = {t: path for key, path in trash for t in missing if key.endswith(path_key(t.text.lstrip("./")))}
-    return ResolveReply(destinations=list(destinations.items()), trashed=list(trashed.items()))
+    leads = follow_links(access, arguments.source, arguments.targets)
+    return ResolveReply(
+        destinations=[(target, lead.path) for target, lead in leads.items() if not lead.trashed],
+        trashed=[(target, lead.path) for target, lead in leads.items() if lead.trashed],
+    )

@@ -5,12 +5,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from attachments.lookup import paths_named
 from base.paths import ROOT, is_template, path_key
 from base.projects import project_of
 from dismissals.dismissing import Dismissible, digest_of, live_digests
 from documents.kinds import DocumentKind
 from documents.links.broken import Missing, find_missing
 from documents.lookup import live_documents
+from documents.markdown.files import FileResolver
 from documents.models import Document
 from journal.models import EntryKind
 from ledger.models import Change
@@ -174,9 +176,12 @@ def find_duplicates(access: Access, project: str) -> list[Duplicate]:
 
 def find_broken(access: Access, project: str) -> list[Broken]:
     gone, found = set(live_digests(access)), []
-    for missing in find_missing(access, project=project):
+    all_missing = find_missing(access, project=project)
+    files = FileResolver(paths_named(access, (link.target.text for one in all_missing for link in one.links)))
+    for missing in all_missing:
         links = zip(missing.links, Broken(missing).dismissibles(), strict=True)
-        if left := [link for link, one in links if one.digest not in gone]:
+        listed = (link for link, one in links if one.digest not in gone)
+        if left := [link for link in listed if not files.resolve(link.target.text, link.path)]:
             found.append(Missing(missing.name, missing.cause, left))
     return [Broken(one) for one in sorted(found, key=lambda one: (one.cause, -len(one.links), one.name))]
 

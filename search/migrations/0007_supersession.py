@@ -1,4 +1,4 @@
-"""Adds the table of what documents supersede. `adopt_front_matter` fills it after the migrations."""
+"""Adds the table of what documents supersede. `refresh_stale_documents` fills it after the migrations."""
 
 import django.db.models.deletion
 from django.db import migrations, models

@@ -77,7 +77,7 @@ def migrate() -> None:
     from django.core.management import call_command
     from django.core.management.commands.migrate import Command
 
-    from documents.superseding.checking import adopt_front_matter
+    from documents.reindexing import refresh_stale_documents
 
     class Stepwise(Command):
         def migration_progress_callback(self, action: str, *_: object, **__: object) -> None:
@@ -89,4 +89,4 @@ def migrate() -> None:
 
     with ExitStack() as step:
         call_command(Stepwise(), verbosity=0, interactive=False, skip_checks=True)
-    adopt_front_matter()  # It needs today's code, which a migration may not import.
+    refresh_stale_documents()  # It needs today's code, which a migration may not import.

@@ -1,7 +1,7 @@
 import pytest
 
 from operations.core.operation import run
-from operations.documents.navigation import resolve_links
+from operations.documents.navigation import backlinks, resolve_links
 from tests.support.agent import Agent
 
 
@@ -17,6 +17,16 @@ from tests.support.agent import Agent
         "[[roadmap]]",
         "[x](../drafts/the%20plan.md#risks)",
         "[x](</drafts/the plan>)",
+        "[x](../drafts/the plan.md)",
+        "[x](../drafts/the%20plan.md?plain=1)",
+        'See <a class="x" href="../drafts/the%20plan.md">it</a>',
+        "<p>\n<A HREF='/drafts/the plan#risks'><b>it</b></A>\n</p>",
+        "[[the plan^b7]]",
+        "[[See the plan|the plan]]",
+        "Fact.[^1]\n\n[^1]: [[roadmap]]",
+        pytest.param("".join("\t" * n + "- a\n" for n in range(25)) + "\t" * 25 + "- [[roadmap]]", id="deep"),
+        "## Logseq\n\t\t- a\n\t- [[roadmap]]",
+        "- a\n\n          - [[roadmap]]",
         "[x][p]\n\n[p]: ../drafts/the%20plan.md",
         '---\nsee:\n  - "[[the plan]]"\n---\nx',
     ],
@@ -34,9 +44,14 @@ def test_a_link_finds_a_page_written_later_and_survives_its_move(owner, link):
 
 
 @pytest.mark.parametrize(
-    "text", ["`[[plan]]`", "``a ` [[plan]]``", "```\n[[plan]]\n```", "\\[[plan]]", "[x](https://h.test/plan)"]
+    "text",
+    [
+        *("`[[plan]]`", "``a ` [[plan]]``", "```\n[[plan]]\n```", "\\[[plan]]", "[x](https://h.test/plan)"),
+        *("Fact.[^1]\n\n[^1]: plan", '`<a href="plan">`', '<!-- <a href="plan"> -->', "[x](plan of mine)"),
+        *("Code:\n\n    - [[plan]]", "![[drawing|plan]]", "[[report.pdf|plan]]"),
+    ],
 )
-def test_code_and_outside_addresses_are_no_links(owner, text):
+def test_code_footnotes_and_outside_addresses_are_no_links(owner, text):
     owner.write("/plan", "x")
     owner.write("/note", text)
     assert owner.read("/plan")["backlinks"] == []
@@ -55,7 +70,7 @@ def test_a_path_beats_the_nearest_ending_which_beats_a_title(owner):
     for path in ("/titled", "/z/setup", "/a/c/setup", "/setup"):
         owner.write(path, "# Setup")
         assert owner.read("/a/b/note")["links"] == [path]
-    owner.call("delete", path="/setup")
+    owner.call("delete", path="/setup", permanent=True)
     assert owner.read("/a/b/note")["links"] == ["/a/c/setup"]
 
 
@@ -102,3 +117,55 @@ def test_a_page_learns_that_a_link_leads_to_the_trash(owner):
     owner.write("/a/plan", "x")
     owner.call("delete", path="/a/plan")
     assert resolved(owner, "/note", "plan") == ([], ["/a/plan"])
+
+
+@pytest.mark.parametrize("name", ["index", "README.md"])
+@pytest.mark.parametrize(
+    ("source", "address"),
+    [
+        ("/a/note", "sub/"),
+        ("/a/note", "sub"),
+        ("/z", "/a/sub/"),
+        ("/a/sub/note", "./"),
+        ("/a/sub/b/c", "../"),
+    ],
+)
+def test_a_link_to_a_folder_leads_to_its_index_or_readme(owner, name, source, address):
+    owner.write("/index", "x")
+    owner.write(source, f"[s]({address})")
+    assert owner.read(source)["links"] == []
+    owner.write(f"/a/sub/{name}", "x")
+    assert owner.read(source)["links"] == [f"/a/sub/{name}"]
+
+
+def test_a_folders_index_beats_its_readme_and_with_a_slash_a_note_of_its_name(owner):
+    for path in ("/sub", "/sub/README", "/sub/index", "/README"):
+        owner.write(path, "x")
+    for address, path in (("sub/", "/sub/index"), ("sub", "/sub"), ("./", "/README")):
+        owner.write("/note", f"[s]({address})")
+        assert owner.read("/note")["links"] == [path]
+
+
+def test_the_left_of_a_wikilink_counts_where_both_sides_name_a_note(owner):
+    owner.write("/dev.api", "x")
+    owner.write("/note", "[[API|dev.api]]")
+    assert owner.read("/note")["links"] == ["/dev.api"]
+    owner.write("/api", "x")
+    assert owner.read("/note")["links"] == ["/api"]
+    owner.call("delete", path="/api")
+    assert owner.read("/note")["links"] == []
+
+
+def test_a_note_that_links_under_several_labels_is_one_backlink(owner):
+    owner.write("/plan", "x")
+    owner.write("/note", "First [[plan|this]]. Then [[plan|that]].")
+    reply = run(backlinks, owner.access, {"path": "/plan", "limit": 9})
+    assert [one.sentence for one in reply.backlinks] == ["First [[plan|this]]."]
+
+
+@pytest.mark.parametrize("name", ["ops___backups.md", "ops%2Fbackups.md"])
+@pytest.mark.parametrize("link", ["ops/backups", "Nightly dumps", "dumps", "old, cold copies"])
+def test_a_logseq_page_is_found_by_its_namespace_title_and_aliases(owner, name, link):
+    owner.write("/journals/today", f"- [[{link}]]")
+    owner.write(f"/pages/{name}", "title:: Nightly dumps\nalias:: dumps, [[old, cold copies]]\n\n- x")
+    assert owner.read("/journals/today")["links"] == [f"/pages/{name}"]

@@ -2,8 +2,8 @@
 
 import pytest
 
-from documents.reindexing import misindexed_documents, reindex_documents
-from documents.superseding.checking import adopt_front_matter
+from documents.models import Document, StaleDocument
+from documents.reindexing import misindexed_documents, refresh_stale_documents, reindex_documents
 from search.models import Supersession
 from tests.support.sessions import capture
 
@@ -224,7 +224,8 @@ def test_doctor_finds_a_damaged_table_and_reindex_mends_it(owner, old, damage):
 def test_an_upgrade_finds_the_front_matter_that_was_stored_before(owner, old):
     owner.write("/ops/new", "---\nsupersedes: old\n---\nNew.")
     Supersession.objects.all().delete()
-    adopt_front_matter()
+    StaleDocument.objects.create(document=Document.objects.get(path="/ops/new"))
+    refresh_stale_documents()
     assert successor(owner) == "/ops/new"
 
 

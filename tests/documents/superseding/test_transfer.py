@@ -12,6 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from memory_site.storage.databases.upkeep import database
 with database().migrating():
     MigrationExecutor(connection).migrate([("search", "0006_written_at")])
+    MigrationExecutor(connection).migrate([("documents", "0008_seen_documents")])
 """
 
 

@@ -78,3 +78,25 @@ def test_a_folder_token_cannot_tell_whether_a_note_exists_outside(owner):
 def test_a_broken_link_can_only_be_dismissed(owner):
     owner.write("/a", "[[missing]]")
     assert "only be dismissed" in owner.refused("settle", id=items(owner)[0]["id"], action="merge").message
+
+
+@pytest.mark.parametrize(
+    ("link", "file"),
+    [
+        ("[terms](LICENSE)", "LICENSE"),
+        ("![[dump.7z]]", "files/dump.7z"),
+        ("[[a.excalidraw]]", "a.excalidraw"),
+    ],
+)
+def test_a_link_to_an_attachment_is_not_broken(owner, link, file):
+    owner.write("/a", link)
+    assert listed(owner) == [["/a"]]
+    owner.put(f"/api/files/{file}", b"bytes", content_type="application/octet-stream")
+    assert listed(owner) == []
+
+
+def test_an_address_with_spaces_is_listed_only_if_its_note_was_deleted(owner):
+    owner.write("/a", "Call handlers[name](a, b) as in [the plan](Release Plan.md).")
+    assert listed(owner) == []
+    owner.call("delete", path=owner.write("/Release Plan", "x")["path"])
+    assert [item["target"] for item in items(owner)] == ["/Release Plan"]
