@@ -75,7 +75,7 @@ def plant(owner, person):
     path = f"/projects/{SECRET}/{SECRET}"
     owner.write(f"/{SECRET}", f"# {SECRET}\n\nOnce {SECRET}.", **marks)
     owner.edit(f"/{SECRET}", "move", to=path)
-    owner.write(path, f"# {SECRET}\n\nSee [[{SECRET}]].", source=SECRET)
+    owner.write(path, f"# {SECRET}\n\nSee [[{SECRET}]] [[a|{SECRET}]].", source=SECRET)
     owner.call("delete", path=owner.write(f"/trashed-{SECRET}", SECRET)["path"])
     owner.call("delete", path=owner.write(f"/purged-{SECRET}", SECRET)["path"], permanent=True)
     owner.call("save_attachment", path=f"{path}.txt", content=SECRET.encode())
