@@ -66,6 +66,11 @@ def identify(folder: Path) -> FolderIdentity | None:
     return FolderIdentity("", _remote(checkout, main), _as_text(main), _time_of_clone(git_folder))
 
 
+def git_folder_of(folder: Path) -> Path | None:
+    """Find git's own folder for the checkout that a folder is in."""
+    return _find_checkout(folder, _folders_of_no_project())[1]
+
+
 def git(folder: Path, *words: str) -> str:
     """Return what a git command prints in a folder, or a blank if git is missing, fails or takes long."""
     environment = {name: value for name, value in os.environ.items() if name not in _OTHER_REPOSITORY}

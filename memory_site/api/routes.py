@@ -27,6 +27,8 @@ from operations.projects import merging, naming
 from operations.review import listing as review
 from operations.review import settling
 from operations.sessions import conversations, forgetting, recall, transcripts
+from operations.sync.vault import applying, fetching, planning
+from operations.transfer.notes import following
 from spaces.access import Access
 
 DOCS_POLICY = (
@@ -124,7 +126,12 @@ ROUTES = [
     Route("POST", "/api/ai/request", asking.ask),
     Route("GET", "/api/ai/health", monitoring.GATEWAY_HEALTH, public=True),
     Route("POST", "/api/import", transfer.IMPORT),
+    Route("POST", "/api/import/follow", following.follow_file),
     Route("GET", "/api/export", transfer.EXPORT),
+    Route("POST", "/api/sync/plan", planning.plan_sync),
+    Route("POST", "/api/sync/apply", applying.apply_sync),
+    Route("POST", "/api/sync/notes", fetching.fetch_notes),
+    Route("GET", "/api/sync/state", fetching.sync_state),
     Route("POST", "/api/memory-tool", Handler(_memory_tool, arguments=Command, reply=CommandReply)),
     Route("GET", "/api/health", monitoring.HEALTH, public=True),
     Route("GET", "/api/schema", Handler(_schema), public=True),

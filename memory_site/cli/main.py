@@ -24,6 +24,7 @@ COMMANDS = {
     "token": ("access", "Create, list and revoke tokens"),
     "password": ("access", "Set the password of the owner or another user"),
     "import": ("import_", "Import Markdown, transcripts, an export, a work log or a graph file"),
+    "sync": ("sync", "Keep a folder of notes and Memory the same, in both directions"),
     "export": ("export", "Export a space as Markdown, a graph file or a work log"),
     "search": ("documents", "Search by words and by meaning"),
     "read": ("documents", "Print a document"),

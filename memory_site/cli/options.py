@@ -16,6 +16,23 @@ def add_operation_options(parser: ArgumentParser) -> None:
     add_space_option(parser)
 
 
+def add_file_options(parser: ArgumentParser) -> None:
+    """Add the flags of the commands that read a folder of notes."""
+    parser.add_argument(
+        "--ignore",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help="leave out what matches, as a line in .gitignore would; may be repeated",
+    )
+    parser.add_argument(
+        "--encoding",
+        default="",
+        metavar="E",
+        help="the encoding of files that are not UTF-8, such as cp1251 (default: detect it)",
+    )
+
+
 def values_of(arguments: Namespace, *names: str) -> dict[str, Any]:
     return {name: getattr(arguments, name) for name in names}
 

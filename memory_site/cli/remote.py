@@ -37,13 +37,14 @@ class RemoteServer:
         if method in ("GET", "DELETE"):
             request = self._request(method, address, given)
         else:
-            request = self._request(method, address, {}, json.dumps(given).encode())
+            request = self._request(method, address, {}, json.dumps(given, ensure_ascii=False).encode())
             request.add_header("Content-Type", "application/json")
         with self._send(request, CALL_SECONDS) as response:
             return self._reply(response)
 
-    def upload(self, address: str, arguments: Mapping[str, Any], content: IO[bytes]) -> Json:
-        request = self._request("POST", address, arguments, content)
+    def upload(self, route: str, arguments: Mapping[str, Any], content: IO[bytes]) -> Json:
+        method, address = route.split()
+        request = self._request(method, address, arguments, content)
         request.add_header("Content-Type", "application/octet-stream")
         request.add_header("Content-Length", str(content.seek(0, io.SEEK_END)))
         content.seek(0)
@@ -53,12 +54,12 @@ class RemoteServer:
         except Unavailable:
             # A server that refuses the token hangs up in mid-upload. Without a body, its reason gets through.
             with suppress(InvalidArgument, Unavailable):
-                self.call(f"POST {address}", {})
+                self.call("POST /api/import", {})
             raise
 
     def download(self, address: str, arguments: Mapping[str, Any], output: IO[bytes]) -> None:
         with self._send(self._request("GET", address, arguments), TRANSFER_SECONDS) as response:
-            if "attachment" not in response.headers.get("Content-Disposition", ""):
+            if "Content-Disposition" not in response.headers:
                 raise self._stranger()
             shutil.copyfileobj(response, output)
             if response.length:

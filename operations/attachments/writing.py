@@ -14,6 +14,7 @@ from spaces.access import Access
 
 
 class AttachmentReply(Reply, ShownAttachment):
+    id: int = Field(description="It stays the same through moves")
     action: str = Field(description="created, updated, unchanged, moved, deleted, restored or purged")
 
 
@@ -85,4 +86,5 @@ def restore(access: Access, arguments: RestoreAttachmentArguments) -> Attachment
 
 
 def _reply(saved: Saved) -> AttachmentReply:
-    return AttachmentReply(**dict(ShownAttachment.model_validate(saved.attachment)), action=saved.action)
+    shown = dict(ShownAttachment.model_validate(saved.attachment))
+    return AttachmentReply(**shown, id=saved.attachment.pk, action=saved.action)

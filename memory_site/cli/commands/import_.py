@@ -13,7 +13,7 @@ from base.paths import ROOT
 from base.projects import clean_project_choice
 from memory_site.cli.caller import show
 from memory_site.cli.folder_project import chosen_project
-from memory_site.cli.options import add_operation_options, disk_path
+from memory_site.cli.options import add_file_options, add_operation_options, disk_path
 from memory_site.cli.remote import Json
 from memory_site.cli.transfer.past_sessions import import_transcripts, sender
 from memory_site.cli.transfer.sending import send_source, summary, with_report
@@ -35,23 +35,11 @@ def add_import_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--project", help="put the sessions in this project (default: that of their folders)")
     parser.add_argument("--watch", action="store_true", help="go on importing changes until interrupted")
     parser.add_argument(
-        "--ignore",
-        action="append",
-        default=[],
-        metavar="PATTERN",
-        help="leave out what matches, as a line in .gitignore would; may be repeated",
-    )
-    parser.add_argument(
         "--overwrite",
         action="store_true",
         help="let the files win over what was done in Memory since an earlier import",
     )
-    parser.add_argument(
-        "--encoding",
-        default="",
-        metavar="E",
-        help="the encoding of files that are not UTF-8, such as cp1251 (default: detect it)",
-    )
+    add_file_options(parser)
     add_operation_options(parser)
 
 
@@ -73,7 +61,7 @@ def run_import(arguments: Namespace) -> int:
         )
     report(reply)
     if arguments.watch:
-        Watch(path, ignore, space, reply["folder"], report, last=list_source(source)).run()
+        Watch(path, ignore, space, reply["folder"], report, list_source(source), arguments.encoding).run()
     return 1 if reply["refused"] else 0
 
 

@@ -86,6 +86,6 @@ def _send_archive(
     try:
         with TemporaryFile() as archive:
             pack(files, archive, report)
-            return server.upload("/api/import", options, archive)
+            return server.upload("POST /api/import", options, archive)
     except OSError as error:
         raise Unavailable(f"The upload cannot be prepared: {error.strerror}. Free room in TMPDIR.") from None

@@ -42,16 +42,22 @@ class FileNames:
         name = _safe(stem + ending, SEGMENT_BYTES, ending=ending)
         if len((folder + name).encode()) > PATH_BYTES:
             folder = self._subfolder("", LONG_PATHS)
-        name = folder + next(one for one in _numbered(name, ending) if self._is_free(folder + one))
+        name = folder + next(one for one in _numbered(name, ending) if self.is_free(folder + one))
         self._files.add(same_name(name))
         return name
+
+    def claim(self, name: str) -> None:
+        """Count a file that exists as taken. Later names spell its folders as it does."""
+        self._files.add(same_name(name))
+        while (name := name.rpartition("/")[0]) and same_name(name) not in self._folders:
+            self._folders[same_name(name)] = name
 
     def _subfolder(self, parent: str, segment: str) -> str:
         """Name a folder. An attachment without an extension may have taken its name."""
         name = next(parent + one for one in _numbered(segment) if same_name(parent + one) not in self._files)
         return self._folders.setdefault(same_name(name), name) + "/"
 
-    def _is_free(self, name: str) -> bool:
+    def is_free(self, name: str) -> bool:
         return same_name(name) not in self._files and same_name(name) not in self._folders
 
 

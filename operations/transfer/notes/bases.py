@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from base.errors import NotFound
@@ -14,6 +14,8 @@ from operations.transfer.tracking.stored import IMPORTED, seen_files
 from spaces.access import Access
 
 WRITE_SOURCE = "import"
+
+_FILE_TIMES_STEP = timedelta(seconds=1)
 
 
 class Base(NamedTuple):
@@ -41,7 +43,9 @@ def last_import(document: Document, *, before: datetime | None = None) -> Base |
         base = Base(document.version if document.last_write_source == WRITE_SOURCE else 1)
     else:
         return None
-    is_later = before and document.versions.filter(number=base.version, at__gt=before).exists()
+    is_later = (
+        before and document.versions.filter(number=base.version, at__gt=before + _FILE_TIMES_STEP).exists()
+    )
     return None if is_later else base
 
 

@@ -41,6 +41,7 @@ class Note(NamedTuple):
     file: str  # As its owner knows it.
     modified: datetime | None = None
     base: Base | None = None  # What it was edited from, where that is known without the tracker.
+    document: int | None = None  # The id of its document, likewise.
 
 
 class Taken(NamedTuple):
@@ -91,21 +92,18 @@ class Intake:
     def _meetings(self, notes: Sequence[Note]) -> list[_Meeting]:
         """Find each file's document wherever it is now, or else the one at the file's path."""
         records = [self.tracker.seen.get(note.name) for note in notes]
-        known = self.access.query(Document).in_bulk(
-            [one.document_id for one in records if one and one.document_id]
-        )
+        ids = [one.document_id if one else note.document for note, one in zip(notes, records, strict=True)]
+        known = self.access.query(Document).in_bulk(list(filter(None, ids)))
         known = {pk: document for pk, document in known.items() if self.access.may_write_at(document.path)}
-        others = [
-            n.path for n, one in zip(notes, records, strict=True) if not one or one.document_id not in known
-        ]
+        others = [note.path for note, pk in zip(notes, ids, strict=True) if pk not in known]
         at_paths = find_documents(self.access, others)
         if not self.two_way:
             at_paths = moved_since_import(self.access, others) | at_paths
         return [
-            _Meeting(note, known[seen.document_id], seen)
-            if seen and seen.document_id in known
+            _Meeting(note, known[pk], seen)
+            if pk in known
             else _Meeting(note, at_paths.get(path_key(note.path)), None)
-            for note, seen in zip(notes, records, strict=True)
+            for note, seen, pk in zip(notes, records, ids, strict=True)
         ]
 
     def _decide(self, meeting: _Meeting) -> _Meeting:
@@ -128,7 +126,8 @@ class Intake:
 
     def _plan(self, meeting: _Meeting, content: str) -> PlannedVersion:
         note, document = meeting.note, meeting.document
-        returning = document if document and document.trashed and meeting.seen else None
+        is_same = document and (meeting.seen or document.content == content)
+        returning = document if document and document.trashed and is_same else None
         path, given = (returning.path, returning.given) if returning else (note.path, None)
         planned = plan_write(document, path=path, content=content, given=given, source=self.source)
         if meeting.outcome != "saved" or (document and document.content == content):
@@ -146,7 +145,9 @@ class Intake:
         record = SeenFile(name=note.name, fingerprint=note.fingerprint, document_id=document.pk)
         record.version, record.text = base
         if self.two_way:
-            record.file, record.path = note.file, seen.path if seen else document.path
+            # The path that the file's name stands for. If the document has another, the file is to follow.
+            named = document.path if document.key == path_key(note.path) else note.path
+            record.file, record.path = note.file, seen.path if seen else named
         return record
 
     def _finish(self, meeting: _Meeting) -> Taken:

@@ -17,7 +17,7 @@ def place_notes(
     colliding: list[tuple[str, SourceFile]] = []
     for file in files:
         with report.attempt(file.name):
-            path = clean_path(join(folder, _without_suffix(file.name)))
+            path = clean_path(join(folder, without_suffix(file.name)))
             if (key := path_key(path)) in keys:
                 colliding.append((path, file))
             else:
@@ -47,7 +47,7 @@ def claim_file(unclaimed: dict[str, SourceFile], name: str) -> SourceFile | None
     return next((unclaimed.pop(spelling) for spelling in spellings if spelling in unclaimed), None)
 
 
-def _without_suffix(name: str) -> str:
+def without_suffix(name: str) -> str:
     stem = name.rpartition(".")[0] if name.lower().endswith(NOTE_SUFFIXES) else name
     # The path /a.md is the same as /a, so the file a.md.md needs its whole name to stay itself.
     return stem if drop_extension(stem) == stem else f"{stem}.md"

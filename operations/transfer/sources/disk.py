@@ -123,6 +123,15 @@ def _is_file_inside(entry: os.DirEntry[str], top: Path) -> bool:
     return target.is_relative_to(top) and target.is_file()
 
 
+def is_absent(location: Path) -> bool:
+    """Unlike `Path.exists`, this does not take a file that cannot be reached for a missing one."""
+    try:
+        location.lstat()
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
+
+
 def disk_file(name: str, location: str, status: os.stat_result, encoding: str = "") -> SourceFile:
     fingerprint = (status.st_ino, status.st_mtime_ns, status.st_size)
     path, modified = Path(location), known_time(status.st_mtime)

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
@@ -16,6 +17,32 @@ IGNORE_FILES = (".gitignore", ".memoryignore")
 
 # Each set of patterns with the folder that it applies to. A later one overrules an earlier one.
 Rules = list[tuple[str, GitIgnoreSpec]]
+
+
+class IgnoreRules:
+    """Answers for single names what a walk through the folder would. They need not exist."""
+
+    def __init__(self, root: Path, ignore: Sequence[str]) -> None:
+        self._root, self._given = root, parse_patterns(ignore, "--ignore")
+        self._by_folder: dict[str, Rules] = {}
+
+    def leave_out(self, name: str) -> bool:
+        folder, rules = "", []
+        for segment in name.split("/"):
+            rules += self._rules_in(folder)
+            folder += f"{segment}/"
+            reached = name if folder == f"{name}/" else folder
+            if is_always_ignored(segment) or is_ignored([*rules, ("", self._given)], reached):
+                return True
+        return False
+
+    def _rules_in(self, folder: str) -> Rules:
+        if folder not in self._by_folder:
+            self._by_folder[folder] = []
+            with suppress(OSError), os.scandir(self._root / folder) as entries:
+                found = read_ignore_files(sorted(entries, key=lambda entry: entry.name))
+                self._by_folder[folder] = [(folder, patterns) for patterns in found]
+        return self._by_folder[folder]
 
 
 def is_always_ignored(segment: str) -> bool:

@@ -38,6 +38,14 @@ class StoredTracker(Tracker[SeenFile]):
             self.seen[file.name] = file
         rows.create(SeenFile, files)
 
+    def rename(self, name: str, to: str) -> SeenFile | None:
+        """Forget a file, and return a copy of its record under another name, for `remember`."""
+        if not (file := self.seen.get(name)):
+            return None
+        kept = {field.attname: getattr(file, field.attname) for field in SeenFile._meta.concrete_fields}
+        self.forget(name)
+        return SeenFile(**kept | {"id": None, "name": to})
+
     def forget(self, *names: str) -> None:
         for batch in batches(names):
             SeenFile.objects.filter(space=self._space, origin=self._origin, name__in=batch).delete()

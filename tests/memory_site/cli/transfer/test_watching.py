@@ -74,6 +74,54 @@ def test_a_renamed_note_keeps_its_history_and_backlinks(owner, vault, watch, nam
     assert owner.read(f"/w/{name}")["backlinks"] == ["/w/sub/b"]
 
 
+def test_a_save_merges_with_an_agents_edit_also_after_a_rename(owner, vault, watch):
+    catch_up = watch(vault)
+    owner.write("/w/a", "A\nBy an agent")
+    (vault / "a.md").rename(vault / "c.md")
+    catch_up()
+    make_folder(vault, {"c.md": "By a person\nA", "a.md": "Another note"})
+    catch_up()
+    contents = [owner.read(path)["content"] for path in ("/w/c", "/w/a")]
+    assert contents == ["By a person\nA\nBy an agent", "Another note"]
+
+
+def test_an_agents_edit_wins_over_a_deleted_file(owner, vault, watch, capsys):
+    catch_up = watch(vault)
+    owner.write("/w/a", "By an agent")
+    (vault / "a.md").unlink()
+    catch_up()
+    assert owner.read("/w/a")["content"] == "By an agent"
+    assert "has changed in Memory, so it stays" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("done", "listed"),
+    [({"name": "delete"}, []), ({"name": "edit", "operation": "move", "to": "/kept"}, ["/kept"])],
+)
+def test_a_rename_does_not_take_back_an_agents_move_or_deletion(owner, vault, watch, done, listed):
+    catch_up = watch(vault)
+    owner.call(done["name"], path="/w/a", **{key: done[key] for key in done.keys() - {"name"}})
+    (vault / "a.md").rename(vault / "c.md")
+    catch_up()
+    assert owner.listed() == [*listed, "/w/sub/b"]
+
+
+def test_a_deleted_file_that_comes_back_brings_its_document_back(owner, vault, watch):
+    catch_up = watch(vault)
+    (vault / "a.md").unlink()
+    catch_up()
+    make_folder(vault, {"a.md": "A"})
+    catch_up()
+    assert actions(owner, "/w/a") == ["created", "deleted", "created"]
+
+
+def test_a_picture_comes_with_the_note_that_starts_to_show_it(owner, vault, watch):
+    catch_up = watch(vault)
+    make_folder(vault, {"img/cat.png": b"\x89PNG", "a.md": "![[cat.png]]"})
+    catch_up()
+    assert [file["path"] for file in owner.call("list_attachments")["files"]] == ["/w/img/cat.png"]
+
+
 def test_a_changed_file_that_has_a_number_does_not_overwrite_its_namesake(owner, vault, watch):
     catch_up = watch(make_folder(vault, {"a.markdown": "First"}))
     make_folder(vault, {"a.md": "Second, changed"})
