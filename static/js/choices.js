@@ -23,7 +23,8 @@ export function followArrows(event, list) {
 
 // The server's answer to what is typed, or nothing if it has none to give.
 export async function ask(field, typed) {
-  const address = `${field.dataset.source}?q=${encodeURIComponent(typed.slice(0, 500).toWellFormed())}`;
+  const address = new URL(field.dataset.source, location.href);
+  address.searchParams.set("q", typed.slice(0, 500).toWellFormed());
   const response = await fetch(address).catch(() => null);
   return response?.ok && !response.redirected ? response : null;
 }

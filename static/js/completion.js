@@ -1,20 +1,37 @@
-// Offers tags in the tags field, and documents after [[ in the text.
+// Offers tags in the tags field, and documents, headings and blocks after [[ in the text.
 
 import { ask, choose, chosen, followArrows } from "./choices.js";
 
 const list = document.getElementById("completions");
 const REACH = 200;
+const REST_OF_LINK = /^([^[\]\n|#]*?)(#[^[\]\n|]*?)?(\\?\|[^[\]\n]*)?\]\]/;
 
-// `pattern` finds what is being typed just before the caret. `ending` follows a choice.
-export function complete(field, pattern, ending) {
+// An edit says what a choice inserts, and how much it replaces before what was typed and after the caret.
+export function tagEdit({ value }, following) {
+  return { text: `${value}, `, before: 0, after: following.startsWith(", ") ? 2 : 0 };
+}
+
+// In a link that is complete already, the rest of the name is replaced, and its heading and label stay.
+export function linkEdit({ value, label, address }, following) {
+  const [whole = "", name = "", place = "", given = ""] = following.match(REST_OF_LINK) ?? [];
+  if (address) {
+    const words = given.replace(/^\\?\|/, "") || label.replace(/[[\]]/g, "").replace(/[\\|*_`<$]/g, "\\$&");
+    return { text: `[${words}](${address}${encodeURI(place)})`, before: 2, after: whole.length };
+  }
+  if (place || given) return { text: value, before: 0, after: name.length };
+  return { text: `${value}]]`, before: 0, after: whole.length };
+}
+
+// `pattern` finds what is being typed just before the caret.
+export function complete(field, pattern, edit) {
   const typed = () => field.value.slice(Math.max(0, field.selectionStart - REACH), field.selectionStart).match(pattern)?.[1];
 
-  function insert(value) {
+  function insert(choice) {
     const caret = field.selectionStart;
-    const end = field.value.startsWith(ending, caret) ? caret + ending.length : caret;
-    field.setSelectionRange(caret - typed().length, end);
+    const { text, before, after } = edit(choice, field.value.slice(caret, caret + REACH));
+    field.setSelectionRange(caret - typed().length - before, caret + after);
     // The one way of inserting that Ctrl-Z can take back.
-    document.execCommand("insertText", false, value + ending);
+    document.execCommand("insertText", false, text);
     close();
   }
 
@@ -51,11 +68,11 @@ export function complete(field, pattern, ending) {
 // A click on the list must not take the focus from the field.
 list.addEventListener("mousedown", (event) => event.preventDefault());
 
-function option({ value, label, hint }, insert) {
-  const element = Object.assign(document.createElement("div"), { role: "option", onclick: () => insert(value) });
+function option(choice, insert) {
+  const element = Object.assign(document.createElement("div"), { role: "option", onclick: () => insert(choice) });
   element.append(
-    Object.assign(document.createElement("span"), { textContent: label }),
-    Object.assign(document.createElement("small"), { textContent: hint }),
+    Object.assign(document.createElement("span"), { textContent: choice.label }),
+    Object.assign(document.createElement("small"), { textContent: choice.hint }),
   );
   return element;
 }

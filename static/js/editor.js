@@ -1,6 +1,6 @@
 // The editor: preview, metadata rows, Ctrl-S, and keeping a draft together with what it started from.
 
-import { complete } from "./completion.js";
+import { complete, linkEdit, tagEdit } from "./completion.js";
 import { notify } from "./notices.js";
 import { acceptFiles, isUploading } from "./uploads.js";
 
@@ -62,8 +62,8 @@ function stay() {
   notify("Saved. What you have typed since then is not saved yet.");
 }
 
-complete(content, /\[\[([^\[\]\n|#]*)$/, "]]");
-complete(tags, /(?:^|,)\s*([^,\s][^,]*)$/, ", ");
+complete(content, /\[\[((?:(?!\[\[|\]\]).)*)$/, linkEdit);
+complete(tags, /(?:^|,)\s*([^,\s][^,]*)$/, tagEdit);
 acceptFiles(form);
 
 form.addEventListener("input", () => {

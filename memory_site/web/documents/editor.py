@@ -10,6 +10,7 @@ from django.utils.text import get_text_list
 from base.errors import InvalidPath, NotFound, Refusal
 from base.limits import MAX_ATTACHMENT_BYTES
 from base.paths import ROOT, clean_path, drop_extension, fold, name_of
+from memory_site.web.documents.completion import COMPLETIONS, link_choices
 from memory_site.web.documents.diffs import marked_words
 from memory_site.web.documents.drafts import Fields, Form, open_form, posted_form, save_arguments
 from memory_site.web.frame.forms import text_in
@@ -18,9 +19,7 @@ from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from memory_site.web.rendering import render_markdown
 from operations.documents import listing
 from operations.documents.drafts import DraftReply, save_draft
-from operations.documents.navigation import complete_name, locate
-
-COMPLETIONS = 8
+from operations.documents.navigation import locate
 
 
 @page(methods=GET_AND_POST, writes=True)
@@ -58,8 +57,7 @@ def preview(visit: Visit) -> HttpResponse:
 
 @page(writes=True)
 def complete_link(visit: Visit) -> HttpResponse:
-    found = visit.run(complete_name, text=text_in(visit, "q"), limit=COMPLETIONS).documents
-    choices = [{"value": path.removeprefix("/"), "label": title, "hint": path} for path, title in found]
+    choices = link_choices(visit, text_in(visit, "q"), source=text_in(visit, "path") or ROOT)
     return JsonResponse({"choices": choices})
 
 

@@ -7,7 +7,7 @@ from django.http import HttpResponse
 from base.errors import NotFound
 from base.paths import ROOT, clean_path
 from base.sessions import session_in
-from documents.markdown.mentions import WIKILINK
+from documents.markdown.front_matter import read_front_matter
 from journal.ids import id_in
 from memory_site.web.documents.superseding import section_notices, superseded_links
 from memory_site.web.frame.forms import number_in, text_in, texts_in
@@ -98,16 +98,12 @@ def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:
             reply.content,
             path=reply.path,
             title=reply.title,
+            properties=_properties(reply),
             offset=offset,
             images=images,
             notices=section_notices(visit, reply),
         ),
         supersedes=superseded_links(visit, reply),
-        properties=[
-            (name, _property(value))
-            for name, value in (reply.metadata or {}).items()
-            if value not in (None, "", []) and not (name == "supersedes" and reply.supersedes)
-        ],
         backlinks=backlinks,
         unshown_backlinks=len(reply.backlinks) - len({backlink.path for backlink in backlinks}),
         is_current=not state,
@@ -118,14 +114,14 @@ def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:
     return response
 
 
-def _property(value: Any) -> str:
-    if isinstance(value, list):
-        return ", ".join(map(_property, value))
-    if isinstance(value, dict):
-        return "{" + ", ".join(f"{name}: {_property(part)}" for name, part in value.items()) + "}"
-    if isinstance(value, str):
-        return WIKILINK.sub(lambda link: link[1].rpartition("|")[2], value)
-    return str(value).lower().replace("none", "null")
+def _properties(reply: ReadReply) -> list[tuple[str, Any]]:
+    """List the metadata and the source. Empty properties are shown only in a note that has nothing else."""
+    has_text = reply.content[read_front_matter(reply.content).end :].strip()
+    return [
+        (name, "" if value is None else value)
+        for name, value in (reply.metadata or {}).items()
+        if not (has_text and value in (None, "", [])) and not (name == "supersedes" and reply.supersedes)
+    ] + [("source", reply.source)] * bool(reply.source)
 
 
 def _absent(visit: Visit, path: str, refusal: NotFound) -> HttpResponse:

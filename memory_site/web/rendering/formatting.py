@@ -1,198 +1,202 @@
-"""Writing a note's tokens as HTML, with highlighted code, task boxes, alerts and anchors on headings."""
+"""Writing a text's tokens as HTML."""
 
 import re
-from collections import Counter
-from html import escape, unescape
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from urllib.parse import quote
 
 from markdown_it.token import Token
-from pygments import highlight
-from pygments.formatters import HtmlFormatter
-from pygments.lexers import get_lexer_by_name
 
-from memory_site.web.rendering.links import Element, Links, anchor_of, wikilink_label
-from memory_site.web.rendering.parsing import MAX_NESTING, PART_CHARACTERS, TooComplex
-
-# Some lexers are very slow on odd text, so only short code in common languages is highlighted.
-_HIGHLIGHTED_CHARACTERS = 30_000
-_HIGHLIGHTED_LINE = 400
-_LANGUAGES = """bash c c# c++ clojure console cpp cs csharp css dart diff docker dockerfile elixir go golang
-graphql haskell hcl html http ini java javascript js json jsx kotlin lua make makefile markdown md nginx
-nix perl php powershell proto py python r rb rs ruby rust scala scss sh shell sql swift terraform toml ts tsx
-typescript xml yaml zig zsh"""
-LEXERS = {name: name for name in _LANGUAGES.split()} | {"yml": "yaml", "jsonc": "json", "patch": "diff"}
+from base.paths import drop_extension
+from documents.markdown.mentions import Wikilink
+from memory_site.web.rendering.bounds import Allowance
+from memory_site.web.rendering.code import code_html, math_html
+from memory_site.web.rendering.elements import HtmlBuilder
+from memory_site.web.rendering.links import Element, Links, anchor_of, is_file_name, label_of, place_at
+from memory_site.web.rendering.media import Media
 
 _BARE_ADDRESS = re.compile(
     r"\b(?:https?://|www\.)(?:[^\s<>()]|\([^\s<>()]*\))*(?:[\w/=#&%+-]|\([^\s<>()]*\))"
 )
 _BREAK_TAG = re.compile(r"<br ?/?>", re.IGNORECASE)
-_TASK = re.compile(r"\[([ xX])\] ")
-_ALERT = re.compile(r"\[!(\w{1,20})\][+-]?\s*")
-_TAG = re.compile(r"<[^>]*>")
-_OUTLINE_DEPTHS = 3
+_HOLD_BLOCKS = ("", "blockquote", "dd", "details", "div", "figure", "li", "p", "td")
 
 
-class Heading(NamedTuple):
-    depth: int
-    anchor: str
-    text: str
+@dataclass(frozen=True)
+class Surroundings:
+    """What a text's links lead to, and what it shares with the rest of its page."""
+
+    links: Links = field(default_factory=Links)
+    media: Media = field(default_factory=Media)
+    allowance: Allowance = field(default_factory=Allowance)
+    embed: Callable[[Wikilink], str | None] | None = None  # Gives the HTML of a note, if there is one.
+    prefix: str = ""  # Of ids, which keeps those of an embedded note apart from the page's.
 
 
 class HtmlWriter:
-    """Writes the tokens of one page as `html`, and collects its `outline`."""
+    """Writes tokens as `html`, and collects the `outline` of their headings."""
 
-    def __init__(self, tokens: list[Token], links: Links) -> None:
-        self.outline: list[Heading] = []
-        self._links = links
-        self._parts: list[str] = []
-        self._open: list[tuple[str, int]] = []  # Each open element's tag, and where it starts in `_parts`.
-        self._headings_above: list[str] = []
-        self._anchors: Counter[str] = Counter()
-        self._highlighted = self._attribute_characters = 0
-        for block, first, inline in zip(tokens, tokens[1:], tokens[2:], strict=False):
-            if first.tag == "p" and inline.children and inline.children[0].type == "text":
-                _mark_task_or_alert(block, inline.children)
-        for token in tokens:
-            self._add(token)
-        self.html = "".join(self._parts)
+    def __init__(self, tokens: list[Token], around: Surroundings) -> None:
+        self._around, self._links = around, around.links
+        self._out = HtmlBuilder(around.allowance, around.prefix)
+        self._leaves: dict[str, Callable[[Token], None]] = {
+            "code_block": self._code,
+            "comment": lambda token: None,
+            "embed": self._wiki_embed,
+            "fence": self._code,
+            "footnote_ref": self._footnote_mark,
+            "html_close": lambda token: self._out.end_tag(token.tag),
+            "html_open": self._html_open,
+            "image": self._image,
+            "inline": lambda token: self._add_all(token.children),
+            "inline_footnote": lambda token: self._wrap(Element("small", {"class": "aside"}), token),
+            "math_block": self._math,
+            "math_inline": self._math,
+            "own_html": lambda token: self._out.add_html(token.content),
+            "softbreak": lambda token: self._out.add_html("\n"),
+            "spaced_link": self._spaced_link,
+            "tag": lambda token: self._link(self._links.tag(token.content), f"#{token.content}"),
+            "text": self._text,
+            "wikilink": self._wikilink,
+        }
+        self._add_all(tokens)
+        self.html, self.outline = self._out.finish(), self._out.outline
 
-    def _add(self, token: Token) -> None:
-        if token.hidden:  # The paragraphs of a tight list.
-            return
-        if token.nesting == 1:
-            self._enter(token)
-        elif token.nesting == -1:
-            self._leave()
-            if token.tag == "table":
-                self._leave()
-        elif token.type == "inline":
-            for child in token.children or ():
-                self._add(child)
-        else:
-            self._leaf(token)
+    def _add_all(self, tokens: list[Token] | None) -> None:
+        for token in tokens or ():
+            if token.hidden:  # The paragraphs of a tight list.
+                continue
+            if token.nesting == 1:
+                self._enter(token)
+            elif token.nesting == -1:
+                self._out.end()
+            elif write := self._leaves.get(token.type):
+                write(token)
+            else:
+                self._out.add_element(Element(token.tag, _attributes(token)), token.content)
 
-    def _enter(self, token: Token) -> None:
-        if len(self._open) >= 2 * MAX_NESTING:
-            raise TooComplex
-        tag, attributes = token.tag, {name: str(value) for name, value in token.attrs.items()}
-        if tag == "a":
+    def _enter(self, token: Token, written_as: str = "") -> None:
+        tag, attributes = token.tag, _attributes(token)
+        if name := attributes.pop("name", ""):
+            attributes["id"] = anchor_of(name)
+        if "href" in attributes:
             tag, linking = self._links.link(attributes.pop("href"))
             attributes |= linking
-        elif tag == "table":
-            self._start(("div", {"class": "scroller", "tabindex": "0"}))
+        elif tag == "a":
+            tag = "span"
         elif token.type == "footnote_reference_open":
             tag, attributes = "div", {"class": "footnote", "id": _footnote_anchor(token)}
         elif alignment := attributes.pop("style", ""):  # The content policy allows no inline style.
             attributes["class"] = alignment.removeprefix("text-align:")
-        self._start((tag, attributes))
+        elif tag == "pre":
+            attributes["tabindex"] = "0"
+        self._out.start(Element(tag, attributes), written_as)
         if token.type == "footnote_reference_open":
-            self._element(("sup", {}), token.meta["label"])
+            self._out.add_element(Element("sup", {}), token.meta["label"])
 
-    def _leave(self) -> None:
-        tag, start = self._open.pop()
-        if re.fullmatch(r"h\d", tag):
-            text = " ".join(unescape(_TAG.sub("", "".join(self._parts[start:]))).split())
-            self._parts[start] = f'<{tag} id="{self._add_heading(tag, text)}">'
-        if tag not in ("br", "hr", "img"):
-            self._parts.append(f"</{tag}>")
+    def _html_open(self, token: Token) -> None:
+        self._enter(token, written_as=token.tag)
+        if token.meta["is_empty"]:
+            self._out.end_tag(token.tag)
 
-    def _add_heading(self, tag: str, text: str) -> str:
-        """Put a heading into the outline, and return its anchor. Repeats are numbered, as on GitHub."""
-        anchor = name = anchor_of(text)
-        while anchor in self._anchors:
-            self._anchors[name] += 1
-            anchor = f"{name}-{self._anchors[name]}"
-        self._anchors[anchor] = 0
-        above = [other for other in self._headings_above if other < tag]
-        if len(above) < _OUTLINE_DEPTHS:
-            self.outline.append(Heading(len(above), anchor, text))
-        self._headings_above = [*above, tag]
-        return anchor
-
-    def _leaf(self, token: Token) -> None:
-        match token.type:
-            case "text" if self._is_inside("td", "th"):
-                self._cell_text(token.content)
-            case "text":
-                self._prose(token.content)
-            case "softbreak":
-                self._parts.append("\n")
-            case "own_html":
-                self._parts.append(token.content)
-            case "wikilink":
-                self._element(self._links.wikilink(token.content), wikilink_label(token.content))
-            case "footnote_ref":
-                address = "#" + quote(_footnote_anchor(token))
-                self._element(("a", {"class": "footnote-mark", "href": address}), token.meta["label"])
-            case "image":
-                element = self._links.image(str(token.attrs["src"]), token.content)
-                self._element(element, "" if element[0] == "img" else token.content or "Image")
-            case "fence" | "code_block":
-                self._code(token.content, language="".join(token.info.lower().split()[:1]))
-            case _:
-                self._element((token.tag, {}), token.content)
-
-    def _cell_text(self, text: str) -> None:
-        """A cell has no other way to break a line, so `<br>` is the one tag that is honoured."""
-        for number, line in enumerate(_BREAK_TAG.split(text)):
-            if number:
-                self._element(("br", {}))
+    def _text(self, token: Token) -> None:
+        """A session's turn has no HTML, but for `<br>` in a cell, which has no other way to break a line."""
+        lines = _BREAK_TAG.split(token.content) if self._out.innermost in ("td", "th") else [token.content]
+        for number, line in enumerate(lines):
+            self._out.add_html("<br>" if number else "")
             self._prose(line)
 
     def _prose(self, text: str) -> None:
         position = 0
-        if not self._is_inside("a", "span"):
-            for found in _BARE_ADDRESS.finditer(text):
-                self._parts.append(escape(text[position : found.start()]))
-                address = "https://" * found[0].startswith("www.") + found[0]
-                self._element(self._links.link(address), found[0])
-                position = found.end()
-        self._parts.append(escape(text[position:]))
+        for found in _BARE_ADDRESS.finditer(text):
+            self._out.add_text(text[position : found.start()])
+            self._link(self._links.link("https://" * found[0].startswith("www.") + found[0]), found[0])
+            position = found.end()
+        self._out.add_text(text[position:])
 
-    def _code(self, code: str, *, language: str) -> None:
-        html = escape(code)
-        fits = self._highlighted + len(code) <= _HIGHLIGHTED_CHARACTERS
-        if language in LEXERS and fits and max(map(len, code.split("\n"))) <= _HIGHLIGHTED_LINE:
-            self._highlighted += len(code)
-            html = highlight(code, get_lexer_by_name(LEXERS[language]), HtmlFormatter(nowrap=True))
-        self._parts.append(f'<pre tabindex="0"><code>{html}</code></pre>')
+    def _link(self, element: Element, text: str) -> None:
+        if self._out.is_inside("a"):
+            self._out.add_text(text)
+        else:
+            self._out.add_element(element, text)
 
-    def _element(self, element: Element, text: str = "") -> None:
-        self._start(element)
-        self._parts.append(escape(text))
-        self._leave()
+    def _wikilink(self, token: Token) -> None:
+        place = self._links.reading(token.content)
+        self._link(self._links.link_to(place), label_of(place) or f"[[{token.content}]]")
 
-    def _start(self, element: Element) -> None:
-        tag, attributes = element
-        self._attribute_characters += sum(map(len, attributes.values()))
-        if self._attribute_characters > 20 * PART_CHARACTERS:  # One long address, referred to over and over.
-            raise TooComplex
-        written = "".join(f' {name}="{escape(value)}"' for name, value in sorted(attributes.items()))
-        self._open.append((tag, len(self._parts)))
-        self._parts.append(f"<{tag}{written}>")
+    def _spaced_link(self, token: Token) -> None:
+        address = str(token.attrs["href"])
+        if self._links.exists(place_at(address).target):
+            self._wrap(self._links.link(address), token)
+        else:
+            self._out.add_text("[")
+            self._add_all(token.children)
+            self._prose(f"]({address})")
 
-    def _is_inside(self, *tags: str) -> bool:
-        return any(tag in tags for tag, _ in self._open)
+    def _wrap(self, element: Element, token: Token) -> None:
+        self._out.start(element)
+        self._add_all(token.children)
+        self._out.end()
+
+    def _image(self, token: Token) -> None:
+        address, sizes = str(token.attrs["src"]), token.meta.get("sizes", {})
+        place = place_at(address, token.content)
+        if place.target and self._around.embed:
+            self._embed(place, sizes, is_file=drop_extension(place.target.text) == place.target.text)
+        else:
+            is_picture = token.meta.get("is_picture", True)
+            self._shown(*self._around.media.elsewhere(address, token.content, sizes, is_picture=is_picture))
+
+    def _wiki_embed(self, token: Token) -> None:
+        place = self._links.reading(token.content)
+        if self._around.embed and (place.target or place.heading or place.block):
+            self._embed(place, {}, is_file=bool(place.target and is_file_name(place.target.text)))
+        else:
+            self._wikilink(token)
+
+    def _embed(self, place: Wikilink, sizes: Mapping[str, str], *, is_file: bool) -> None:
+        """Show a file or a note in place. Inside a heading, a link or emphasis, a note is only linked to."""
+        target, embed = place.target, self._around.embed
+        if self._links.file_url(target) or (is_file and not self._links.exists(target)):
+            self._shown(*self._around.media.stored(self._links, place, sizes))
+        elif embed and self._out.innermost in _HOLD_BLOCKS and (html := embed(place)):
+            self._out.add_block(html)
+        else:
+            self._link(self._links.link_to(place), label_of(place))
+
+    def _shown(self, element: Element, text: str) -> None:
+        if element.tag == "a":
+            self._link(element, text)
+        else:
+            self._out.add_element(element, text)
+
+    def _code(self, token: Token) -> None:
+        language = "".join(token.info.lower().split()[:1])
+        if language == "math":
+            self._math(token)
+        else:
+            self._anchored(token, code_html(token.content, language, self._around.allowance))
+
+    def _math(self, token: Token) -> None:
+        is_displayed = token.type != "math_inline"
+        self._anchored(token, math_html(token.content, self._around.allowance, is_displayed=is_displayed))
+
+    def _anchored(self, token: Token, html: str) -> None:
+        if "id" not in token.attrs:
+            self._out.add_html(html)
+            return
+        self._out.start(Element("div", _attributes(token)))
+        self._out.add_html(html)
+        self._out.end()
+
+    def _footnote_mark(self, token: Token) -> None:
+        address = "#" + quote(self._around.prefix + _footnote_anchor(token))
+        self._link(Element("a", {"class": "footnote-mark", "href": address}), token.meta["label"])
+
+
+def _attributes(token: Token) -> dict[str, str]:
+    return {name: str(value) for name, value in token.attrs.items()}
 
 
 def _footnote_anchor(token: Token) -> str:
     return f"note-{token.meta['label']}"
-
-
-def _mark_task_or_alert(block: Token, line: list[Token]) -> None:
-    """Turn `[x]` at the start of a list item into a box, and `[!NOTE]` at that of a quote into a label."""
-    if block.type == "list_item_open" and (found := _TASK.match(line[0].content)):
-        state = 'aria-label="To do"' if found[1] == " " else 'aria-label="Done" checked'
-        html = f'<input {state} disabled type="checkbox">'
-        block.attrSet("class", "task")
-    elif block.type == "blockquote_open" and (found := _ALERT.match(line[0].content)):
-        html = f'<strong class="alert-name">{found[1].capitalize()}</strong>'
-        is_urgent = found[1].lower() in ("warning", "caution", "danger")
-        block.attrSet("class", "alert urgent" if is_urgent else "alert")
-    else:
-        return
-    line[0].content = line[0].content[found.end() :]
-    if not line[0].content and line[1:] and line[1].type == "softbreak":
-        del line[1]
-    line.insert(0, Token("own_html", "", 0, content=html))

@@ -7,21 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pygments.lexers import find_lexer_class_by_name
 
-from memory_site.web.frame.visits import Visit
-from memory_site.web.rendering import render_markdown
-from memory_site.web.rendering.formatting import LEXERS
-from memory_site.web.rendering.parsing import PART_CHARACTERS
+from memory_site.web.rendering.bounds import PART_CHARACTERS
+from memory_site.web.rendering.code import LEXERS
 from tests.support.agent import Agent
-
-
-def rendered(agent, content, **options):
-    return render_markdown(Visit(None, agent.access, object(), []), content, **options)
-
-
-def shape(agent, content):
-    """The HTML without attributes."""
-    return re.sub(r"<(\w+) [^>]*>", r"<\1>", rendered(agent, content).html).replace(">\n<", "><")
-
+from tests.support.rendering import links, rendered, shape
 
 SHAPES = {
     "- a\n  - b\n    - c\n- d": "<ul><li>a<ul><li>b<ul><li>c</li></ul></li></ul></li><li>d</li></ul>",
@@ -33,11 +22,11 @@ SHAPES = {
     "<tbody><tr><td><code>x|y</code></td></tr></tbody></table></div>",
     "- [x] done\n- [ ] open": "<ul><li><input>done</li><li><input>open</li></ul>",
     "max_retry_count and ~~old~~ **new**": "<p>max_retry_count and <s>old</s> <strong>new</strong></p>",
-    "#ops is a tag": "<p>#ops is a tag</p>",
+    "#ops is a tag": "<p><a>#ops</a> is a tag</p>",
     "one\r\ntwo  \r\nthree": "<p>one\ntwo<br>three</p>",
     "See https://example.com/a_(b), or not.": "<p>See <a>https://example.com/a_(b)</a>, or not.</p>",
     "&amp; &lt;b&gt; `&amp;` List<T>": "<p>&amp; &lt;b&gt; <code>&amp;amp;</code> List&lt;T&gt;</p>",
-    "> [!WARNING]\n> Hot": "<blockquote><p><strong>Warning</strong>Hot</p></blockquote>",
+    "> [!WARNING]\n> Hot": "<div><div>Warning</div><p>Hot</p></div>",
     "`[[ -f x ]]`": "<p><code>[[ -f x ]]</code></p>",
     "---\ntitle: Plan\n---\nText": "<p>Text</p>",
     "[TOC]": "<p>[TOC]</p>",
@@ -75,6 +64,11 @@ def test_headings_get_githubs_anchors_and_make_the_outline(owner):
         ("[[drafts/plan#Big Risks|risks]]", "/documents/drafts/plan#h-big-risks", "risks"),
         ("[it](../drafts/plan.md#big-risks)", "/documents/drafts/plan#h-big-risks", "it"),
         ("[[C# notes]]", "/documents/C%23%20notes", "C# notes"),
+        ("[[plan#Risks#Rain]]", "/documents/drafts/plan#h-rain", "plan › Risks › Rain"),
+        ("[[plan#^Key]]", "/documents/drafts/plan#b-key", "plan › ^Key"),
+        ("[it](../drafts/plan.md#^key)", "/documents/drafts/plan#b-key", "it"),
+        ("[[See the plan|plan]]", "/documents/drafts/plan", "See the plan"),
+        ("[it](Release Plan.md) [no](such note)", "/documents/Release%20Plan", "it"),
         ("[up](#top)", "#h-top", "up"),
         ("[[budget]]", "/new?path=%2Fshop%2Fbudget", "budget"),
     ],
@@ -82,12 +76,25 @@ def test_headings_get_githubs_anchors_and_make_the_outline(owner):
 def test_a_link_leads_to_its_page_or_offers_to_create_it(owner, link, address, label):
     owner.write("/drafts/plan", "Ship")
     owner.write("/C# notes", "Sharp")
+    owner.write("/Release Plan", "Friday")
     html = rendered(owner, link, path="/shop/index").html
-    assert re.findall(r'href="([^"]*)"[^>]*>([^<]*)', html) == [(address, label)]
+    assert links(html) == [(address, label)]
 
 
 def test_a_reader_is_not_offered_to_create_a_page(owner):
     assert "href" not in rendered(Agent(owner.access.space, "reader", read_only=True), "[[budget]]").html
+
+
+def test_a_link_to_a_trashed_note_offers_to_restore_it(owner, person, reader):
+    owner.write("/shop/plan", "Ship")
+    owner.write("/index", "[[plan]]")
+    owner.call("delete", path="/shop/plan")
+    link = r'<a class="missing[^>]* href="([^"]*)" title="([^"]*)"'
+    assert re.findall(link, person.get("/documents/index").text) == [
+        ("/documents/shop/plan", "Restore this page from the trash")
+    ]
+    assert 'action="/restore/shop/plan"' in person.get("/documents/shop/plan").text
+    assert "Restore this" not in reader.get("/documents/index").text
 
 
 def test_a_remote_image_is_fetched_only_when_asked_for(owner, person):
@@ -124,6 +131,35 @@ PIECES = [
     "<br>",
     "javascript:",
     "<script>",
+    *[
+        "%%",
+        "<!--",
+        "-->",
+        "==",
+        "$",
+        "$$",
+        " ^a",
+        "^[",
+        "![[#^a]]",
+        "> [!a]-",
+        "---\n",
+        "|-|\n",
+        "- ",
+        "a b",
+    ],
+    *[
+        "<div>",
+        "</div>",
+        "<p>",
+        "</p>",
+        "<table>",
+        "<td>",
+        "</table>",
+        "<a href='",
+        "'>",
+        "</a>",
+        "<img src=a",
+    ],
 ]
 
 
@@ -133,6 +169,7 @@ def test_any_markdown_renders_without_a_script(owner, pieces):
     html = rendered(owner, "".join(pieces)).html
     assert "<script" not in html
     assert 'href="javascript' not in html
+    assert html.count("<div") == html.count("</div>")
 
 
 def test_pygments_knows_every_language_that_is_highlighted():
