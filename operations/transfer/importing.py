@@ -1,9 +1,7 @@
 """The `import` operation, which tells what format a source is in and hands it to that format's importer."""
 
-from collections.abc import Callable
 from copy import deepcopy
 from io import BytesIO
-from typing import NamedTuple
 
 from pydantic import Field, InstanceOf
 from pydantic.json_schema import SkipJsonSchema
@@ -15,48 +13,20 @@ from operations.core.fields import Folder, ProjectName
 from operations.core.operation import operation, run
 from operations.core.replies import Reply
 from operations.sessions.transcripts import add_transcripts
+from operations.transfer.data_files import ImportFormat, format_of, why_unknown
 from operations.transfer.exports.importing import import_export
 from operations.transfer.exports.manifest import is_manifest
-from operations.transfer.graph.files import is_graph_file
-from operations.transfer.graph.importing import import_graph
 from operations.transfer.job import ImportJob
 from operations.transfer.notes.attachments import import_attachments
 from operations.transfer.notes.importing import import_notes
 from operations.transfer.notes.naming import place_notes
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import upload_source
-from operations.transfer.sources.files import DATA_SUFFIXES, MANIFEST, ImportSource, SourceFile
+from operations.transfer.sources.files import MANIFEST, ImportSource, SourceFile
 from operations.transfer.sources.references import sifted
 from operations.transfer.transcripts.importing import SessionImport
 from operations.transfer.transcripts.places import place_by_name
-from operations.transfer.work_log.importing import import_work_log
-from operations.transfer.work_log.reading import is_work_log
 from spaces.access import Access
-
-
-class ImportFormat(NamedTuple):
-    description: str  # Like "a work log", for the message about a file that none recognises.
-    sign: str  # What it is recognised by, for the same message.
-    recognises: Callable[[str], bool]  # Gets `File.start()`, which may end anywhere.
-    load: Callable[[ImportJob, SourceFile], None]  # Counts in `job.report`, or refuses the whole file.
-    project_aware: bool = False  # Otherwise a project token is refused.
-
-
-_FORMATS: list[ImportFormat] = [
-    ImportFormat(
-        "a graph file",
-        "A graph file starts with `{` and has `entities`, or one entity or relation a line.",
-        is_graph_file,
-        import_graph,
-    ),
-    ImportFormat(
-        "a work log",
-        "A work log starts with the columns `name`, and `problem` or `solution`.",
-        is_work_log,
-        import_work_log,
-        project_aware=True,
-    ),
-]
 
 
 class ImportArguments(Arguments):
@@ -120,17 +90,10 @@ def _import_file(job: ImportJob, file: SourceFile) -> None:
     start = file.start()
     if is_manifest(start):
         raise InvalidArgument("This is the manifest of an export. Import the folder that holds it.")
-    if not file.is_note and (found := _format_of(start)):
+    if not file.is_note and (found := format_of(file)):
         _load(job, found, file)
-    elif not file.is_note and (file.name.lower().endswith(DATA_SUFFIXES) or "\0" in start):
-        known = ", ".join(
-            ["Markdown", "an agent's transcript", "a chat export", *(known.description for known in _FORMATS)]
-        )
-        name = printable(file.name) or "The file"
-        cause = " ".join(known.sign for known in _FORMATS) if start.strip() else "It is empty."
-        raise InvalidArgument(
-            f"{name} is none of what Memory imports: {known} or a zip archive of those. {cause}"
-        )
+    elif not file.is_note and (file.is_data or "\0" in start):
+        raise InvalidArgument(f"{printable(file.name) or 'The file'}: {why_unknown(file)}")
     elif not file.name:
         raise InvalidArgument("A single note needs a name. Send `name`, as in ?name=plan.md.")
     else:
@@ -142,10 +105,11 @@ def _import_folder(job: ImportJob) -> None:
     for file in job.source.files.values():
         if not file.is_note and not file.is_diff:
             with job.report.attempt(file.name):
-                if found := _format_of(file.start()):
+                if found := format_of(file):
                     _load(job, found, file)
                 else:
                     job.report.skip("in no known format")
+                    job.report.warn_once(file.name, why_unknown(file))
 
 
 def _import_transcripts(job: ImportJob, project: str) -> None:
@@ -156,10 +120,6 @@ def _import_transcripts(job: ImportJob, project: str) -> None:
         report=job.report,
     )
     sessions.add_all(job.source.transcripts)
-
-
-def _format_of(start: str) -> ImportFormat | None:
-    return next((known for known in _FORMATS if known.recognises(start)), None)
 
 
 def _load(job: ImportJob, found: ImportFormat, file: SourceFile) -> None:

@@ -13,7 +13,7 @@ from documents.task import FIELDS, Status, Task, current_task, task_from, update
 from operations.graph.updating import replace_graph
 from operations.sync.mcp_folder.merging import merge_fields, merge_graphs, same_facts
 from operations.transfer.graph.files import GraphFile, json_text, read_json
-from operations.transfer.graph.json_text import line_of_key, parse_json, require_object
+from operations.transfer.sources.json_text import line_of_key, parse_json, require_object
 from operations.transfer.work_log.values import write_time
 from spaces.access import Access
 

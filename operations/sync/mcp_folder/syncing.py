@@ -25,7 +25,7 @@ from operations.sync.mcp_folder.root import (
     read_file,
     space_name,
 )
-from operations.transfer.graph.json_text import line_at
+from operations.transfer.sources.json_text import line_at
 from operations.transfer.tracking.stored import StoredTracker
 from operations.transfer.tracking.tracker import digest_of
 from spaces.access import Access, local_access, server_access

@@ -1,7 +1,7 @@
 """Reads and writes both graph formats: n2n-memory's JSON object, and the reference server's JSON Lines."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import IO, Any
 
@@ -14,16 +14,23 @@ from documents.graph.entities import whole_graph
 from documents.graph.facts import Edge, Graph, Node, check_edge, check_node, merge_nodes
 from operations.core.arguments import parameters_of
 from operations.graph.shapes import GivenEntity, GivenRelation
-from operations.transfer.graph.json_text import line_of_key, lines_of_items, parse_json, require_object
+from operations.transfer.sources.json_text import (
+    line_of_key,
+    lines_of_items,
+    numbered_lines,
+    parse_json,
+    require_object,
+)
 from spaces.access import Access
 
 _LISTS = {"entities": "entity", "relations": "relation"}
+_NAME_KEYS: dict[object, tuple[str, ...]] = {"entity": ("name",), "relation": ("from", "to")}
 _ENTITY_KEYS = tuple(parameters_of(GivenEntity))
 _RELATION_KEYS = tuple(parameters_of(GivenRelation))
 
 _STARTS_AS_OBJECT = re.compile(r"\s*(?:<{7}.*\s*)?\{")
 _HAS_LISTS = re.compile(r'"(?:entities|relations)"\s*:\s*\[\s*(?:\]|\{|<{7})')
-_HAS_LINES = re.compile(r'^\s*\{.*"type"\s*:\s*"(?:entity|relation)"', re.MULTILINE)
+_HAS_LINES = re.compile(r'^\s*\{.*"type"\s*:\s*" *(?i:entity|relation) *"', re.MULTILINE)
 
 # Keys that Memory has no use for, under their entity's name, their relation, or None for the file's own.
 Extras = Mapping[str | Edge | None, dict[str, Any]]
@@ -35,6 +42,7 @@ class GraphFile:
     edges: list[Edge] = field(default_factory=list)
     extras: dict[str | Edge | None, dict[str, Any]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)  # One for each item that could not be read.
+    needs_names: bool = True  # Whether a blank name is a problem. A mirror must hold whatever the graph does.
 
     @property
     def graph(self) -> Graph:
@@ -50,17 +58,21 @@ def read_graph_file(text: str) -> GraphFile:
     if not text.strip():  # The reference server's empty graph.
         return GraphFile()
     lists, lines = _HAS_LISTS.search(text), _HAS_LINES.search(text)
-    return _read_lines(text) if lines and not (lists and lists.start() < lines.end()) else read_json(text)
+    is_lines = lines and not (lists and lists.start() < lines.end())
+    return _read_lines(text) if is_lines else read_json(text, needs_names=True)
 
 
-def read_json(text: str) -> GraphFile:
+def read_json(text: str, *, needs_names: bool = False) -> GraphFile:
     top = parse_json(text)
     try:
         if not _LISTS.keys() & require_object(top).keys():
             raise InvalidArgument("It has neither `entities` nor `relations`.")
     except InvalidArgument as refusal:
         raise InvalidArgument(f"Line 1 does not start a graph. {refusal.message}") from None
-    file = GraphFile(extras={None: {key: value for key, value in top.items() if key not in _LISTS}})
+    file = GraphFile(
+        extras={None: {key: value for key, value in top.items() if key not in _LISTS}},
+        needs_names=needs_names,
+    )
     for key, kind in _LISTS.items():
         if not isinstance(items := top.get(key, []), list):
             raise InvalidArgument(f"Line {line_of_key(text, key)}: `{key}` is not a list.")
@@ -105,20 +117,17 @@ def _relation(edge: Edge) -> dict[str, Any]:
 
 def _read_lines(text: str) -> GraphFile:
     file = GraphFile()
-    for number, line in _numbered_lines(text):
+    for number, line in numbered_lines(text):
         try:
             item = parse_json(line, first_line=number)
         except InvalidArgument as refusal:
             file.problems.append(refusal.message)
             continue
-        if problem := _take(file, item.get("type") if isinstance(item, dict) else None, item):
+        if isinstance(item, dict):
+            item["type"] = str(item.get("type")).strip().lower()
+        if problem := _take(file, item["type"] if isinstance(item, dict) else None, item):
             file.problems.append(f"Line {number}: {problem}")
     return file
-
-
-def _numbered_lines(text: str) -> Iterator[tuple[int, str]]:
-    # Not `splitlines`: JSON leaves U+2028 and its like unescaped inside a string.
-    return ((n, line) for n, line in enumerate(re.split(r"\r\n|\r|\n", text), 1) if line.strip())
 
 
 def _take(file: GraphFile, kind: object, item: object) -> str | None:
@@ -127,6 +136,9 @@ def _take(file: GraphFile, kind: object, item: object) -> str | None:
         values = require_object(item)
         check_storable(values, name="It", levels=32)
         owner: str | Edge
+        for key in _NAME_KEYS.get(kind, ()):
+            if file.needs_names and not _text(values, key).strip():
+                return f"Its `{key}` is empty."
         if kind == "entity":
             file.nodes.append(node := _node(values))
             owner, known = node.name, _ENTITY_KEYS

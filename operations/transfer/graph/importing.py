@@ -10,6 +10,7 @@ from operations.graph.updating import update_graph
 from operations.transfer.graph.files import read_graph_file
 from operations.transfer.job import ImportJob, small_batches
 from operations.transfer.sources.files import SourceFile
+from operations.transfer.sources.wrapping import data_text
 from spaces.locking import writing
 
 _KEYS_NAMED = 10
@@ -21,7 +22,7 @@ def import_graph(job: ImportJob, file: SourceFile) -> None:
 
 def read_reporting(job: ImportJob, file: SourceFile) -> Graph:
     """Read a graph file, and put what is wrong with it in the job's report."""
-    found, where = read_graph_file(file.text()), file.name or "The file"
+    found, where = read_graph_file(data_text(file, job.report)), file.name or "The file"
     for problem in found.problems:
         job.report.refuse(f"An item of {where}", problem)
     if unused := sorted({key[:80] for extras in found.extras.values() for key in extras}):

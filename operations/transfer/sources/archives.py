@@ -24,6 +24,7 @@ from operations.transfer.sources.ignoring import IGNORED, is_always_ignored
 _STARTS = (b"PK\x03\x04", b"PK\x05\x06")  # The second is an archive of nothing.
 _DIRECTORY_ENTRY = b"PK\x01\x02"
 _ENCRYPTED = 0x1
+_OFFICE_PARTS = ("[Content_Types].xml", "META-INF/manifest.xml")  # Its files are zip archives too.
 _CHATS = re.compile(r"(?:[^/]+/)?conversations(?:-\d+)?\.json")
 
 
@@ -52,6 +53,8 @@ def archive_source(stream: IO[bytes], name: str = "", encoding: str = "") -> Imp
     report = ImportReport()
     _refuse_endless_directory(_count_entries(stream))
     files = archived_files(stream, encoding, report)
+    if any(file.name in _OFFICE_PARTS for file in files) and not any(file.is_note for file in files):
+        raise InvalidArgument("This is an office document. Save a table as CSV, or a text as Markdown.")
     if (parts := _visible(files)) and all(map(_is_zip, parts)):
         files = _files_of_parts(parts, encoding, report)
     files = _without_rest_of_chat_export(files)

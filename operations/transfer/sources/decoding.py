@@ -1,5 +1,6 @@
 """Turns a file's bytes into text, in the encoding that chardet detects or the caller names."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from base.errors import InvalidArgument
@@ -63,12 +64,22 @@ def decode_start(data: bytes, named: str = "") -> str:
     return data.decode(_encoding_of(data, named), "ignore").removeprefix(BOM)
 
 
-def _encoding_of(data: bytes, named: str) -> str:
+def likeliest(data: bytes, encodings: Iterable[str], otherwise: str) -> str:
     import chardet  # Loading it is slow, and most commands read no file.
 
-    found = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) or 1, compat_names=False)
+    found = chardet.detect(
+        data,
+        include_encodings=encodings,
+        no_match_encoding=otherwise,
+        max_bytes=len(data) or 1,
+        compat_names=False,
+    )
     # chardet names none for what looks binary to it, such as a note that starts with "BM25".
-    encoding = _ENCODINGS[found["encoding"] or "cp1252"]
+    return found["encoding"] or otherwise
+
+
+def _encoding_of(data: bytes, named: str) -> str:
+    encoding = _ENCODINGS[likeliest(data, _ENCODINGS, "cp1252")]
     if encoding.startswith("UTF"):
         return encoding
     # Damaged UTF-8 passes for one of the older encodings, and would be stored garbled and not refused.

@@ -22,7 +22,7 @@ def known_time(seconds: float) -> datetime | None:
 def time_of_entry(entry: ZipInfo) -> datetime | None:
     """Return an entry's time. Where the archive does not say its time zone, that is taken to be UTC."""
     with suppress(struct.error, ValueError):
-        for kind, field in _extra_fields(entry.extra):
+        for kind, field in extra_fields(entry.extra):
             if kind == _UNIX_FIELD and len(field) >= 5 and field[0] & 1:
                 return known_time(struct.unpack_from("<I", field, 1)[0])
             if kind == _WINDOWS_FIELD:
@@ -39,7 +39,7 @@ def dated_entry(name: str, modified: datetime | None) -> ZipInfo:
     return entry
 
 
-def _extra_fields(extra: bytes) -> Iterator[tuple[int, bytes]]:
+def extra_fields(extra: bytes) -> Iterator[tuple[int, bytes]]:
     position = 0
     while position + 4 <= len(extra):
         kind, size = struct.unpack_from("<HH", extra, position)

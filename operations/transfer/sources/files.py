@@ -38,9 +38,13 @@ class SourceFile:
         return self.name.lower().endswith(NOTE_SUFFIXES)
 
     @property
+    def is_data(self) -> bool:
+        return self.name.lower().endswith(DATA_SUFFIXES)
+
+    @property
     def may_be_large(self) -> bool:
         """Whether it is of a kind that is not bound by the limit for an attachment."""
-        return self.is_note or self.name.lower().endswith((*DATA_SUFFIXES, *TRANSCRIPT_SUFFIXES))
+        return self.is_note or self.is_data or self.name.lower().endswith(TRANSCRIPT_SUFFIXES)
 
     @property
     def is_diff(self) -> bool:
@@ -60,12 +64,10 @@ class SourceFile:
     def decoded(self, limit: int = MAX_IMPORT_BYTES, report: ImportReport | None = None) -> Decoded:
         """Return the text, with any byte order mark, and its encoding. A guess is noted in `report`."""
         decoded = decode(self.read(limit), self.encoding)
-        if report and decoded.encoding not in (UTF8, self.encoding):
-            advice = (
-                ""
-                if decoded.encoding.startswith("UTF")
-                else " If that is wrong, name another with --encoding."
-            )
+        # A form of Unicode is certain, and matters only for a note, which is otherwise kept byte for byte.
+        is_guessed = not decoded.encoding.startswith("UTF")
+        if report and decoded.encoding not in (UTF8, self.encoding) and (is_guessed or not self.is_data):
+            advice = " If that is wrong, name another with --encoding." if is_guessed else ""
             report.warn(
                 self.name or "The file",
                 f"It was read as {decoded.encoding}, and will be exported as UTF-8.{advice}",
@@ -134,8 +136,7 @@ def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSou
     holds_notes = bool(transcripts) or any(file.is_note or file.name == MANIFEST for file in files)
     kept, others = {}, {}
     for file in (file for file in files if file.name not in transcripts):
-        is_data = file.name.lower().endswith(DATA_SUFFIXES)
-        if file.is_note or file.name == MANIFEST or (not holds_notes and (is_data or file.is_diff)):
+        if file.is_note or file.name == MANIFEST or (not holds_notes and (file.is_data or file.is_diff)):
             kept[file.name] = file
         else:
             others[file.name] = file

@@ -8,7 +8,7 @@ from dataclasses import replace
 from base.errors import Refusal
 from base.limits import MAX_ATTACHMENT_BYTES, MAX_DOCUMENT_BYTES, MIB
 from documents.markdown.files import FileResolver, file_references
-from operations.transfer.sources.files import DATA_SUFFIXES, ImportSource, SourceFile
+from operations.transfer.sources.files import ImportSource, SourceFile
 
 
 def sifted(source: ImportSource) -> ImportSource:
@@ -23,7 +23,7 @@ def sifted(source: ImportSource) -> ImportSource:
     for name, file in source.attachments.items():
         if name not in wanted:
             if not source.single:
-                report.skip(_why_skipped(source, name))
+                report.skip(_why_skipped(source, file))
         elif file.size > MAX_ATTACHMENT_BYTES:
             limit = MAX_ATTACHMENT_BYTES // MIB
             report.refuse(name, f"An attachment may have {limit} MiB; this one has {file.size:,} bytes.")
@@ -44,7 +44,7 @@ def _referred_to(notes: Iterable[SourceFile], names: Iterable[str]) -> Iterator[
         yield from (resolver.resolve(reference, note.name) for reference in references_in(note))
 
 
-def _why_skipped(source: ImportSource, name: str) -> str:
-    if not name.lower().endswith(DATA_SUFFIXES):
+def _why_skipped(source: ImportSource, file: SourceFile) -> str:
+    if not file.is_data:
         return "not Markdown"
     return f"{'no transcript' if source.transcripts else 'CSV or JSON among notes'} (import each by itself)"

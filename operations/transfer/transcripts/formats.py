@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import IO
 
-from base.errors import InvalidArgument
 from base.limits import KIB
 from operations.transfer.transcripts.chat_exports import read_chatgpt, read_claude_ai
 from operations.transfer.transcripts.claude_code import read_claude_code
@@ -19,7 +18,6 @@ Reader = Callable[[Reading], Iterator[Message]]
 
 TRANSCRIPT_SUFFIXES = (".json", ".jsonl", ".ndjson", ".jsonl.zst")
 _START_BYTES = 64 * KIB
-_WIDE = re.compile(rb"\xff\xfe|\xfe\xff|\0?[\[{]\0")
 
 # The start may end in the middle of a line, so it is searched and not parsed. Inside a JSON string every
 # quote is escaped, so what was said cannot pass for a key. Each format is known by all of its signs together.
@@ -49,11 +47,10 @@ _LINES: list[tuple[Reader, list[str]]] = [
 def reader_of(stream: IO[bytes]) -> Reader | None:
     """Return the reader for a file, or None if it is no transcript. The stream is at its start."""
     start = b""
-    with suppress(BrokenOff), unpacked(stream) as content:
+    with suppress(BrokenOff), unpacked(stream, 4 * _START_BYTES) as content:
         while len(start) < _START_BYTES and (more := content.readline(_START_BYTES)):
             start += more
-    reader = _reader_for(start.decode("utf-8", "ignore").replace("\0", "").lstrip("\ufeff \t\r\n"))
-    return _refuse_utf16 if reader and _WIDE.match(start) else reader
+    return _reader_for(start.decode("utf-8", "ignore").lstrip("\ufeff \t\r\n"))
 
 
 def _reader_for(start: str) -> Reader | None:
@@ -65,9 +62,3 @@ def _reader_for(start: str) -> Reader | None:
             if all(re.search(sign, line) for sign in signs):
                 return reader
     return None
-
-
-def _refuse_utf16(reading: Reading) -> Iterator[Message]:
-    raise InvalidArgument(
-        "This transcript was saved as UTF-16 or UTF-32. Save it as UTF-8, as its client does."
-    )

@@ -183,4 +183,11 @@ class SessionImport:
             self.report.skip(NO_TURN)
         if lines := len(reading.damaged):
             self.report.skip(DAMAGED, lines)
-            self.report.warn(name, f"{lines:,} of its lines could not be read. The others were.")
+            first = "" if reading.start else f", from line {min(reading.damaged.values()):,}"
+            self.report.warn(
+                name, f"{lines:,} of its lines could not be read as JSON{first}. The others were."
+            )
+        if reading.has_other_encoding:
+            self.report.warn(
+                name, "Some of it is not UTF-8, and was lost. Save it as UTF-8, as its client does."
+            )

@@ -6,6 +6,7 @@ from base.errors import Refusal
 from base.limits import MAX_DOCUMENT_BYTES
 from operations.transfer.job import ImportJob, small_batches
 from operations.transfer.sources.files import DIFF_FOLDER, DIFF_SUFFIX, SourceFile
+from operations.transfer.sources.wrapping import data_text
 from operations.transfer.work_log.merging import changed_rows, merge_rows
 from operations.transfer.work_log.reading import LogRow, read_rows
 from spaces.locking import writing
@@ -36,7 +37,9 @@ def import_work_log(job: ImportJob, file: SourceFile) -> None:
 
 
 def _rows(job: ImportJob, file: SourceFile) -> Iterator[LogRow]:
-    for row in read_rows(file.text(), lambda line, reason: job.report.refuse(_where(file, line), reason)):
+    for row in read_rows(
+        data_text(file, job.report), lambda line, reason: job.report.refuse(_where(file, line), reason)
+    ):
         if row.has_only_figures:
             job.report.skip("not entries")
             job.report.warn(

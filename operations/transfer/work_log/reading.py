@@ -10,13 +10,13 @@ from typing import Any, NamedTuple
 from base.errors import InvalidArgument
 from base.limits import MAX_IMPORT_BYTES, MAX_METADATA_LEVELS
 from base.metadata import check_storable
+from operations.transfer.sources.json_text import numbered_lines, parse_json, split_lines
 from operations.transfer.work_log.columns import FIGURES, STANDARD, clean_cell, column_named
 
 Refuse = Callable[[int, str], None]  # Hears of a line that cannot be read, and why.
 
 _DELIMITERS = ",;\t"
 _TITLE_LINES = 20  # How far down the header may be.
-_LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 _JSON_KEYS = [
     re.compile(rf'[{{,]\s*"(?:{keys})"\s*:', re.IGNORECASE) for keys in ("name", "problem|solution")
 ]
@@ -57,15 +57,23 @@ class _HeaderRow(NamedTuple):
 
 
 def is_work_log(start: str) -> bool:
-    return _is_json_lines(start) or _find_header(_LINE.findall(start)) is not None
+    return _is_json_lines(start) or _find_header(split_lines(start)) is not None
+
+
+def missing_column(start: str) -> str | None:
+    """Name the column that keeps a file with several of a work log's from being one."""
+    first = next((line for _, line in numbered_lines(start)), "")
+    names = re.findall(r'"([^"]*)"\s*:', first) or re.split(f"[{_DELIMITERS}]", first)
+    columns = STANDARD.keys() & {column_named(name[:200]) for name in names}
+    if "name" not in columns:
+        return "`name`" if columns & {"problem", "solution"} else None
+    return "`problem` or `solution`" if len(columns) > 2 and not columns & {"problem", "solution"} else None
 
 
 def read_rows(text: str, refuse: Refuse) -> list[LogRow]:
-    if _is_json_lines(text):
-        return list(_json_rows(text, refuse))
-    lines = _LINE.findall(text)
+    lines = split_lines(text)
     if not (header := _find_header(lines)):
-        raise InvalidArgument("A work log needs a header with the columns name and problem.")
+        return list(_json_rows(text, refuse))
     rows = list(_csv_rows(lines, header, refuse))
     if rows and _was_cut(rows[-1], above=rows[:-1]):
         refuse(
@@ -173,18 +181,16 @@ def _record(lines: list[str], start: int, header: _HeaderRow) -> tuple[list[str]
 
 
 def _json_rows(text: str, refuse: Refuse) -> Iterator[LogRow]:
-    for number, line in enumerate(text.split("\n"), 1):
-        if not line.strip():
-            continue
+    for number, line in numbered_lines(text):
         _require_no_conflict(line, number)
         try:
-            record = json.loads(line)
+            record = parse_json(line, first_line=number)
+            if not isinstance(record, dict):
+                raise InvalidArgument("It is not a JSON object.")
             check_storable(record, name="It", levels=MAX_METADATA_LEVELS)
             cells = {column_named(key[:200]): _as_cell(value) for key, value in record.items()}
         except InvalidArgument as refusal:
             refuse(number, refusal.message)
-        except (ValueError, AttributeError, RecursionError):
-            refuse(number, "It is not a JSON object. Is the file still being written?")
         else:
             if any(cells.values()):
                 yield LogRow(number, tuple(cells), tuple(cells.values()))

@@ -20,7 +20,7 @@ def lines(*items):
 
 
 @settings(max_examples=25)
-@given(graph=graphs().filter(lambda graph: graph != Graph()))
+@given(graph=graphs().filter(lambda graph: graph != Graph() and all(map(str.strip, graph.nodes))))
 @pytest.mark.parametrize("format", ["graph-json", "graph-jsonl", "markdown"])
 def test_any_graph_survives_import_and_export(owner, outsider, format, graph):
     with transaction.atomic():
@@ -85,6 +85,9 @@ def test_a_file_that_windows_saved_is_read(owner, encoding):
     [
         '{"type":"entity","na',
         '{"type":"entity"}',
+        lines(entity("")),
+        lines(entity(" ")),
+        lines(relation("a", "")),
         "[]",
         "=======",
         lines(entity("\0")),
@@ -100,6 +103,17 @@ def test_a_bad_line_is_named_and_the_others_are_imported(owner, line):
 def test_broken_json_is_refused_with_its_line(owner):
     with pytest.raises(Refusal, match="Line 3"):
         import_bytes(owner, b'{"entities": [\n{"name": "a"},\n]}')
+
+
+def test_an_entity_without_a_name_is_refused_in_one_object_too(owner):
+    reply = import_bytes(owner, b'{"entities": [\n{"name": "a"},\n{"name": ""}]}')
+    assert counts(reply) == {"created": 1, "refused": 1}
+    assert "Line 3: Its `name` is empty." in reply["warnings"][0]
+
+
+def test_the_kind_of_a_line_may_be_in_any_case(owner):
+    reply = import_bytes(owner, b'{"type": "Entity", "name": "a"}\n{"type": " ENTITY ", "name": "b"}')
+    assert (counts(reply), reply.get("warnings")) == ({"created": 2}, None)
 
 
 def test_an_entity_that_cannot_be_saved_does_not_hold_up_the_others(owner):

@@ -2,6 +2,7 @@ import io
 import stat
 import struct
 import zipfile
+import zlib
 
 import pytest
 from hypothesis import given, settings
@@ -107,6 +108,7 @@ def zip_with_names_in(encoding, names):
         ("euc_kr", ["노트/배포 계획", "노트/회의록"]),
         ("cp850", ["Notizen/Größe", "Notizen/Übersicht"]),
         ("cp850", ["café"]),
+        ("cp850", ["Notas/Reunião", "Notas/Índice"]),
     ],
 )
 def test_names_in_the_encoding_of_a_windows_are_read(owner, encoding, names):
@@ -121,6 +123,26 @@ def test_the_encoding_of_names_can_be_named(owner):
         archives.upload_source(io.BytesIO(data), encoding="utf-8")
     owner.call("import", source=archives.upload_source(io.BytesIO(data), encoding="cp866"))
     assert owner.listed() == ["/План"]
+
+
+@pytest.mark.parametrize("written_in", ["cp866", "cp1251"])
+def test_naming_the_encoding_of_the_notes_is_enough_for_their_names(owner, written_in):
+    data = zip_with_names_in(written_in, ["План работы.md"])
+    owner.call("import", source=archives.upload_source(io.BytesIO(data), encoding="windows-1251"))
+    assert owner.listed() == ["/План работы"]
+
+
+def test_a_second_name_in_utf8_is_preferred(owner):
+    field = struct.pack("<BI", 1, zlib.crc32(b"____.md")) + "План.md".encode()
+    import_bytes(
+        owner, make_zip({entry("____.md", extra=struct.pack("<HH", 0x7075, len(field)) + field): "x"})
+    )
+    assert owner.listed() == ["/План"]
+
+
+@pytest.mark.parametrize("part", ["[Content_Types].xml", "META-INF/manifest.xml"])
+def test_a_spreadsheet_is_not_taken_for_an_archive_of_nothing(owner, part):
+    assert "Save a table as CSV" in refusal_of(owner, make_zip({part: "<x/>", "sheet.xml": "<x/>"})).message
 
 
 def test_a_zip_of_zips_is_imported_as_one(owner):

@@ -175,7 +175,16 @@ def test_a_value_of_an_unexpected_type_costs_at_most_its_message(read, odd):
 def test_a_transcript_that_an_editor_saved_gives_the_same_or_names_the_cause(read):
     text = claude_chat("Größe?", "Groß")
     assert read("\ufeff\r\n" + text.replace("\n", "\r\n\r\n")).calls == read(text).calls
-    assert "Save it as UTF-8" in read(text.encode("utf-16")).report.warnings[0]
+    for encoding in ("utf-16", "utf-16-le", "utf-16-be", "utf-32"):
+        assert read(text.encode(encoding)).calls == read(text).calls
+    assert "Save it as UTF-8" in read(text.encode().replace(b"Gr", b"Gr\xf6")).report.warnings[-1]
+    assert "as JSON, from line 2." in read(f"\n// Mine\n{text}").report.warnings[0]
+
+
+def test_a_chat_export_that_an_editor_saved_gives_the_same_or_names_the_cause(read):
+    text = json.dumps([chatgpt("c", ("user", ["Größe?"], {}))], ensure_ascii=False)
+    assert read(text.encode("utf-16"), "conversations.json").said == ["Größe?"]
+    assert "Save it as UTF-8" in read(text.encode("cp1252"), "conversations.json").report.warnings[0]
 
 
 @pytest.mark.parametrize("name", ["rollout.jsonl", "rollout.jsonl.zst"])

@@ -92,7 +92,8 @@ SAVED = {
 @pytest.mark.parametrize("form", SAVED)
 def test_a_log_that_another_program_saved_gives_the_same_entries(owner, imported, exported, form):
     reply = imported(owner, SAVED[form])
-    assert "warnings" not in reply
+    guesses = ["chat.csv: It was read as Windows-1252"] if form == "Windows-1252" else []
+    assert [warning.partition(",")[0] for warning in reply.get("warnings", [])] == guesses
     assert exported(owner).decode() == LOG
 
 
