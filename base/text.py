@@ -42,3 +42,7 @@ def numbered_names(name: str) -> Iterator[str]:
     """Yield `name`, `name (2)`, `name (3)` and so on without end, for finding one that is free."""
     yield name
     yield from (f"{name} ({number})" for number in count(2))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

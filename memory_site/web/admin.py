@@ -12,10 +12,10 @@ from django.urls import reverse
 
 from base.errors import Forbidden, Refusal
 from base.paths import path_key
+from base.text import counted
 from documents.markdown.line_endings import BOM, as_stored
 from documents.models import Document, Version
 from memory_site.web.frame.errors import refusal_page
-from memory_site.web.frame.notices import counted
 from operations.core.operation import Operation, run
 from operations.documents import writing
 from spaces.access import Access, user_access

@@ -11,6 +11,7 @@ from typing import IO
 
 from base.errors import Conflict, InvalidArgument
 from base.files import atomic_write
+from base.text import counted
 from memory_site.cli.caller import run_here
 from memory_site.cli.options import add_space_option, disk_path
 from memory_site.cli.remote import remote_server
@@ -35,8 +36,10 @@ def run_export(arguments: Namespace) -> None:
         elif arguments.format == "markdown" and path.suffix.lower() != ".zip":
             require_export_folder(path)
             with _exported(arguments) as archive:
-                notes = unpack_export(archive, path)
-            print(f"Exported {notes:,} {'note' if notes == 1 else 'notes'} and the manifest to {path}.")
+                files = unpack_export(archive, path)
+            notes = sum(file.is_note for file in files)
+            others = f", {counted(len(files) - notes, 'attachment')}" if notes < len(files) else ""
+            print(f"Exported {counted(notes, 'note')}{others} and the manifest to {path}.")
         elif path.exists() and not path.is_file():
             raise Conflict(f"{path} is not a file. Name a file to write, or - for standard output.")
         else:

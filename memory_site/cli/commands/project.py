@@ -4,6 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from base.checkouts import working_folder
 from base.errors import NotFound
+from base.text import counted
 from memory_site.cli.caller import OperationRoute, call, show
 from memory_site.cli.folder_project import ask_name, identity_of
 from memory_site.cli.options import add_operation_options, disk_path
@@ -57,7 +58,7 @@ def _list(arguments: Namespace) -> None:
 def _merge(arguments: Namespace) -> None:
     reply = call(MERGE, arguments.space, old=arguments.old, new=arguments.new)
     count = reply.get("attachments")
-    files = f" Its {count:,} attachment{'s' * (count != 1)} moved too." if count else ""
+    files = f" Its {counted(count, 'attachment')} moved too." if count else ""
     text = (
         f"Moved to {reply['name']}: {_counts(reply)}.{files}\n"
         f"To take it back: memory undo --change-ids {reply['changeId']}\n"

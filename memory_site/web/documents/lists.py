@@ -3,8 +3,9 @@
 from django.http import HttpResponse
 
 from base.paths import ROOT, clean_folder, join
+from base.text import counted
 from memory_site.web.frame.forms import Pager, text_in
-from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page, redirect
 from memory_site.web.login import next_address
 from operations.attachments.reading import list_attachments

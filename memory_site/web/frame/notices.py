@@ -21,7 +21,3 @@ def announce_restored(visit: Visit, reply: Reply, version: str | None) -> None:
         announce(visit, f"Restored version {version}." if version else "Restored.", reply=reply)
     else:
         announce(visit, "It is like that already.")
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

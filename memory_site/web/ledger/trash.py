@@ -6,8 +6,9 @@ from django.http import HttpResponse
 from base.errors import Conflict, InvalidArgument
 from base.paths import ROOT
 from base.sessions import SESSION_PREFIX
+from base.text import counted
 from memory_site.web.frame.forms import Pager
-from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page, redirect
 from memory_site.web.ledger.things import Thing, unlinked_thing
 from memory_site.web.login import next_address

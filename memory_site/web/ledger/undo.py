@@ -13,10 +13,11 @@ from django.utils import timezone
 
 from base.errors import InvalidArgument
 from base.sessions import SESSION_PREFIX
+from base.text import counted
 from base.times import format_time, parse_time
 from memory_site.web.documents.diffs import Diff, read_unified_diff
 from memory_site.web.frame.forms import attempt, texts_in
-from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, Visit, page, redirect
 from memory_site.web.frame.zones import reader_zone
 from memory_site.web.ledger.things import Thing, linked_thing, unlinked_thing

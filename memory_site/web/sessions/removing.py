@@ -4,7 +4,8 @@ from django.http import HttpResponse
 
 from base.errors import NotFound
 from base.sessions import SESSION_PREFIX, session_path
-from memory_site.web.frame.notices import announce, counted
+from base.text import counted
+from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page
 from operations.sessions.conversations import clear_session, clear_sessions
 from operations.sessions.forgetting import forget_sessions

@@ -6,8 +6,9 @@ The text stays in the browser's form, and no answer repeats it. Only the part be
 from django.http import HttpResponse
 from django.utils.crypto import salted_hmac
 
+from base.text import counted
 from memory_site.web.frame.forms import attempt
-from memory_site.web.frame.notices import announce, counted
+from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, Visit, page
 from operations.redaction import redact
 

@@ -1,4 +1,4 @@
-"""Writes the Markdown export, which is a zip archive of the live notes and the manifest."""
+"""Writes the Markdown export, which is a zip archive of the live notes and attachments, and the manifest."""
 
 import shutil
 import stat
@@ -13,12 +13,15 @@ from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 from django.db.models.functions import Length
 from django.utils import timezone
 
+from attachments.contents import read_content
+from attachments.models import Attachment
 from base.times import format_time
 from documents.models import Document, Version
 from documents.superseding.limits import visible_given
 from documents.superseding.updating import portable_given
+from operations.transfer.exports.attachment_records import dump_attachment
 from operations.transfer.exports.file_names import FileNames
-from operations.transfer.exports.manifest import DOCUMENTS, header_line, record_line
+from operations.transfer.exports.manifest import ATTACHMENTS, DOCUMENTS, header_line, record_line
 from operations.transfer.exports.parts import PARTS
 from operations.transfer.job import small_batches
 from operations.transfer.sources.archives import new_archive
@@ -27,11 +30,14 @@ from spaces.access import Access
 
 _EARLIEST_IN_A_ZIP = (1980, 1, 1, 0, 0, 0)
 
+_Records = Iterator[tuple[str, dict[str, Any]]]  # Each with its part of the manifest.
+
 
 def write_markdown(access: Access, output: IO[bytes]) -> None:
     with new_archive(output) as archive, TemporaryFile() as lines:
-        records = 0
-        for part, record in chain(_write_notes(access, archive), _other_parts(access)):
+        records, names = 0, FileNames()
+        files = (write(access, archive, names) for write in (_write_notes, _write_attachments))
+        for part, record in chain(*files, _other_parts(access)):
             lines.write(record_line(part, record))
             records += 1
         entry = _entry(MANIFEST, timezone.now())
@@ -42,9 +48,8 @@ def write_markdown(access: Access, output: IO[bytes]) -> None:
             shutil.copyfileobj(lines, manifest)
 
 
-def _write_notes(access: Access, archive: ZipFile) -> Iterator[tuple[str, dict[str, Any]]]:
+def _write_notes(access: Access, archive: ZipFile, names: FileNames) -> _Records:
     """Yield the manifest's records of each document, as its note goes into the archive."""
-    names = FileNames()
     for document, versions in _histories(access):
         name = None if document.trashed else names.name_for(document.path)
         if name:
@@ -54,7 +59,19 @@ def _write_notes(access: Access, archive: ZipFile) -> Iterator[tuple[str, dict[s
             yield DOCUMENTS, _version_record(access, document, version)
 
 
-def _other_parts(access: Access) -> Iterator[tuple[str, dict[str, Any]]]:
+def _write_attachments(access: Access, archive: ZipFile, names: FileNames) -> _Records:
+    attachments = access.query(Attachment).order_by("pk")
+    for pk in list(attachments.values_list("pk", flat=True)):
+        # Each is read when its turn comes, since it may be replaced or purged during a long export.
+        for attachment in attachments.filter(pk=pk):
+            name = None if attachment.trashed else names.name_for(attachment.path, is_note=False)
+            if name:
+                content = read_content(access, attachment)
+                archive.writestr(_entry(name, attachment.updated_at), content, compresslevel=1)
+            yield from ((ATTACHMENTS, record) for record in dump_attachment(access, attachment, name))
+
+
+def _other_parts(access: Access) -> _Records:
     for name, part in PARTS.items():
         if part.is_open_to(access):
             yield from ((name, record) for record in part.dump(access))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import groupby
 from typing import Annotated, Any, Literal, NamedTuple
 
 from django.utils import timezone
@@ -19,7 +18,7 @@ from documents.superseding.declarations import under_folder
 from operations.core.arguments import KEEP_EMPTY, Arguments, parse_arguments
 from operations.core.fields import Folder, Metadata, Path, Tags, Time
 from operations.documents.superseding import Superseded
-from operations.transfer.exports.manifest import ManifestLine
+from operations.transfer.exports.manifest import ManifestLine, with_followers
 from operations.transfer.job import ImportJob
 
 # Far more than anyone makes, and far enough from the end of the column for writing to go on.
@@ -62,8 +61,11 @@ class ChangeRecord(Arguments):
     path: Path
 
 
-class _VersionRecord(ChangeRecord):
+class StepRecord(ChangeRecord):
     action: Literal["created", "updated", "moved", "deleted", "restored"]
+
+
+class _VersionRecord(StepRecord):
     reversal: _Reversal | None = None
 
 
@@ -90,7 +92,7 @@ class ExportedDocument(NamedTuple):
 
 def read_histories(job: ImportJob, lines: Iterator[ManifestLine]) -> Iterator[ExportedDocument]:
     """Read each document's line and then its versions. Past a damaged version, only the newer are kept."""
-    for first, rest in _grouped(lines):
+    for first, rest in with_followers(lines, known_by="number"):
         exported = None
         with job.report.attempt(first.where):
             exported = _read_document(job, first)
@@ -102,18 +104,6 @@ def read_histories(job: ImportJob, lines: Iterator[ManifestLine]) -> Iterator[Ex
 
 def imported_path(job: ImportJob, path: str) -> str:
     return clean_path(join(job.folder, path.removeprefix("/")))
-
-
-def _grouped(lines: Iterator[ManifestLine]) -> Iterator[tuple[ManifestLine, Iterator[ManifestLine]]]:
-    documents_seen = 0
-
-    def document_of(line: ManifestLine) -> int:
-        nonlocal documents_seen
-        documents_seen += "number" not in line.record
-        return documents_seen
-
-    for _, group in groupby(lines, document_of):
-        yield next(group), group  # noqa: B031
 
 
 def _read_document(job: ImportJob, line: ManifestLine) -> ExportedDocument:

@@ -13,14 +13,17 @@ from documents.lookup import find_documents
 from documents.models import Action, Document
 from documents.saving import PlannedVersion, save_changes
 from documents.writing import plan_delete
+from operations.transfer.exports.attachments import load_attachments
 from operations.transfer.exports.histories import read_histories
-from operations.transfer.exports.manifest import DOCUMENTS, ManifestLine, read_manifest
+from operations.transfer.exports.manifest import ATTACHMENTS, DOCUMENTS, ManifestLine, read_manifest
 from operations.transfer.exports.parts import PARTS
 from operations.transfer.job import OUTSIDE, ImportJob, small_batches
+from operations.transfer.notes.attachments import import_attachments
 from operations.transfer.notes.bases import WRITE_SOURCE, Base
 from operations.transfer.notes.importing import import_notes
 from operations.transfer.notes.naming import by_file_name, claim_file, place_notes
 from operations.transfer.sources.files import SourceFile
+from operations.transfer.sources.references import wanted_attachments
 from spaces.locking import writing
 
 # Storing a version costs about as much as indexing this much text.
@@ -54,13 +57,15 @@ class _Notes:
 
 
 def import_export(job: ImportJob, manifest: SourceFile) -> None:
-    notes = _Notes(by_file_name(job.source.notes))
+    notes, others = _Notes(by_file_name(job.source.notes)), dict(job.source.attachments)
     with manifest.open() as stream:
         for name, lines in groupby(read_manifest(stream, job.report.refuse), key=lambda line: line.part):
             if name == DOCUMENTS:
                 for batch in small_batches(_arrivals(job, lines, notes), _size_of):
                     with writing(job.access.space):
                         _take_in(job, batch, notes)
+            elif name == ATTACHMENTS:
+                load_attachments(job, lines, others)
             elif name not in PARTS:
                 job.report.skip("of a kind that this Memory does not know", sum(1 for _ in lines))
             elif not PARTS[name].is_open_to(job.access):
@@ -69,6 +74,8 @@ def import_export(job: ImportJob, manifest: SourceFile) -> None:
                 PARTS[name].load(job, lines)
     import_notes(job, notes.edited, notes.bases)
     import_notes(job, place_notes(notes.unclaimed.values(), job.folder, job.report, taken=notes.taken))
+    added = wanted_attachments(replace(job.source, attachments=others), job.report)
+    import_attachments(replace(job, source=replace(job.source, attachments=added)))
 
 
 def _arrivals(job: ImportJob, lines: Iterator[ManifestLine], notes: _Notes) -> Iterator[_IncomingDocument]:

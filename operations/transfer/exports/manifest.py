@@ -3,10 +3,11 @@
 It is JSON Lines: a header, then `{"part": name, "record": {...}}` with each part's lines together.
 """
 
+import hashlib
 import json
 import re
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, groupby
 from typing import IO, Any, NamedTuple
 
 from base.errors import InvalidArgument
@@ -14,7 +15,7 @@ from base.limits import MAX_DOCUMENT_BYTES, MIB
 from operations.transfer.sources.files import MANIFEST
 
 HEADER = {"format": "memory-export", "version": 1}
-DOCUMENTS = "documents"
+DOCUMENTS, ATTACHMENTS = "documents", "attachments"
 
 # JSON spends up to six bytes on one of a document's.
 MAX_LINE_BYTES = 6 * MAX_DOCUMENT_BYTES + 2 * MIB
@@ -77,6 +78,31 @@ def read_manifest(stream: IO[bytes], refuse: Callable[[str, str], None]) -> Iter
                     yield ManifestLine(number, part, record)
                 case _:
                     refuse(where_in_manifest(number), "It is not a record in JSON. Export again.")
+
+
+def with_followers(
+    lines: Iterator[ManifestLine], *, known_by: str
+) -> Iterator[tuple[ManifestLine, Iterator[ManifestLine]]]:
+    """Yield each leading line with the lines that follow it, which are those that have a certain field."""
+    leaders_seen = 0
+
+    def leader_of(line: ManifestLine) -> int:
+        nonlocal leaders_seen
+        leaders_seen += known_by not in line.record
+        return leaders_seen
+
+    for _, group in groupby(lines, leader_of):
+        yield next(group), group  # noqa: B031
+
+
+def exported_digests(stream: IO[bytes]) -> Iterator[tuple[str, str]]:
+    """Yield the name and the SHA-256 of each file that was exported with a manifest."""
+    for line in read_manifest(stream, lambda where, reason: None):
+        match line.part, line.record:
+            case "documents", {"file": str(file), "content": str(content)}:
+                yield file, hashlib.sha256(content.encode(errors="replace")).hexdigest()
+            case "attachments", {"file": str(file), "versions": [{"digest": str(digest)}, *_]}:
+                yield file, digest
 
 
 def exported_notes(stream: IO[bytes]) -> Iterator[ExportedNote]:

@@ -13,7 +13,7 @@ from base.errors import Conflict, InvalidArgument, InvalidPath
 from base.files import atomic_write
 from base.paths import fold
 from operations.transfer.exports.file_names import CLUTTER
-from operations.transfer.exports.manifest import exported_notes
+from operations.transfer.exports.manifest import exported_digests
 from operations.transfer.report import printable
 from operations.transfer.sources.archives import archived_files
 from operations.transfer.sources.files import MANIFEST, SourceFile
@@ -35,8 +35,8 @@ def require_export_folder(folder: Path) -> None:
         raise Conflict(f"{folder} holds something other than an earlier export. Name a new or empty folder.")
 
 
-def unpack_export(archive: IO[bytes], folder: Path) -> int:
-    """Make the folder hold this export, and return the number of notes. Unchanged notes are not touched."""
+def unpack_export(archive: IO[bytes], folder: Path) -> list[SourceFile]:
+    """Make the folder hold this export, and list its notes and attachments. Unchanged ones stay."""
     files = {file.name: file for file in archived_files(archive)}
     if MANIFEST not in files or any(_NEVER_EXPORTED.search(name) for name in files):
         raise InvalidPath("What the server sent is not an export. Check MEMORY_SERVER_URL.")
@@ -52,18 +52,18 @@ def unpack_export(archive: IO[bytes], folder: Path) -> int:
         if name not in current:
             _write(file, folder / name)
     (folder / UNFINISHED).replace(folder / MANIFEST)
-    return len(files)
+    return list(files.values())
 
 
 def _survey(folder: Path, files: dict[str, SourceFile]) -> tuple[set[str], list[str]]:
-    """Find the notes on the disk that are right already, and those of an earlier export that are not."""
-    earlier = set(_earlier_notes(folder))
+    """Find the files on the disk that are right already, and those of an earlier export that are not."""
+    earlier = set(_earlier_files(folder))
     respelled = {fold(name): file for name, file in files.items()}
     current, stale, foreign = set(), [], []
     for name in _names_in(folder):
         path, new = folder / name, respelled.get(fold(name))
         digest = _digest(path) if path.is_file() and not path.is_symlink() else None
-        is_new = new is not None and digest == hashlib.sha256(new.read()).digest()
+        is_new = new is not None and digest == hashlib.sha256(new.read()).hexdigest()
         if is_new and name in files:
             current.add(name)
         elif is_new or (fold(name), digest) in earlier:
@@ -85,12 +85,11 @@ def _manifests(folder: Path) -> list[Path]:
     return [path for path in (folder / MANIFEST, folder / UNFINISHED) if path.is_file()]
 
 
-def _earlier_notes(folder: Path) -> Iterator[tuple[str, bytes]]:
+def _earlier_files(folder: Path) -> Iterator[tuple[str, str]]:
     for manifest in _manifests(folder):
         with manifest.open("rb") as stream:
             try:
-                for note in exported_notes(stream):
-                    yield fold(note.file), hashlib.sha256(note.content.encode(errors="replace")).digest()
+                yield from ((fold(name), digest) for name, digest in exported_digests(stream))
             except InvalidArgument:
                 raise Conflict(f"{manifest} is not from this Memory's export. Name a new folder.") from None
 
@@ -106,9 +105,9 @@ def _names_in(folder: Path, prefix: str = "") -> Iterator[str]:
             yield prefix + entry.name
 
 
-def _digest(path: Path) -> bytes:
+def _digest(path: Path) -> str:
     with path.open("rb") as stream:
-        return hashlib.file_digest(stream, "sha256").digest()
+        return hashlib.file_digest(stream, "sha256").hexdigest()
 
 
 def _write(file: SourceFile, destination: Path) -> None:

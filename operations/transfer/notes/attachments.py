@@ -6,13 +6,14 @@ from django.utils import timezone
 
 from attachments.contents import digest_of
 from attachments.lookup import find_live_attachment, free_path
-from attachments.models import Attachment
+from attachments.models import Attachment, AttachmentVersion
 from attachments.saving import clean_attachment_path
 from attachments.writing import save_attachment
 from base.limits import MAX_ATTACHMENT_BYTES
 from base.paths import conflict_path, join, path_key
 from documents.models import SeenFile
 from operations.transfer.job import ImportJob
+from operations.transfer.sources.files import SourceFile
 from operations.transfer.tracking.stored import StoredTracker
 from spaces.access import Access
 from spaces.locking import writing
@@ -27,16 +28,28 @@ def import_attachments(job: ImportJob) -> None:
     """Store the attachments of a source that has been `sifted`, each in a transaction of its own."""
     for file in job.source.attachments.values():
         with job.report.attempt(file.name):
-            job.access.require_write(path := clean_attachment_path(join(job.folder, file.name)))
-            content = file.read(MAX_ATTACHMENT_BYTES)
-            with writing(job.access.space):
-                tracker = StoredTracker(job.access, _ORIGIN, [path_key(path)])
-                warning = _take(job, tracker, path, content)
-            job.report.attachments += 1
-            if warning == _LEFT:
-                job.report.warn_once(file.name, _LEFT)
-            elif warning:
-                job.report.warn(file.name, warning)
+            import_attachment(job, file, clean_attachment_path(join(job.folder, file.name)))
+
+
+def import_attachment(job: ImportJob, file: SourceFile, path: str) -> None:
+    job.access.require_write(path)
+    content = file.read(MAX_ATTACHMENT_BYTES)
+    with writing(job.access.space):
+        warning = _take(job, StoredTracker(job.access, _ORIGIN, [path_key(path)]), path, content)
+    job.report.attachments += 1
+    if warning == _LEFT:
+        job.report.warn_once(file.name, _LEFT)
+    elif warning:
+        job.report.warn(file.name, warning)
+
+
+def remember_origin(access: Access, path: str, version: AttachmentVersion) -> None:
+    """Note that the file for a path began as this version, as in an export, unless a later one is known."""
+    tracker = StoredTracker(access, _ORIGIN, [name := path_key(path)])
+    seen = tracker.seen.get(name)
+    if not seen or seen.attachment != version.attachment_id or seen.version < version.number:
+        origin = {"attachment": version.attachment_id, "version": version.number}
+        tracker.remember(SeenFile(name=name, fingerprint=version.digest, **origin))
 
 
 def _take(job: ImportJob, tracker: StoredTracker, path: str, content: bytes) -> str | None:

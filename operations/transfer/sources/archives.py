@@ -134,6 +134,8 @@ def _files_of_parts(parts: list[SourceFile], encoding: str, report: ImportReport
 
 def _without_rest_of_chat_export(files: list[SourceFile]) -> list[SourceFile]:
     """Leave out the pictures and account data beside an export's chats, which may be past the limits."""
+    if any(file.name == MANIFEST for file in _unwrapped(_visible(files))):
+        return files  # In Memory's own export, chats are attachments.
     chats = [file for file in files if _CHATS.fullmatch(file.name) and file.as_transcript()]
     return [*chats, *(file for file in files if file.is_note or ".jsonl" in file.name)] if chats else files
 

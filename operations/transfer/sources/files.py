@@ -132,8 +132,9 @@ def single_source(single: SourceFile, beside: Iterable[SourceFile] = ()) -> Impo
 def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSource:
     """Keep a folder's notes and transcripts. Only one with neither is searched for work logs and graphs."""
     files = sorted(found, key=lambda file: file.name)
-    transcripts = {transcript.name: transcript for transcript in _transcripts_among(files)}
-    holds_notes = bool(transcripts) or any(file.is_note or file.name == MANIFEST for file in files)
+    is_export = any(file.name == MANIFEST for file in files)  # A transcript in one is an attachment.
+    transcripts = {} if is_export else {one.name: one for one in _transcripts_among(files)}
+    holds_notes = is_export or bool(transcripts) or any(file.is_note for file in files)
     kept, others = {}, {}
     for file in (file for file in files if file.name not in transcripts):
         if file.is_note or file.name == MANIFEST or (not holds_notes and (file.is_data or file.is_diff)):
@@ -145,7 +146,7 @@ def select_files(found: Iterable[SourceFile], report: ImportReport) -> ImportSou
 
 def _transcripts_among(files: list[SourceFile]) -> Iterator[TranscriptFile]:
     for file in files:
-        if file.name.lower().endswith(TRANSCRIPT_SUFFIXES) and file.name != MANIFEST:
+        if file.name.lower().endswith(TRANSCRIPT_SUFFIXES):
             with suppress(InvalidArgument):  # A file that cannot be read is reported with the other files.
                 if transcript := file.as_transcript():
                     yield transcript

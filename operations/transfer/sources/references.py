@@ -8,6 +8,7 @@ from dataclasses import replace
 from base.errors import Refusal
 from base.limits import MAX_ATTACHMENT_BYTES, MAX_DOCUMENT_BYTES, MIB
 from documents.markdown.files import FileResolver, file_references
+from operations.transfer.report import ImportReport
 from operations.transfer.sources.files import ImportSource, SourceFile
 
 
@@ -18,8 +19,13 @@ def sifted(source: ImportSource) -> ImportSource:
     """
     if source.is_sifted or source.is_export:
         return source
+    report = deepcopy(source.report)
+    return replace(source, attachments=wanted_attachments(source, report), report=report, is_sifted=True)
+
+
+def wanted_attachments(source: ImportSource, report: ImportReport) -> dict[str, SourceFile]:
     wanted = set(_referred_to(source.notes, source.attachments)) if source.attachments else set()
-    report, kept = deepcopy(source.report), {}
+    kept = {}
     for name, file in source.attachments.items():
         if name not in wanted:
             if not source.single:
@@ -29,7 +35,7 @@ def sifted(source: ImportSource) -> ImportSource:
             report.refuse(name, f"An attachment may have {limit} MiB; this one has {file.size:,} bytes.")
         else:
             kept[name] = file
-    return replace(source, attachments=kept, report=report, is_sifted=True)
+    return kept
 
 
 def references_in(note: SourceFile) -> list[str]:
