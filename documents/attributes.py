@@ -6,11 +6,16 @@ from typing import Any
 from urllib.parse import unquote
 
 from base.errors import InvalidArgument
-from base.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
+from base.limits import MAX_LABEL_CHARACTERS, MAX_TAGS, MAX_TYPE_CHARACTERS
 from base.metadata import clean_tags
-from base.paths import drop_extension, name_of
+from base.paths import drop_extension, fold, name_of
 from documents.history.reversals import Revision
+from documents.kinds import DocumentKind, kind_of
+from documents.markdown.payloads import without_data_addresses
+from documents.markdown.properties import PROPERTY
 from documents.markdown.structure import Structure, read_structure
+from documents.markdown.tags import find_tags
+from documents.markdown.titles import plain_text, title_heading
 
 EXCERPT_CHARACTERS = 200
 
@@ -30,25 +35,48 @@ class Attributes:
 
 
 def derive_attributes(revision: Revision) -> Attributes:
-    """Read a revision's attributes. The title is the front matter's, the first H1, or the path's name."""
+    """Read a revision's attributes."""
     structure = read_structure(revision.content)
-    front = structure.fields
+    fields, given = structure.fields, revision.given
     warnings = [structure.front_matter.problem] if structure.front_matter.problem else []
     try:
-        tags = clean_tags(_tag_words(front.get("tags")))
+        tags = clean_tags(_tag_words(fields.get("tags")))
     except InvalidArgument as refusal:
         tags = []
         warnings.append(f"The front matter's tags were not read. {refusal.message}")
-    first_heading = next((h.text for h in structure.headings if h.level == 1 and h.text), "")
-    title = _one_line(front.get("title")) or first_heading or drop_extension(name_of(revision.path))
-    derived: dict[str, Any] = {
-        "title": title[:MAX_LABEL_CHARACTERS],
-        "tags": tags,
-        "type": _one_line(front.get("type"))[:MAX_TYPE_CHARACTERS],
-        "metadata": {key: value for key, value in front.items() if not _is_own_field(key, value)},
-    }
-    fields = {name: revision.given.get(name, value) for name, value in derived.items()}
-    return Attributes(**fields, excerpt=_excerpt(structure), structure=structure, warnings=warnings)
+    if "tags" not in given:
+        known = set(map(fold, tags))
+        tags += [tag for tag in find_tags(structure) if fold(tag) not in known]
+        if len(tags) > MAX_TAGS:
+            warnings.append(f"The text has {len(tags):,} tags. Only the first {MAX_TAGS} were read.")
+    metadata = {key: value for key, value in fields.items() if not _is_own_field(key, value)}
+    return Attributes(
+        title=given["title"] if "title" in given else _title(revision.path, structure)[:MAX_LABEL_CHARACTERS],
+        tags=given.get("tags", tags[:MAX_TAGS]),
+        type=given.get("type", _one_line(fields.get("type"))[:MAX_TYPE_CHARACTERS]),
+        metadata=_laid_over(metadata, given["metadata"]) if "metadata" in given else metadata,
+        excerpt=_excerpt(structure),
+        structure=structure,
+        warnings=warnings,
+    )
+
+
+def _title(path: str, structure: Structure) -> str:
+    name = drop_extension(name_of(path))
+    if title := _one_line(structure.fields.get("title")):
+        return title
+    if (
+        kind_of(path) == DocumentKind.ENTITY
+    ):  # Its title is the name that relations know it by, to the letter.
+        return next((one.text for one in structure.headings if one.level == 1 and one.text), name)
+    heading = title_heading(structure)
+    return (heading and plain_text(heading.text)) or _NAMESPACE.sub("/", name)
+
+
+def _laid_over(derived: dict[str, Any], given: dict[str, Any]) -> dict[str, Any]:
+    """Lay given metadata over the derived. `{}` hides all of that, and None hides one key."""
+    hidden = {key for key in derived if not given or (key in given and given[key] is None)}
+    return {key: value for key, value in (derived | given).items() if key not in hidden}
 
 
 def title_in_path(path: str) -> str:
@@ -86,7 +114,8 @@ def _excerpt(structure: Structure) -> str:
     words: list[str] = []
     for text in structure.prose:
         if text not in headings:
-            words += without_markup(text[: 4 * EXCERPT_CHARACTERS]).split()
+            start = without_data_addresses(text)[: 4 * EXCERPT_CHARACTERS]
+            words += without_markup(PROPERTY.sub("", start)).split()
         if len(words) > EXCERPT_CHARACTERS // 3:
             break
     excerpt = " ".join(words)
@@ -96,4 +125,4 @@ def _excerpt(structure: Structure) -> str:
 def without_markup(text: str) -> str:
     text = re.sub(r"!?\[\[(?:[^\[\]|]*\|)?([^\[\]]*)\]\]", r"\1", text)
     text = re.sub(r"!?\[([^\[\]]*)\]\([^()]*\)", r"\1", text)
-    return re.sub(r"\*\*|`|^\[[ xX]\] |\|? ?:?-{3,}:? ?\|", "", text)
+    return re.sub(r"\*\*|`|<a\s[^<>]*+>|</a>|^\[[ xX]\] |\|? ?:?-{3,}:? ?\|", "", text)

@@ -46,7 +46,7 @@ def record_of(document: Document, structure: Structure) -> IndexRecord:
         dated_at=_dated_at(document),
         sections=None
         if document.trashed or document.kind == DocumentKind.TASK
-        else list(sections_of(structure)),
+        else list(sections_of(structure, document.title)),
     )
 
 

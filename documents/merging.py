@@ -1,11 +1,13 @@
 """Merges one note into another. The caller holds `writing(access.space)`."""
 
 from dataclasses import replace
+from typing import Any
 
 from base.errors import Conflict
 from base.metadata import clean_tags
 from base.paths import name_of, path_key
 from documents.attributes import aliases_in, derive_attributes
+from documents.given import metadata_to_give
 from documents.markdown.combining import combine
 from documents.markdown.structure import read_structure
 from documents.models import Document
@@ -27,11 +29,13 @@ def merge_documents(access: Access, *, kept: Document, other: Document) -> Saved
             path=kept.path,
         )
     # Tags and metadata that a call has set are not in the text.
-    wanted = {
-        "tags": clean_tags([*derived.tags, *kept.tags, *other.tags]),
-        "metadata": other.given.get("metadata", {}) | derived.metadata,
-    }
-    given = {name: value for name, value in wanted.items() if value != getattr(derived, name)}
+    given: dict[str, Any] = {}
+    if (tags := clean_tags([*derived.tags, *kept.tags, *other.tags])) != derived.tags:
+        given["tags"] = tags
+    theirs = {key: other.metadata[key] for key in other.given.get("metadata", {}) if key in other.metadata}
+    if theirs.keys() - derived.metadata.keys():
+        in_text = derive_attributes(replace(plan.revision, given={})).metadata
+        given["metadata"] = metadata_to_give(theirs | derived.metadata, in_text)
     if inherited := other.given.get(SUPERSEDES):
         given[SUPERSEDES] = list(dict.fromkeys([*kept.given.get(SUPERSEDES, []), *inherited]))
     if folders := other.given.get(WITHIN):

@@ -2,34 +2,42 @@
 
 from collections.abc import Iterator
 
-from base.paths import fold
+from documents.markdown.headings import trails, trails_named
+from documents.markdown.payloads import drawings_in, without_payloads
 from documents.markdown.structure import Heading, Structure
+from documents.markdown.titles import plain_text
 from search.indexing.passages import texts_by_section
 from search.indexing.records import Section
 
 HEADING_CHARACTERS = 200
 
 
-def sections_of(structure: Structure) -> Iterator[Section]:
-    """Split a document at its headings. Front matter counts as text, so it is found even when invalid."""
+def sections_of(structure: Structure, title: str = "") -> Iterator[Section]:
+    """Split a document at its headings. Front matter counts as text, so it is found even when invalid.
+
+    The heading that `title` comes from is spelled as the title is, so that a result does not show both.
+    """
     starts = [*(heading.start for heading in structure.headings), len(structure.content)]
-    if (top := structure.content[: starts[0]]).strip():
+    drawings = drawings_in(structure)
+    first = next((one.text for one in structure.headings if one.level == 1), "")
+    spellings = {first: title} if title and first != title and plain_text(first) == title else {}
+
+    def words(start: int, end: int) -> str:
+        return without_payloads(structure.content, start, end, drawings)
+
+    if (top := words(0, starts[0])).strip():
         yield Section(top)
-    for trail, end in zip(_trails(structure), starts[1:], strict=True):
+    for trail, end in zip(trails(structure), starts[1:], strict=True):
         own = trail[-1]
         # A heading too long to label a passage is searched as text.
         start = own.body_start if len(own.text) <= HEADING_CHARACTERS else own.start
-        yield Section(structure.content[start:end], tuple(one.text[:HEADING_CHARACTERS] for one in trail))
+        headings = tuple(spellings.get(one.text, one.text)[:HEADING_CHARACTERS] for one in trail)
+        yield Section(words(start, end), headings)
 
 
 def heading_named(structure: Structure, name: str) -> Heading | None:
-    """Find the first heading with a name, in any case. `Staging#Host` is the `Host` right under `Staging`."""
-    wanted = fold(" ".join(name.split()))
-    for trail in _trails(structure):
-        texts = [fold(heading.text) for heading in trail]
-        if any("#".join(texts[start:]) == wanted for start in range(len(texts))):
-            return trail[-1]
-    return None
+    """Find the first heading that a name fits."""
+    return next((trail[-1] for trail in trails_named(structure, name)), None)
 
 
 def positions_under(structure: Structure, name: str) -> range:
@@ -50,10 +58,3 @@ def opening_position(structure: Structure) -> int:
     fields = structure.content[: structure.front_matter.end]
     top = next(sections_of(structure), Section(""))
     return 0 if top.headings else sum(text in fields for text in texts_by_section([top])[0])
-
-
-def _trails(structure: Structure) -> Iterator[list[Heading]]:
-    """Yield each heading with those above it, outermost first."""
-    trail: list[Heading] = []
-    for heading in structure.headings:
-        yield (trail := [*(above for above in trail if above.level < heading.level), heading])

@@ -12,6 +12,7 @@ from base.limits import MAX_PATH_CHARACTERS
 from base.metadata import clean_tags
 from base.paths import drop_extension, fold
 from base.text import numbered_names
+from documents.given import given_after_edit
 from documents.graph.following import forget_entity
 from documents.history.reversals import Revision, current_revision, differs
 from documents.history.versions import revision_at
@@ -64,7 +65,8 @@ def plan_write(
 ) -> PlannedVersion:
     """Plan a write to a path. A document in the trash there keeps its history, but not its given fields."""
     live = document if document and not document.trashed else None
-    kept = {name: value for name, value in live.given.items() if name not in derive} if live else {}
+    earlier = given_after_edit(current_revision(live), content) if live else {}
+    kept = {name: value for name, value in earlier.items() if name not in derive}
     revision = Revision(path=live.path if live else path, content=content, given=_updated(kept, given))
     return PlannedVersion(document, revision, Action.UPDATED if live else Action.CREATED, source)
 

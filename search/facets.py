@@ -37,7 +37,7 @@ def facet_values(tags: Sequence[str], metadata: Mapping[str, Any]) -> list[Value
 def having(
     access: Access, shelf: Shelf, *, tags: Sequence[str], metadata: Mapping[str, Any], ref: str = "pk"
 ) -> Q:
-    """Build the condition for rows that have all these tags and pass the metadata filter.
+    """Build the condition for rows that have all these tags, or tags below them, and pass the filter.
 
     `ref` names the field of the filtered model that holds the id under which the index knows a row.
     """
@@ -45,7 +45,7 @@ def having(
     def has(condition: Q) -> Q:
         return Q(**{f"{ref}__in": access.query(Facet).filter(condition, shelf=shelf).values("ref")})
 
-    tests = [has(Q(name=_tag_name(tag))) for tag in tags]
+    tests = [has(_tag_or_nested(tag)) for tag in tags]
     for key, operator, operand in _conditions(metadata):
         test = has(Q(name=_metadata_name(key)) & _matches(operator, operand))
         tests.append(~test if operator == "$ne" else test)
@@ -126,6 +126,12 @@ def _metadata_value(key: str, value: Any) -> Value:
     text = value if isinstance(value, str) else json.dumps(value)
     number = float(text) if _NUMBER.fullmatch(text) else None
     return Value(_metadata_name(key), bounded(text, _INDEXED_BYTES), number)
+
+
+def _tag_or_nested(tag: str) -> Q:
+    """Match `area` and `area/ops`. Both lie in one range of the index, since `0` follows `/`."""
+    name = _tag_name(tag)
+    return Q(name__gte=name, name__lt=f"{name}0") & (Q(name=name) | Q(name__gt=f"{name}/"))
 
 
 def _tag_name(tag: str) -> str:

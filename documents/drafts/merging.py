@@ -11,6 +11,7 @@ from base.diffs import compare, split_lines
 from base.metadata import check_metadata, clean_tags
 from base.paths import fold
 from documents.attributes import derive_attributes
+from documents.given import differing_keys, given_after_edit, metadata_to_give
 from documents.history.merging import Clash, merge_pieces, merge_values
 from documents.history.reversals import Revision, differs
 from documents.markdown.line_endings import as_stored, as_typed
@@ -70,13 +71,15 @@ def merge_draft(
     asker, stored = _Asker(answers), as_typed(theirs.content)
     pieces = merge_pieces(start.content, mine.content, stored) if start else _compared(mine.content, stored)
     content = as_stored(_settled(pieces, asker), like=theirs.content)
-    merged = replace(theirs, content=content, trashed=False)
-    if not (changed := _changed_fields(start or Values(), mine, theirs, asker)):
+    merged = replace(theirs, content=content, given=given_after_edit(theirs, content), trashed=False)
+    if not (changed := _changed_fields(start or Values(), mine, theirs, merged, asker)):
         return merged, asker.questions
     derived = vars(derive_attributes(replace(merged, given={})))
     # What the content says anyway goes on following it.
     follows = {name for name, value in changed.items() if value == "" or not differs(value, derived[name])}
-    given = {name: value for name, value in (theirs.given | changed).items() if name not in follows}
+    if "metadata" in changed:
+        changed["metadata"] = metadata_to_give(changed["metadata"], derived["metadata"])
+    given = {name: value for name, value in (merged.given | changed).items() if name not in follows}
     return replace(merged, given=given), asker.questions
 
 
@@ -110,18 +113,25 @@ def _joined(texts: list[str]) -> str:
     return "".join([text.removesuffix("\n") + "\n" for text in texts[:-1]] + texts[-1:])
 
 
-def _changed_fields(start: Values, mine: Values, theirs: Revision, asker: _Asker) -> dict[str, Any]:
-    """Merge those of the title, type, tags and metadata that the draft changes."""
+def _changed_fields(
+    start: Values, mine: Values, theirs: Revision, merged: Revision, asker: _Asker
+) -> dict[str, Any]:
+    """Merge those of the title, type, tags and metadata that the draft changes. `merged` has its text."""
     changed: dict[str, Any] = {}
     for name in ("title", "type"):
         was, my, their = getattr(start, name), getattr(mine, name), theirs.given.get(name, "")
         if my != was and (their in (was, my) or asker.ask(name.capitalize(), my, their) == "mine"):
             changed[name] = my
     if mine.tags != start.tags and (tags := clean_tags(mine.tags)) != (old_tags := clean_tags(start.tags)):
-        changed["tags"] = _merged_tags(old_tags, tags, derive_attributes(theirs).tags)
+        changed["tags"] = _merged_tags(old_tags, tags, derive_attributes(merged).tags)
     if differs(start.metadata, mine.metadata):
         stored = derive_attributes(theirs).metadata
-        changed["metadata"] = check_metadata(_merged_metadata(start.metadata, mine.metadata, stored, asker))
+        rows = _merged_metadata(start.metadata, mine.metadata, stored, asker)
+        edited = set(differing_keys(rows, stored))
+        others = {
+            key: value for key, value in derive_attributes(merged).metadata.items() if key not in edited
+        }
+        changed["metadata"] = check_metadata(others | {key: rows[key] for key in rows if key in edited})
     return changed
 
 

@@ -2,15 +2,18 @@
 
 import re
 
+from markdown_it.common.utils import normalizeReference
+
 from base.errors import InvalidArgument, NotFound
 from base.paths import fold
 from documents.markdown.front_matter import read_front_matter
+from documents.markdown.headings import full_name, trails_named
 from documents.markdown.structure import LINE_BREAK, Heading, Structure, read_structure
 
 HEADINGS_LISTED = 40
 
 _ROW = re.compile(r"[ \t]*(?:(?P<item>(?:[-*+]|\d+[.)])[ \t](?=[ \t*-]*[^\s*-]))|(?P<table>\|)|(?P<quote>>))")
-_MARKED_HEADING = re.compile(r"(#{1,6})\s+(.*)", re.DOTALL)
+_LABEL = re.compile(r"\[([^\[\]]{1,999}+)\]")
 
 
 def append(content: str, addition: str) -> str:
@@ -46,7 +49,10 @@ def read_section(content: str, name: str) -> str:
 
 
 def replace_section(content: str, name: str, replacement: str) -> str:
-    """Replace the text under a heading. The heading stays, and the replacement may start with it too."""
+    """Replace the text under a heading. The heading stays, and the replacement may start with it too.
+
+    Definitions of links and footnotes stay too, if the rest of the text or the replacement uses them.
+    """
     structure = read_structure(content)
     heading = find_heading(structure, name)
     end = structure.section_end(heading)
@@ -60,6 +66,8 @@ def replace_section(content: str, name: str, replacement: str) -> str:
         gap = 2 if old_body.startswith(("\r", "\n")) else 1
         title = content[heading.start : heading.body_start].rstrip("\r\n")
         section = title + line_break * gap + section if section else title
+    if definitions := _definitions_in_use(structure, heading, section):
+        section = (line_break * 2).join([section, *definitions])
     if end < len(content):
         section += line_break * 2
     elif content.endswith("\n") or replacement.endswith("\n"):
@@ -68,22 +76,17 @@ def replace_section(content: str, name: str, replacement: str) -> str:
 
 
 def find_heading(structure: Structure, name: str) -> Heading:
-    """Find the one heading with this name. `Risks` matches at any level, `## Risks` at that level alone."""
-    name = " ".join(name.split())
-    marked = _MARKED_HEADING.fullmatch(name)
-    text = marked[2] if marked else name
-    candidates = [h for h in structure.headings if not marked or h.level == len(marked[1])]
-    matches = [h for h in candidates if h.text == text] or [
-        h for h in candidates if fold(h.text) == fold(text)
-    ]
+    """Find the one heading that a name fits, or say how to name it."""
+    matches = trails_named(structure, name)
     if len(matches) > 1:
+        names = list(dict.fromkeys(map(full_name, matches[:HEADINGS_LISTED])))
+        advice = f"Name one of them, as in {' or '.join(map(repr, names))}, or use" if names[1:] else "Use"
         raise InvalidArgument(
-            f"The heading {name!r} occurs {len(matches)} times. "
-            "Give its level too, as in `## Risks`, or use replace_text."
+            f"The heading {name[:200]!r} occurs {len(matches)} times. {advice} replace_text."
         )
     if not matches:
         raise NotFound(f"There is no heading {name[:200]!r}. {list_headings(structure.headings)}")
-    return matches[0]
+    return matches[0][-1]
 
 
 def line_break_of(content: str) -> str:
@@ -95,6 +98,29 @@ def list_headings(headings: list[Heading]) -> str:
     listed = ", ".join(f"{'#' * h.level} {h.text[:100]}" for h in headings[:HEADINGS_LISTED])
     more = f" and {len(headings) - HEADINGS_LISTED:,} more" if len(headings) > HEADINGS_LISTED else ""
     return f"The headings are: {listed}{more}." if headings else "The document has no headings."
+
+
+def _definitions_in_use(structure: Structure, heading: Heading, replacement: str) -> list[str]:
+    """List the definitions in a section that are still needed once it is replaced, as blocks of text."""
+    content, end = structure.content, structure.section_end(heading)
+    inside = [one for one in structure.definitions if heading.start <= one.start < end]
+    if not inside:
+        return []
+    replaced = {normalizeReference(one.label) for one in read_structure(replacement).definitions}
+    unused = {label: one for one in inside if (label := normalizeReference(one.label)) not in replaced}
+    kept: dict[int, str] = {}
+    texts = [content[: heading.start], replacement, content[end:]]
+    while texts:
+        for label in set(_LABEL.findall(texts.pop())):
+            if definition := unused.pop(normalizeReference(label), None):
+                kept[definition.start] = content[definition.start : definition.end].rstrip()
+                texts.append(kept[definition.start])  # A footnote may use other definitions.
+    # Right below a footnote, the definition of a link would be read as more of its text.
+    in_order = [kept[start] for start in sorted(kept)]
+    groups = (
+        [one for one in in_order if one.lstrip().startswith("[^") == is_note] for is_note in (False, True)
+    )
+    return [line_break_of(content).join(group) for group in groups if group]
 
 
 def _starts_with(text: str, heading: Heading) -> bool:

@@ -23,6 +23,10 @@ _OPENING = re.compile(r"\ufeff?---[ \t]*(?=\r?\n)")
 _CLOSING = re.compile(r"\n(?:---|\.\.\.)[ \t]*(?:\r?\n|\Z)")
 _FIRST_KEY = re.compile(r"^[^\s#:][^\n:]*:(\s|$)", re.MULTILINE)
 _PLACEHOLDER = re.compile(r"\{\{[^{}\n]*+\}\}|<%(?:[^<%]|<(?!%)|%(?!>))*+%>")
+_TAGS_FIELD = re.compile(r"^tags:[^\n]*+(?:\n[ \t-][^\n]*+)*+", re.MULTILINE)
+_HASHTAGS = re.compile(
+    r"^(tags:|[ \t]*+-)[ \t]++\[?((?:#[^\s,#\[\]]++[ \t,]*+)++)\]?[ \t]*+(?=\r?$)", re.MULTILINE
+)
 _STAND_IN = "\ue000"  # A character for private use, which YAML takes as a letter.
 _INTEGER = re.compile(r"0|-?[1-9][0-9]{0,14}")
 _DECIMAL = re.compile(r"-?[0-9]{1,15}\.[0-9]{1,15}")
@@ -60,7 +64,7 @@ def _load(text: str) -> dict[str, Any]:
     if len(text) > MAX_METADATA_BYTES:
         raise ValueError(f"it is over {MAX_METADATA_BYTES // KIB} KiB")
     try:
-        values = _Assembler(yaml.parse(text, Loader=_LOADER)).document()
+        values = _Assembler(yaml.parse(_TAGS_FIELD.sub(_quote_hashtags, text), Loader=_LOADER)).document()
         if not isinstance(values, dict):
             raise ValueError("it does not consist of `key: value` lines")
         return check_metadata(values)
@@ -71,6 +75,17 @@ def _load(text: str) -> dict[str, Any]:
         raise ValueError("it holds a character that YAML does not allow") from None
     except Refusal as refusal:
         raise ValueError(refusal.message.rstrip(".")) from None
+
+
+def _quote_hashtags(field: re.Match[str]) -> str:
+    """Quote `tags: #ops #db`, which YAML takes for a comment. It is one only if a value stands below it."""
+    first, _, below = field[0].partition("\n")
+    start = len(first) if below.strip() else 0
+
+    def quote(line: re.Match[str]) -> str:
+        return f"{line[1]} {json.dumps(','.join(line[2].replace(',', ' ').split()), ensure_ascii=False)}"
+
+    return field[0][:start] + _HASHTAGS.sub(quote, field[0][start:])
 
 
 def _load_template(text: str) -> dict[str, Any]:

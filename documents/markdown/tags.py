@@ -3,6 +3,7 @@
 import re
 
 from base.limits import MAX_TAG_CHARACTERS
+from base.paths import fold
 from documents.markdown.spans import HTML_COMMENT, blank_out_code
 from documents.markdown.structure import Structure
 
@@ -29,8 +30,11 @@ _NO_TAGS_INSIDE = re.compile(
 
 
 def find_tags(structure: Structure) -> list[str]:
-    """List the tags in the text. Code, comments, math, links and HTML tags have none."""
+    """List the tags in the text, once each. Code, comments, math, links and HTML tags have none."""
     if not any("#" in text for text in structure.prose):
         return []
     words = _NO_TAGS_INSIDE.sub(_FILLER, "\n\f".join(blank_out_code(one, _FILLER) for one in structure.prose))
-    return list(dict.fromkeys(TAG.findall(words)))
+    tags: dict[str, str] = {}
+    for tag in TAG.findall(words):
+        tags.setdefault(fold(tag), tag)
+    return list(tags.values())

@@ -2,6 +2,7 @@ import pytest
 
 from base.limits import MAX_DOCUMENT_BYTES
 from documents.models import Version
+from spaces.grants import new_token
 
 
 def test_content_comes_back_byte_for_byte(owner):
@@ -134,3 +135,16 @@ def test_a_move_can_change_the_case_alone(owner):
     owner.write("/readme", "x")
     assert owner.edit("/readme", "move", to="/README")["action"] == "moved"
     assert owner.listed() == ["/README"]
+
+
+@pytest.mark.parametrize(
+    ("secret", "kind"),
+    [
+        ("postgres://app:S3cr3tPassw0rd@db/shop", "a password in an address"),
+        ("redis://:S3cr3tPassw0rd@cache:6379", "a password in an address"),
+        (new_token(), "a Memory token"),
+    ],
+    ids=["postgres", "redis", "oauth"],
+)
+def test_a_password_in_an_address_and_memorys_own_token_get_the_warning(owner, secret, kind):
+    assert kind in owner.write("/a", f"Use {secret} here.")["warnings"][0]

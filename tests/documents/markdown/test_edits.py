@@ -105,3 +105,54 @@ def test_an_append_keeps_blocks_apart_and_lists_together(owner, before, addition
 )
 def test_a_prepend_goes_below_front_matter(owner, before, after):
     assert edited(owner, before, "prepend", content="New") == after
+
+
+MANUAL = "# API\n\n## Errors\n\napi\n\n# CLI\n\n## Errors\n\ncli\n\n"
+MANUAL += "# C#\n\n## Use\n\n### Errors\n\nsharp\n\n# a > b\n\nab\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        *((name, "cli") for name in ("CLI > Errors", "CLI#Errors", "cli>errors", "# CLI > ## Errors")),
+        *((name, "sharp") for name in ("C# > Use > Errors", "C##Errors", "Use#Errors", "### Errors")),
+        ("API > Errors", "api"),
+        ("a > b", "ab"),
+    ],
+)
+def test_a_heading_is_named_by_those_above_it(owner, name, text):
+    owner.write("/a", MANUAL)
+    assert owner.read("/a", section=name)["content"].split()[-1] == text
+    owner.edit("/a", "replace_section", section=name, content="new")
+    assert owner.read("/a")["content"] == MANUAL.replace(f"\n{text}\n", "\nnew\n")
+
+
+def test_a_name_that_fits_several_headings_is_refused_with_names_that_fit_one(owner):
+    owner.write("/a", MANUAL)
+    assert (
+        "'API > ## Errors' or 'CLI > ## Errors'" in owner.refused("read", path="/a", section="Errors").message
+    )
+    assert owner.refused("read", path="/a", section="API > Use").code == "NOT_FOUND"
+
+
+CITING = (
+    "# A\n\nSee [it][Docs] and this.[^n]\n\n# B\n\nOld [own].\n\n[own]: own.md\n[docs]: d.md\n[deep]: e.md\n"
+)
+FOOTNOTE = "[^n]: From [deep].\n\n    More.\n"
+
+
+@pytest.mark.parametrize(
+    ("replacement", "below"),
+    [
+        ("New.", "[docs]: d.md\n[deep]: e.md\n\n" + FOOTNOTE),
+        ("New [own].", "[own]: own.md\n[docs]: d.md\n[deep]: e.md\n\n" + FOOTNOTE),
+        ("New.\n\n[^n]: Mine.", "[docs]: d.md\n"),
+    ],
+)
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+def test_replacing_a_section_keeps_the_definitions_that_are_in_use(owner, replacement, below, line_break):
+    owner.write("/a", (CITING + FOOTNOTE).replace("\n", line_break))
+    for _ in range(2):
+        owner.edit("/a", "replace_section", section="B", content=replacement.replace("\n", line_break))
+        expected = f"{CITING.partition('Old')[0]}{replacement}\n\n{below}"
+        assert owner.read("/a")["content"] == expected.replace("\n", line_break)

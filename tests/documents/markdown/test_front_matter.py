@@ -82,3 +82,13 @@ def test_a_template_gets_one_fixed_warning_and_keeps_its_other_fields(owner, lin
     assert reply["warnings"] == [TEMPLATE_WARNING]
     note = owner.read("/a")
     assert (note["title"], note["tags"], note["metadata"]) == ("a", ["books"], {"rating": 7})
+
+
+@pytest.mark.parametrize("line_break", ["\n", "\r\n"])
+@pytest.mark.parametrize(
+    "value",
+    ["#ops #db", "#ops, #db", "[#ops, #db]", "\n  - #ops\n  - #db", "#why\n- ops\n- db", "[ops, db] #why"],
+)
+def test_tags_with_an_unquoted_hash_are_no_comment(owner, value, line_break):
+    owner.write("/a", f"---\ntags: {value}\ncolor: #fff\n---\nx".replace("\n", line_break))
+    assert (owner.read("/a")["tags"], owner.read("/a")["metadata"]) == (["ops", "db"], {"color": None})
