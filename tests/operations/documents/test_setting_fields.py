@@ -12,7 +12,11 @@ def plan(owner):
 def test_set_changes_the_given_fields_and_leaves_the_text(owner, plan):
     assert plan(title="Launch", type="decision", metadata={"due": 3})["version"] == 2
     read = owner.read("/plan")
-    assert [read[name] for name in ("title", "type", "metadata")] == ["Launch", "decision", {"due": 3}]
+    assert [read[name] for name in ("title", "type", "metadata")] == [
+        "Launch",
+        "decision",
+        {"owner": "ann", "due": 3},
+    ]
     assert (read["content"], read["tags"]) == (TEXT, ["db", "Ops"])
     assert owner.found("launch", type="decision") == ["/plan"]
 
