@@ -9,6 +9,7 @@ from attachments.models import KIND, Action, Attachment, AttachmentVersion
 from attachments.saving import State, save_state, state_of
 from attachments.writing import destroy
 from base.batches import batches
+from base.diffs import unified_diff
 from base.errors import Conflict
 from base.paths import name_of, path_key
 from ledger.histories import histories_of, revert_thing
@@ -132,5 +133,5 @@ def _label(path: str) -> Label:
 
 
 def _diff(old: State, new: State) -> str:
-    lines = (f"{state.path}, {state.size:,} bytes, SHA-256 {state.digest[:12]}" for state in (old, new))
-    return "@@ -1 +1 @@\n-{}\n+{}\n".format(*lines)
+    before, after = (f"{one.path}, {one.size:,} bytes, SHA-256 {one.digest[:12]}\n" for one in (old, new))
+    return unified_diff(before, after, old_name=old.path, new_name=new.path)

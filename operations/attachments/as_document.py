@@ -31,7 +31,7 @@ def attachment_as_document(
     stored = _version_at(attachment, at) if at else get_version(attachment, number)
     address = f"/api/files{quote(attachment.path)}?version={stored.number}"
     text = plain_text(read_content(access, stored)) if stored.size <= MAX_DOCUMENT_BYTES else None
-    facts = f"This attachment has {stored.size:,} bytes and is not shown as text. GET {address} gives them."
+    facts = f"Its {stored.size:,} bytes are not shown as text. GET {address} gives them.\n"
     return {
         "path": attachment.path,
         "kind": KIND,

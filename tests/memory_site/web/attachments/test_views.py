@@ -1,10 +1,10 @@
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode
 
 import pytest
 
 from documents.markdown.files import file_references
 from tests.support.attachments import attach, attached
-from tests.support.crawling import links_in, row_texts, values_in
+from tests.support.crawling import Elements, links_in, row_texts, values_in
 
 PAGE = "/attachments/trip/img/map.png"
 
@@ -47,6 +47,8 @@ def test_the_link_of_an_upload_leads_to_it_and_to_nothing_else(owner, person, na
     assert reply["markdown"].startswith("![" if name.endswith(".png") else "[")
     assert file_references(reply["markdown"]) == [f"attachments/{name}"]
     owner.write("/trip/plan", reply["markdown"])
+    shown = [one.get("src") or one.get("href", "") for _, one in Elements(person.get("/documents/trip/plan")).found]
+    assert [unquote(one) for one in shown if one.startswith("/files/")][:1] == [f"/files{reply['path']}"]
     assert owner.call("attachment_uses", path=reply["path"], limit=9)["notes"][0]["path"] == "/trip/plan"
 
 
@@ -100,11 +102,19 @@ def test_the_feed_the_undo_preview_and_a_documents_address_lead_to_the_page(pers
         assert set(links) == {PAGE}, address
 
 
+def test_the_undo_preview_says_which_bytes_come_back(teammate, person, stored):
+    attach(teammate, "/trip/img/map.png", b"longer")
+    [row] = row_texts(person.get("/undo?actor=teammate"))
+    assert "Changes back" in row
+    assert stored["digest"][:12] in row
+
+
 def test_a_folder_lists_its_first_attachments_and_leads_to_the_rest(owner, person):
     for number in range(12):
         attach(owner, f"/trip/img/{number:02}.png", b"one")
     attach(owner, "/other.png", b"one")
     folder = person.get("/folders/trip")
     assert [row.split()[0] for row in row_texts(folder)] == [f"{number:02}.png" for number in range(10)]
+    assert ("No documents" in folder.text, "No documents" in person.get("/folders/none").text) == (False, True)
     [rest] = {link for link in links_in(folder, "/") if link.startswith("/attachments?")}
     assert len(row_texts(person.get(rest))) == 12
