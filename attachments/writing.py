@@ -65,7 +65,7 @@ def destroy(access: Access, attachment: Attachment) -> None:
     access.require_write(attachment.path)
     digests = list(attachment.versions.values_list("digest", flat=True))
     record_purge(access, StoreId.ATTACHMENTS, {str(attachment.pk): attachment.path}, at=timezone.now())
-    attachment.delete()
+    Attachment.objects.filter(pk=attachment.pk).delete()  # The object keeps its id, which the reply gives.
     drop_unused(access, digests)
 
 

@@ -47,7 +47,9 @@ def test_the_link_of_an_upload_leads_to_it_and_to_nothing_else(owner, person, na
     assert reply["markdown"].startswith("![" if name.endswith(".png") else "[")
     assert file_references(reply["markdown"]) == [f"attachments/{name}"]
     owner.write("/trip/plan", reply["markdown"])
-    shown = [one.get("src") or one.get("href", "") for _, one in Elements(person.get("/documents/trip/plan")).found]
+    shown = [
+        one.get("src") or one.get("href", "") for _, one in Elements(person.get("/documents/trip/plan")).found
+    ]
     assert [unquote(one) for one in shown if one.startswith("/files/")][:1] == [f"/files{reply['path']}"]
     assert owner.call("attachment_uses", path=reply["path"], limit=9)["notes"][0]["path"] == "/trip/plan"
 
@@ -115,6 +117,9 @@ def test_a_folder_lists_its_first_attachments_and_leads_to_the_rest(owner, perso
     attach(owner, "/other.png", b"one")
     folder = person.get("/folders/trip")
     assert [row.split()[0] for row in row_texts(folder)] == [f"{number:02}.png" for number in range(10)]
-    assert ("No documents" in folder.text, "No documents" in person.get("/folders/none").text) == (False, True)
+    assert ("No documents" in folder.text, "No documents" in person.get("/folders/none").text) == (
+        False,
+        True,
+    )
     [rest] = {link for link in links_in(folder, "/") if link.startswith("/attachments?")}
     assert len(row_texts(person.get(rest))) == 12
