@@ -80,9 +80,9 @@ def _broken_links(access: Access, project: str) -> Iterator[BrokenLink]:
         if is_template(path):
             continue
         if waits_for not in trashed:
-            if any(live.resolve(target, path) for target in mention.targets):
+            if live.resolve_any(mention.targets, path):
                 continue
-            waits_for = next(filter(None, (trash.resolve(one, path) for one in mention.targets)), None)
+            waits_for = trash.resolve_any(mention.targets, path)
         if waits_for or not mention.tentative:
             is_field = sentence.partition(": ")[0] in metadata
             deleted = trashed.get(waits_for, "")

@@ -46,8 +46,7 @@ class _StoredLink:
         self.targets = Mention(*row[7:]).targets
 
     def resolve(self, resolver: Resolver) -> int | None:
-        found = (resolver.resolve(target, self.source, self._former) for target in self.targets)
-        return next(filter(None, found), None)
+        return resolver.resolve_any(self.targets, self.source, self._former)
 
 
 def redirect_links(

@@ -80,6 +80,12 @@ class Resolver:
         """Find the id of the document that has this path, or had it last."""
         return self._by_path.get(path_key(path))
 
+    def resolve_any(
+        self, targets: Iterable[LinkTarget], source: str, former_paths: Sequence[str] = ()
+    ) -> int | None:
+        """Resolve the first of a link's targets that leads somewhere."""
+        return next(filter(None, (self.resolve(target, source, former_paths) for target in targets)), None)
+
     def resolve(self, target: LinkTarget, source: str, former_paths: Sequence[str] = ()) -> int | None:
         """Find the id of the document that a link in the document at `source` leads to.
 

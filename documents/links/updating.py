@@ -146,12 +146,11 @@ def _add_links(space: Space, new: list[NewLink]) -> None:
     resolver = live_resolver(space, (ending for both in endings for ending in both))
     links = []
     for (mention, source, sentence), (ending, *label_ending) in zip(new, endings, strict=True):
-        found = (resolver.resolve(target, source.path, source.former_paths) for target in mention.targets)
         links.append(
             {
                 "space_id": space.pk,
                 "source_id": source.pk,
-                "destination_id": next(filter(None, found), None),
+                "destination_id": resolver.resolve_any(mention.targets, source.path, source.former_paths),
                 "ending": ending,
                 "label_ending": next(iter(label_ending), None),
                 "sentence": sentence,

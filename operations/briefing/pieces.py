@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from base.text import one_line
+from documents.markdown.titles import plain_text
 from journal.models import Entry
 from journal.text import body_of
 from operations.facts.newer import newer_text
@@ -38,7 +39,9 @@ class Piece:
 def block(path: str, title: str, text: str, *, remark: str = "") -> Piece:
     """Make a piece with a heading of its own, which replaces a title at the top of the text."""
     head = f"### {one_line(title, 120)} ({path})"
-    return Piece(path, f"\n\n{head}{remark and ', '}{remark}\n", text.removeprefix(f"# {title}\n").strip())
+    first, line_break, rest = text.partition("\n")
+    repeats = line_break and first.startswith("# ") and title in (first[2:], plain_text(first[2:]))
+    return Piece(path, f"\n\n{head}{remark and ', '}{remark}\n", (rest if repeats else text).strip())
 
 
 def item(path: str, text: str, *, label: str = "", gist: str = "") -> Piece:

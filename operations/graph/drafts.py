@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from base.paths import join, path_key
+from documents.given import given_after_edit
 from documents.graph.entities import find_entities, named
 from documents.graph.facts import Node, check_node, missing_from
 from documents.graph.observations import change_observations, new_content
@@ -98,7 +99,8 @@ def _edited(document: Document, stored: Node, wanted: Node) -> Revision:
         remove=set(stored.observations) - set(wanted.observations),
         path=document.path,
     )
-    given = document.given | ({"type": wanted.type} if wanted.type != stored.type else {})
+    given = given_after_edit(current_revision(document), content)
+    given |= {"type": wanted.type} if wanted.type != stored.type else {}
     return replace(current_revision(document), content=content, given=given, trashed=False)
 
 

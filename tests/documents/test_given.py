@@ -92,3 +92,10 @@ def test_an_undo_gives_back_the_tags_that_an_edit_changed(owner, teammate):
     edit_by_call(teammate, "db]", "web]")
     owner.call("undo", actor="teammate", since="1h")
     assert fields(owner)[0] == ["ops", "db", "pinned"]
+
+
+def test_a_tag_in_a_new_observation_joins_an_entitys_given_tags(owner):
+    owner.write("/entities/Kim", "# Kim\n", tags=["pinned"])
+    entity = {"name": "Kim", "entityType": "person", "observations": ["Leads #ops"]}
+    owner.call("graph_update", entities=[entity])
+    assert owner.read("/entities/Kim")["tags"] == ["pinned", "ops"]

@@ -24,7 +24,7 @@ from tests.support.agent import Agent
         "[[the plan^b7]]",
         "[[See the plan|the plan]]",
         "Fact.[^1]\n\n[^1]: [[roadmap]]",
-        pytest.param("".join("\t" * n + "- a\n" for n in range(25)) + "\t" * 25 + "- [[roadmap]]", id="deep"),
+        pytest.param("".join("\t" * n + "- a\n" for n in range(30)) + "\t" * 30 + "- [[roadmap]]", id="deep"),
         "## Logseq\n\t\t- a\n\t- [[roadmap]]",
         "- a\n\n          - [[roadmap]]",
         "[x][p]\n\n[p]: ../drafts/the%20plan.md",
