@@ -60,7 +60,9 @@ def read_manifest(stream: IO[bytes], refuse: Callable[[str, str], None]) -> Iter
     """Yield the manifest's records, and call `refuse(where, reason)` for each line that cannot be read."""
     header = _json_object(stream.readline(MIB))
     if header.get("format") != HEADER["format"]:
-        raise InvalidArgument(f"{MANIFEST} is damaged. Export again, or remove it to use the notes alone.")
+        raise InvalidArgument(
+            f"{MANIFEST} is damaged or not UTF-8. Export again, or remove it to use the notes alone."
+        )
     if header.get("version") != HEADER["version"]:
         raise InvalidArgument("This export was made by a newer Memory. Upgrade this one first.")
     for number in count(2):

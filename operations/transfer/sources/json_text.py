@@ -29,7 +29,7 @@ def parse_json(text: str, *, first_line: int = 1) -> Any:
         return json.loads(text, object_pairs_hook=_object)
     except json.JSONDecodeError as error:
         raise InvalidArgument(
-            f"Line {first_line - 1 + error.lineno} is not valid JSON ({_fault(error, first_line)})."
+            f"Line {first_line - 1 + error.lineno} is not valid JSON ({_fault(error)})."
         ) from None
     except (ValueError, RecursionError):
         raise InvalidArgument(
@@ -37,14 +37,16 @@ def parse_json(text: str, *, first_line: int = 1) -> Any:
         ) from None
 
 
-def _fault(error: json.JSONDecodeError, first_line: int) -> str:
+def _fault(error: json.JSONDecodeError) -> str:
     """Name a trailing comma, where Python's parser only says what it expected after that."""
     text, position = error.doc, error.pos
     if error.msg.startswith("Expecting") and text[position : position + 1] in ("]", "}"):
         position = len(text[:position].rstrip()) - 1
     if (comma := _TRAILING_COMMA.match(text, position)) and (comma[1] or error.msg == "Extra data"):
-        line = first_line - 1 + line_at(text, position)
-        return f"a trailing comma in line {line}, column {position - text.rfind(chr(10), 0, position)}"
+        if (line := line_at(text, position)) != error.lineno:
+            return f"a trailing comma at the end of line {line}"
+        column = position - text.rfind("\n", 0, position)
+        return f"a trailing comma, column {column}"
     return f"{error.msg}, column {error.colno}"
 
 

@@ -5,6 +5,7 @@ import re
 from playwright.sync_api import expect
 
 from tests.support.browser import Tab
+from tests.support.files import make_zip
 
 PLAN = (
     "# Plan\n\nShip on Friday.\n\n## Risks\n\n- [x] Tides\n\n## Code\n\n```python\nreturn 'a'  # Why\n```\n"
@@ -237,12 +238,13 @@ def test_a_token_is_shown_once_and_stops_working_when_revoked(tab, server):
 
 def test_a_file_is_imported_and_the_space_is_exported(tab):
     page = tab.page
+    notes = {"plan.md": PLAN, "logo.md": "![[logo.png]]", "logo.png": b"PNG"}
     page.goto("/settings/import")
     page.get_by_label("File", exact=True).set_input_files(
-        {"name": "plan.md", "mimeType": "text/markdown", "buffer": PLAN.encode()}
+        {"name": "notes.zip", "mimeType": "application/zip", "buffer": make_zip(notes)}
     )
     press(tab, "Import")
-    expect(page.locator(".report")).to_contain_text(re.compile(r"Created\s*1"))
+    expect(page.locator(".report")).to_contain_text(re.compile(r"Created\s*2.*Attachments\s*1", re.DOTALL))
     assert read(tab, "/plan")["content"] == PLAN
     with page.expect_download() as download:
         page.get_by_label("Download markdown").click()

@@ -53,12 +53,12 @@ def test_a_damaged_first_line_costs_only_itself(owner, text, damaged):
 def test_a_trailing_comma_is_named_as_the_cause(owner, text, ending):
     reply = load(owner, text[:-1] + ending)
     assert counts(reply) == {"created": 1, "refused": 1}
-    assert "a trailing comma in line 2" in reply["warnings"][0]
+    assert "Line 2 is not valid JSON (a trailing comma, column" in reply["warnings"][0]
 
 
 @pytest.mark.parametrize("text", ['{"entities": [\n{"name": "a"},\n]}', f"[\n{json.dumps(ENTITIES[0])},\n]"])
 def test_a_trailing_comma_in_one_value_is_found_on_its_own_line(owner, text):
-    with pytest.raises(InvalidArgument, match="a trailing comma in line 2"):
+    with pytest.raises(InvalidArgument, match="a trailing comma at the end of line 2"):
         load(owner, text)
 
 
