@@ -64,7 +64,7 @@ class Sync:
         outcome.folder, outcome.listed = plan["folder"], listing.report
         for file, reason in plan["refused"].items():
             listing.report.refuse(file, reason)
-        steps = _possible(listing, [Step.model_validate(step) for step in plan["steps"]])
+        steps = _possible(listing, list(map(Step.model_validate, plan["steps"])), foreseeing=outcome.dry_run)
         try:
             if not self.force:
                 require_few_deletions(self.root, steps, plan["known"], is_empty=not listing.files)
@@ -75,7 +75,7 @@ class Sync:
         return listing, steps
 
 
-def _possible(listing: Listing, steps: list[Step]) -> list[Step]:
+def _possible(listing: Listing, steps: list[Step], *, foreseeing: bool) -> list[Step]:
     """Keep the steps that the disk allows. The plan knows only the files that were listed."""
     held = {same_name(name): name for name in listing.files} if steps else {}
 
@@ -83,7 +83,10 @@ def _possible(listing: Listing, steps: list[Step]) -> list[Step]:
         if listing.is_left_out(name):
             listing.report.skip("in Memory, under a name that is ignored or linked here")
         elif held.get(same_name(name), step.file) != step.file or name in listing.files:
-            pass  # The file that has the name gives it up in this round.
+            if foreseeing:
+                return True
+            # The other file gives the name up in this round. Only the last round's refusals are shown.
+            listing.report.refuse(name, f"Another file has this name, so {step.path} is not synced.")
         elif listing.is_deleted(name) or same_name(name) in held or (name in listing.blank and not step.to):
             return True
         else:

@@ -89,7 +89,8 @@ class Round:
 
     def _rename(self, step: Step) -> Step:
         rename_file(self.listing.root, step.file, step.to)
-        self._note("moved", step.to, step)
+        if step.path:  # Without one, it only makes way.
+            self._note("moved", step.to, step)
         return step.but(action="track", file=step.to)
 
     def _yield(self, step: Step) -> None:

@@ -1,13 +1,13 @@
 """Turns the names of a synced folder's files into paths, and paths into the names of files."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Container, Iterator
 from functools import cached_property
 from posixpath import dirname, splitext
 
 from django.utils import timezone
 
 from attachments.saving import clean_attachment_path
-from base.paths import clean_path, conflict_path, folder_of, join, name_of
+from base.paths import clean_path, conflict_path, folder_of, join, name_of, path_key
 from base.text import numbered_names
 from documents.writing import numbered_paths
 from operations.sync.vault.records import Stored
@@ -32,6 +32,16 @@ class Naming:
         relative = "/".join(stored.path.split("/")[self._folder.rstrip("/").count("/") + 1 :])
         return (names or FileNames()).name_for(f"/{relative}", is_note=stored.subject[0] == "note")
 
+    def conflict_name(self, file: str, files: Container[str]) -> str:
+        """Name the file that gives way in a conflict. It stays in its folder, and keeps its ending."""
+        ending = splitext(file)[1]
+        stem = conflict_path(file, timezone.now(), ending).removesuffix(ending)
+        keys = {one.key for one in self._stored}
+        names = (one + ending for one in numbered_names(stem))
+        return next(
+            one for one in names if one not in files and path_key(join(self._folder, one)) not in keys
+        )
+
     @cached_property
     def _folders(self) -> dict[str, str]:
         """Memory's folders by their names on the disk, in which some characters are escaped."""
@@ -47,12 +57,3 @@ def other_paths(path: str, kind: Kind) -> Iterator[str]:
     """Yield `plan (2)`, `plan (3)` and so on, for a file whose path another file has."""
     stem, ending = splitext(path)
     return numbered_paths(path) if kind == "note" else (name + ending for name in numbered_names(stem))
-
-
-def conflict_name(file: str, names: FileNames) -> str:
-    """Name the file that gives way in a conflict. It stays in its folder, and keeps its ending."""
-    ending = splitext(file)[1]
-    stem = conflict_path(file, timezone.now(), ending).removesuffix(ending)
-    name = next(one + ending for one in numbered_names(stem) if names.is_free(one + ending))
-    names.claim(name)
-    return name

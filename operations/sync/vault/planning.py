@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from posixpath import splitext
+from posixpath import dirname, join, splitext
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,7 +12,7 @@ from base.limits import MAX_SYNCED_FILES
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from operations.sync.vault.matching import Match, Matching
-from operations.sync.vault.naming import Naming, conflict_name, kind_of
+from operations.sync.vault.naming import Naming, kind_of
 from operations.sync.vault.records import (
     EXAMPLE_REPLICA,
     Record,
@@ -81,17 +81,20 @@ class _Plan:
     def _step_for(self, match: Match) -> Step | None:
         record, stored = match.record, match.stored
         if match.state == "in the way":
-            return _about("yield", match, path=match.path, to=conflict_name(match.file, self._names))
+            return _about(
+                "yield", match, path=match.path, to=self.naming.conflict_name(match.file, self.files)
+            )
         if record and match.state == "renamed":
             if stored and not match.has_moved_in_memory:
                 return _about("move", match, path=match.path)
-            return _about("track", match, path=record.path)
+            if stored or record.fingerprint != match.digest:  # The next round follows Memory, or sends it.
+                return _about("track", match, path=match.path)
         if not record or record.fingerprint != match.digest:
             return self._offer_note(match) if match.kind == "note" else self._offer_attachment(match)
         if not stored:
             return _about("trash", match, path=record.path)
         if match.has_moved_in_memory:
-            return self._follow_move(match, record, stored)
+            return self._follow_move(match, stored)
         if record.version != stored.version or record.is_merged:
             return _about("agree" if stored.digest == match.digest else "fetch", match)
         return None
@@ -116,9 +119,9 @@ class _Plan:
         versions = self.access.query(AttachmentVersion).filter(attachment=stored.subject[1])
         if versions.filter(digest=match.digest, number__gt=record.version if record else 0).exists():
             return _about("fetch", match)  # The file is only behind.
-        return _about("yield", match, to=conflict_name(match.file, self._names))
+        return _about("yield", match, to=self.naming.conflict_name(match.file, self.files))
 
-    def _follow_move(self, match: Match, record: Record, stored: Stored) -> Step:
+    def _follow_move(self, match: Match, stored: Stored) -> Step:
         name = self.naming.name_for(stored, self._names)
         if match.kind == "note" == kind_of(match.file):
             name = name.removesuffix(".md") + splitext(match.file)[1]
@@ -126,8 +129,8 @@ class _Plan:
             return _about("track", match)
         if same_name(name) in self._leaving and same_name(name) != same_name(match.file):
             # Two files may be about to swap names, so this one waits for a round under a third.
-            waiting = self.naming.name_for(stored, self._names)
-            return _about("rename", match, to=waiting, path=record.path)
+            waiting = join(dirname(match.file), f"moving-{match.kind}-{stored.subject[1]}")
+            return _about("rename", match, to=waiting + splitext(match.file)[1], path="")
         return _about("rename", match, to=name)
 
     @cached_property

@@ -42,7 +42,7 @@ class FileNames:
         name = _safe(stem + ending, SEGMENT_BYTES, ending=ending)
         if len((folder + name).encode()) > PATH_BYTES:
             folder = self._subfolder("", LONG_PATHS)
-        name = folder + next(one for one in _numbered(name, ending) if self.is_free(folder + one))
+        name = folder + next(one for one in _numbered(name, ending) if self._is_free(folder + one))
         self._files.add(same_name(name))
         return name
 
@@ -57,7 +57,7 @@ class FileNames:
         name = next(parent + one for one in _numbered(segment) if same_name(parent + one) not in self._files)
         return self._folders.setdefault(same_name(name), name) + "/"
 
-    def is_free(self, name: str) -> bool:
+    def _is_free(self, name: str) -> bool:
         return same_name(name) not in self._files and same_name(name) not in self._folders
 
 

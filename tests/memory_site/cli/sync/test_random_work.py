@@ -6,8 +6,10 @@ MEMORY_TEST_SYNC_SEEDS sets how many sequences run.
 import os
 import random
 from contextlib import suppress
+from datetime import UTC, datetime
 from itertools import count
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -16,7 +18,8 @@ from attachments.models import AttachmentVersion
 from documents.history.versions import revision_at
 from documents.models import Document
 from memory_site.cli import caller
-from operations.sync.vault import applying
+from operations.sync.vault import applying, naming
+from operations.transfer.notes import intake
 from tests.support.files import make_folder
 from tests.support.syncing import in_memory, on_disk
 
@@ -113,7 +116,7 @@ class Work:
 
     def do(self, side):
         files, chance = side.files(), self.chance
-        name = chance.choice([*files, *files, *NAMES])
+        name = chance.choice(sorted([*files, *files, *NAMES]))
         lines = files.get(name, b"").splitlines()
         action = chance.choice(["add", "add", "change", "move", "delete"]) if lines else "add"
         free = [one for one in NAMES if one not in files and one[-3:] == name[-3:]]
@@ -139,6 +142,11 @@ class Work:
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("MEMORY_TEST_SYNC_SEEDS", 8))))
 def test_two_folders_and_memory_end_equal_and_no_line_is_lost(owner, here, sync, tmp_path, monkeypatch, seed):
+    for module in (
+        intake,
+        naming,
+    ):  # With one time for all conflicts, their names collide in every run alike.
+        monkeypatch.setattr(module, "timezone", SimpleNamespace(now=lambda: datetime(2026, 1, 2, tzinfo=UTC)))
     chance, killer, store = random.Random(seed), Killer(monkeypatch), Store(owner)
     work, folders = Work(chance), [Folder(tmp_path / "desktop"), Folder(tmp_path / "laptop")]
     for _ in range(STEPS):
@@ -149,6 +157,7 @@ def test_two_folders_and_memory_end_equal_and_no_line_is_lost(owner, here, sync,
         with suppress(Killed):
             sync(folder.path, "--force")
             work.unsynced.pop(folder, None)
+            assert on_disk(folder.path) == store.files()
         killer.left = None
     for folder in (*folders, folders[0]):
         sync(folder.path, "--force")
