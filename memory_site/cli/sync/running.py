@@ -11,9 +11,9 @@ from memory_site.cli.sync.guards import require_at_rest, require_few_deletions
 from memory_site.cli.sync.link import Link
 from memory_site.cli.sync.listing import Listing, list_files
 from memory_site.cli.sync.outcome import Change, Outcome, Side
+from memory_site.cli.sync.sieve import Sieve
 from memory_site.cli.sync.stepping import Round
 from operations.sync.vault.steps import ON_DISK, Step
-from operations.transfer.exports.file_names import same_name
 
 SETTLE_SECONDS = 0.5  # How long the files must stay as they are before a missing one counts as deleted.
 MOST_ROUNDS = 20  # A file or a document may change without pause.
@@ -64,7 +64,8 @@ class Sync:
         outcome.folder, outcome.listed = plan["folder"], listing.report
         for file, reason in plan["refused"].items():
             listing.report.refuse(file, reason)
-        steps = _possible(listing, list(map(Step.model_validate, plan["steps"])), foreseeing=outcome.dry_run)
+        sieve = Sieve(listing, foreseeing=outcome.dry_run)
+        steps = list(filter(sieve.allows, map(Step.model_validate, plan["steps"])))
         try:
             if not self.force:
                 require_few_deletions(self.root, steps, plan["known"], is_empty=not listing.files)
@@ -73,38 +74,6 @@ class Sync:
                 raise
             outcome.report.warn("A real run would stop", refusal.message)
         return listing, steps
-
-
-def _possible(listing: Listing, steps: list[Step], *, foreseeing: bool) -> list[Step]:
-    """Keep the steps that the disk allows. The plan knows only the files that were listed."""
-    held = {same_name(name): name for name in listing.files} if steps else {}
-
-    def is_free(name: str, step: Step) -> bool:
-        if listing.is_left_out(name):
-            listing.report.skip("in Memory, under a name that is ignored or linked here")
-        elif held.get(same_name(name), step.file) != step.file or name in listing.files:
-            if foreseeing:
-                return True
-            # The other file gives the name up in this round. Only the last round's refusals are shown.
-            listing.report.refuse(name, f"Another file has this name, so {step.path} is not synced.")
-        elif listing.is_deleted(name) or same_name(name) in held or (name in listing.blank and not step.to):
-            return True
-        else:
-            listing.report.refuse(name, f"It cannot be read or replaced, so {step.path} is not synced.")
-        return False
-
-    def is_possible(step: Step) -> bool:
-        if step.action == "delete":
-            if step.file in listing.blank:
-                listing.report.warn(step.file, f"It is blank, so {step.path} keeps its text in Memory.")
-            return listing.is_deleted(step.file)
-        if step.action == "fetch" and not step.digest:
-            return is_free(step.file, step)
-        if step.action in (*ON_DISK, "send"):
-            return step.file in listing.files and (not step.to or is_free(step.to, step))
-        return True
-
-    return list(filter(is_possible, steps))
 
 
 def _follows_a_missing_file(step: Step) -> bool:

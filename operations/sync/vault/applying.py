@@ -120,8 +120,7 @@ class _Batch:
     def _take_in_notes(self) -> Iterator[Applied]:
         intake = Intake(self.access, self.tracker, WRITE_SOURCE, two_way=True)
         for taken in intake.take(list(self.notes.values())):
-            for warning in taken.warnings:
-                self.report.warn(taken.note.file, warning)
+            taken.warn_in(self.report)
             if taken.action != "unchanged":
                 action = taken.action if taken.outcome == "saved" else taken.outcome
                 yield Applied(action=action, file=taken.note.file, path=taken.path)

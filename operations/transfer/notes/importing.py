@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from base.limits import MAX_DOCUMENT_BYTES
 from base.paths import path_key
-from documents.markdown.front_matter import TEMPLATE_WARNING
 from documents.saving import check_size
 from documents.writing import is_blank
 from operations.transfer.job import ImportJob, small_batches
@@ -54,6 +53,4 @@ def save_notes(job: ImportJob, notes: Iterable[Note], origin: str = IMPORTED) ->
                 job.report.count(taken.action)
                 if taken.outcome == "left":
                     job.report.warn_once(taken.note.file, _LEFT)
-                for warning in taken.warnings:
-                    warn = job.report.warn_once if warning == TEMPLATE_WARNING else job.report.warn
-                    warn(taken.note.file, warning)
+                taken.warn_in(job.report)

@@ -15,11 +15,13 @@ from base.limits import MAX_DOCUMENT_BYTES
 from base.paths import conflict_path, path_key
 from documents.history.merging import merge_text
 from documents.lookup import find_document, find_documents
+from documents.markdown.front_matter import TEMPLATE_WARNING
 from documents.models import Action, Document, SeenFile
 from documents.saving import PlannedVersion, Saved, save_change, save_changes
 from documents.writing import is_blank, numbered_paths, plan_write
 from operations.transfer.notes.bases import Base, last_import, moved_since_import, version_holding
 from operations.transfer.notes.dates import dates_of
+from operations.transfer.report import ImportReport
 from operations.transfer.tracking.stored import StoredTracker
 from spaces.access import Access
 
@@ -50,6 +52,10 @@ class Taken(NamedTuple):
     action: Action
     path: str
     warnings: list[str]
+
+    def warn_in(self, report: ImportReport) -> None:
+        for warning in self.warnings:
+            (report.warn_once if warning == TEMPLATE_WARNING else report.warn)(self.note.file, warning)
 
 
 @dataclass
