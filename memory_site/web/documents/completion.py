@@ -9,13 +9,13 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from base.paths import ROOT, fold
-from documents.markdown.front_matter import read_front_matter
 from documents.markdown.mentions import WIKILINK, LinkTarget, read_wikilink
 from memory_site.web.frame.forms import attempt
 from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering.bounds import TooComplex
 from memory_site.web.rendering.embeds import heading_text
 from memory_site.web.rendering.parsing import parse_part
+from memory_site.web.rendering.properties import text_start
 from operations.documents.navigation import complete_name, locate, resolve_links
 
 COMPLETIONS = 8
@@ -68,6 +68,6 @@ def _tokens_of(visit: Visit, name: str, source: str) -> list[Token]:
     found, _ = attempt(visit.look_up, locate, path=path, must_exist=True) if path else (None, "")
     content = found.document.content if found and found.document else ""
     try:
-        return parse_part(content, read_front_matter(content).end)[0]
+        return parse_part(content, text_start(content))[0]
     except TooComplex:
         return []

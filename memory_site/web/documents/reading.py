@@ -7,7 +7,6 @@ from django.http import HttpResponse
 from base.errors import NotFound
 from base.paths import ROOT, clean_path
 from base.sessions import session_in
-from documents.markdown.front_matter import read_front_matter
 from journal.ids import id_in
 from memory_site.web.documents.superseding import section_notices, superseded_links
 from memory_site.web.frame.forms import number_in, text_in, texts_in
@@ -15,6 +14,7 @@ from memory_site.web.frame.notices import announce, announce_restored
 from memory_site.web.frame.security import POLICY_HEADER, content_policy
 from memory_site.web.frame.visits import POST, Visit, page
 from memory_site.web.rendering import render_markdown
+from memory_site.web.rendering.properties import text_start
 from operations import search
 from operations.documents import navigation, reading, tidying, writing
 from operations.documents.reading import ReadReply
@@ -116,9 +116,9 @@ def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:
 
 def _properties(reply: ReadReply) -> list[tuple[str, Any]]:
     """List the metadata and the source. Empty properties are shown only in a note that has nothing else."""
-    has_text = reply.content[read_front_matter(reply.content).end :].strip()
+    has_text = reply.content[text_start(reply.content) :].strip()
     return [
-        (name, "" if value is None else value)
+        (name, value)
         for name, value in (reply.metadata or {}).items()
         if not (has_text and value in (None, "", [])) and not (name == "supersedes" and reply.supersedes)
     ] + [("source", reply.source)] * bool(reply.source)

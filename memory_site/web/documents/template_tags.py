@@ -7,12 +7,14 @@ from django.template import Context, Library
 from base.paths import ROOT, folder_of, join, name_of
 from documents.attributes import without_markup
 from memory_site.web.rendering import highlighted
+from memory_site.web.rendering.html_tags import without_tags
 from operations.documents.navigation import tree
 from operations.projects.listing import list_projects
 
 register = Library()
 register.filter("name", name_of)
 register.filter(highlighted)
+register.filter(without_tags)
 
 _ACTION_ICONS = {
     "created": "plus",

@@ -24,7 +24,7 @@ from memory_site.web.rendering.embeds import Embeds, heading_text
 from memory_site.web.rendering.formatting import HtmlWriter, Surroundings
 from memory_site.web.rendering.links import NoteLinks, anchor_of
 from memory_site.web.rendering.parsing import parse_part, parse_said
-from memory_site.web.rendering.properties import property_tokens, unread_front_matter
+from memory_site.web.rendering.properties import property_tokens, text_start, unread_front_matter
 from memory_site.web.rendering.sanitising import sanitised
 from search.querying.snippets import highlights
 
@@ -63,7 +63,7 @@ def render_markdown(
     opening = unread_front_matter(content, front_matter, offset)
     shown_above = front_matter.values if opening else {}
     values = property_tokens(pair for pair in properties if pair not in shown_above.items())
-    start = max(offset, front_matter.end)
+    start = max(offset, text_start(content))
     if opening and start > offset + PART_CHARACTERS:
         body, end = list[Token](), offset + PART_CHARACTERS
     else:

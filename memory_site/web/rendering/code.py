@@ -4,6 +4,7 @@ import re
 from html import escape, unescape
 from xml.etree.ElementTree import tostring
 
+from latex2mathml.commands import FUNCTIONS
 from latex2mathml.converter import convert_to_element
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
@@ -35,7 +36,8 @@ largeop linethickness lspace mathcolor mathsize mathvariant maxsize minsize mova
 scriptlevel separator stretchy symmetric voffset width"""
 MATH_TAGS, MATH_ATTRIBUTES = frozenset(_MATH_TAGS.split()), frozenset(_MATH_ATTRIBUTES.split())
 MAX_FORMULA_CHARACTERS = 4_000
-_MACRO = re.compile(r"\\(?:def|newcommand|newenvironment)(?![A-Za-z])")  # A short one can expand without end.
+# With these a short formula can grow without end: macros expand, and each `\sideset` doubles what it holds.
+_MULTIPLIES = re.compile(r"\\(?:def|newcommand|newenvironment|sideset)(?![A-Za-z])")
 # Only with braces does the converter pick the letter's own character, which is all that browsers show.
 _UNBRACED_LETTER = re.compile(r"(\\math(?:bb|bf|cal|frak|scr|sf|tt))\s+([A-Za-z0-9])")
 
@@ -55,7 +57,7 @@ def math_html(latex: str, allowance: Allowance, *, is_displayed: bool) -> str:
     """Write a formula as MathML. One that cannot be converted is shown as its source."""
     fits = len(latex) <= min(MAX_FORMULA_CHARACTERS, allowance.math) and not is_past(allowance.until)
     html = None
-    if fits and not _MACRO.search(latex):
+    if fits and not _MULTIPLIES.search(latex):
         allowance.math -= len(latex)
         html = _mathml(latex, "block" if is_displayed else "inline")
     html = html or f'<code title="This formula is shown as its source">{escape(latex.strip())}</code>'
@@ -69,6 +71,8 @@ def _mathml(latex: str, display: str) -> str | None:
         for element in formula.iter():
             element.attrib = {name: value for name, value in element.items() if name in MATH_ATTRIBUTES}
             element.text = element.text and unescape(element.text)
+            if element.tag == "mi" and f"\\{element.text}" in FUNCTIONS:  # Or `\sin x` would read "sinx".
+                element.tag, element.attrib = "mo", {"lspace": "0.167em", "rspace": "0.167em"}
         return tostring(formula, encoding="unicode", short_empty_elements=False)
     except Exception:  # The converter's errors have no common base, and bad input raises built-in ones too.
         return None

@@ -8,7 +8,6 @@ from django.utils.safestring import mark_safe
 from markdown_it.token import Token
 
 from base.paths import fold, path_key
-from documents.markdown.front_matter import read_front_matter
 from documents.markdown.mentions import Wikilink
 from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering.blocks import block_anchor
@@ -17,6 +16,7 @@ from memory_site.web.rendering.formatting import HtmlWriter, Surroundings
 from memory_site.web.rendering.links import NoteLinks, headings_in, label_of
 from memory_site.web.rendering.media import Media
 from memory_site.web.rendering.parsing import parse_note, walk
+from memory_site.web.rendering.properties import text_start
 from operations.documents.navigation import locate
 
 MAX_EMBEDS = 50
@@ -87,8 +87,7 @@ class Embeds:
             self._read_characters += len(content)
             if self._read_characters > MAX_EMBEDDED_CHARACTERS:
                 raise _NotShown(_TOO_MUCH)
-            body = content[read_front_matter(content).end :]
-            self._parsed[key] = parse_note(body, until=self._allowance.until)
+            self._parsed[key] = parse_note(content[text_start(content) :], until=self._allowance.until)
         return self._parsed[key]
 
     def _read(self, path: str) -> str:

@@ -8,7 +8,7 @@ from urllib.parse import quote
 from markdown_it.token import Token
 
 from base.paths import drop_extension
-from documents.markdown.mentions import Wikilink
+from documents.markdown.mentions import Wikilink, read_wikilink
 from memory_site.web.rendering.bounds import Allowance
 from memory_site.web.rendering.code import code_html, math_html
 from memory_site.web.rendering.elements import HtmlBuilder
@@ -148,7 +148,7 @@ class HtmlWriter:
             self._shown(*self._around.media.elsewhere(address, token.content, sizes, is_picture=is_picture))
 
     def _wiki_embed(self, token: Token) -> None:
-        place = self._links.reading(token.content)
+        place = read_wikilink(token.content)[0]  # What follows its bar is a size or a caption.
         if self._around.embed and (place.target or place.heading or place.block):
             self._embed(place, {}, is_file=bool(place.target and is_file_name(place.target.text)))
         else:

@@ -14,6 +14,7 @@ from markdown_it.rules_core import StateCore
 from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+from documents.markdown.spans import HTML_COMMENT
 from memory_site.web.rendering.blocks import INTERRUPTS
 
 _SHOWN = """a abbr b bdo blockquote br caption cite code dd del details dfn div dl dt em figcaption figure
@@ -32,7 +33,7 @@ _KNOWN = SHOWN_TAGS | _RENAMED.keys() | _MEDIA | _UNWRAPPED
 
 _TAG = re.compile(r"""<(/?)([A-Za-z][A-Za-z0-9]*+)(\s(?:[^<>"']|"[^"]*+"|'[^']*+')*+)?/?>""")
 _NAME = re.compile(r"</?([A-Za-z][A-Za-z0-9]*+)(?![^\s/>])")
-_TAG_OR_COMMENT = re.compile(rf"<!--(?:[^<-]|-(?!->)|<(?!!--))*+-->|{_TAG.pattern}")
+_TAG_OR_COMMENT = re.compile(f"{HTML_COMMENT.pattern}|{_TAG.pattern}")
 _CLOSING_TAG = re.compile(r"</([a-z][a-z0-9]*+)")
 _ALIGNMENT = re.compile(r"text-align:\s*(\w+)")
 
@@ -53,6 +54,12 @@ def allowed_html(parser: MarkdownIt) -> None:
     parser.block.ruler.at("html_block", _block, {"alt": INTERRUPTS})
     parser.inline.ruler.at("html_inline", _inline)
     parser.core.ruler.after("inline", "html_blocks", _split_blocks)
+
+
+def without_tags(text: str) -> str:
+    """Leave out the comments and the tags that a page would follow."""
+    closed = set(_CLOSING_TAG.findall(text.lower()))
+    return _TAG_OR_COMMENT.sub(lambda tag: tag[0] if tag[2] and not _token_for(tag, closed) else "", text)
 
 
 def _note_closed_tags(state: StateCore) -> None:

@@ -15,7 +15,7 @@ from documents.markdown.mentions import LinkTarget, Wikilink, address_target, re
 from journal.ids import id_in
 from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering.blocks import block_anchor
-from memory_site.web.rendering.parsing import walk
+from memory_site.web.rendering.parsing import SCHEME, walk
 from operations.attachments.reading import resolve as resolve_attachments
 from operations.documents.navigation import resolve_links
 
@@ -59,12 +59,16 @@ class Links:
 
     def reading(self, inside_brackets: str) -> Wikilink:
         """Take a wikilink apart. Where either side of its `|` could be the target, one that exists wins."""
-        readings = read_wikilink(inside_brackets)
-        return next((one for one in readings if self.exists(one.target)), readings[0])
+        usual, *others = read_wikilink(inside_brackets)
+        if self.exists(usual.target) or (usual.target and is_file_name(usual.target.text)):
+            return usual
+        return next((other for other in others if self.exists(other.target)), usual)
 
     def link(self, address: str) -> Element:
         if REMOTE.match(address) or address.lower().startswith("mailto:"):
             return Element("a", {"href": address, "rel": "nofollow noopener noreferrer"})
+        if SCHEME.match(address):  # It would start another program, with arguments that an agent chose.
+            return Element("span", {"class": "missing", "title": address})
         return self.link_to(place_at(address))
 
     def link_to(self, place: Wikilink) -> Element:

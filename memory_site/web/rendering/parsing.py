@@ -24,14 +24,15 @@ from memory_site.web.rendering.bounds import (
 from memory_site.web.rendering.html_tags import allowed_html
 from memory_site.web.rendering.inlines import obsidian_inlines, wikilink
 
-_SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]*:", re.IGNORECASE)
+SCHEME = re.compile(r"\s*[a-z][a-z0-9+.-]*:", re.IGNORECASE)
 _HARMLESS = re.compile(r"https?:|mailto:|data:image/(?:png|gif|jpeg|webp|avif|svg\+xml)[;,]", re.IGNORECASE)
+_OF_AN_APP = re.compile(r"[a-z][a-z0-9+.-]*://|(?:command|geo|message|sms|tel|vscode):", re.IGNORECASE)
 
 
 class _Parser(MarkdownIt):
     def validateLink(self, url: str) -> bool:
-        """Allow only harmless schemes. A link that fails this check stays text."""
-        return not _SCHEME.match(url) or bool(_HARMLESS.match(url))
+        """Tell an address from what only looks like one, such as `<xs:element>`, which stays text."""
+        return not SCHEME.match(url) or bool(_HARMLESS.match(url) or _OF_AN_APP.match(url))
 
 
 def parse_note(text: str, *, until: float) -> list[Token]:

@@ -7,7 +7,8 @@ from typing import Any
 
 from markdown_it.token import Token
 
-from documents.markdown.front_matter import FrontMatter
+from documents.markdown.front_matter import FrontMatter, read_front_matter
+from documents.markdown.properties import PROPERTY, read_properties
 from memory_site.web.rendering.bounds import PART_CHARACTERS, deadline
 from memory_site.web.rendering.parsing import parse_property
 
@@ -18,6 +19,15 @@ _HEADING = re.compile(r"^#{1,6} .*\n\r?$", re.MULTILINE)  # YAML takes it for a 
 def property_tokens(properties: Iterable[tuple[str, Any]]) -> list[tuple[str, list[Token]]]:
     until = deadline()
     return [(name, parse_property(_as_text(value), until=until)) for name, value in properties]
+
+
+def text_start(content: str) -> int:
+    """Find where a note's text starts, after its front matter and Logseq's `key:: value` lines."""
+    start = read_front_matter(content).end
+    if read_properties(content, start):
+        while line := PROPERTY.match(content, start):
+            start = line.end()
+    return start
 
 
 def unread_front_matter(content: str, front_matter: FrontMatter, offset: int) -> list[Token]:
@@ -39,6 +49,8 @@ def unread_front_matter(content: str, front_matter: FrontMatter, offset: int) ->
 
 def _as_text(value: Any) -> str:
     match value:
+        case None:
+            return ""
         case [[str(name)]]:  # This is how YAML reads a `[[link]]` without quotes.
             return f"[[{name}]]"
         case list():

@@ -40,7 +40,7 @@ def test_allowed_tags_are_followed_and_any_other_stays_text(owner):
         ("<center>a</center>", '<div class="center">a</div>'),
         ("<details open>a</details>", '<details open="">a</details>'),
         ('<a name="Top"/>a', '<p><span id="h-top"></span>a</p>'),
-        ('<a href=" javascript:a()">a</a>', "<p><span>a</span></p>"),
+        ('<a href=" javascript:a()">a</a>', '<p><span class="missing" title="javascript:a()">a</span></p>'),
     ],
 )
 def test_only_harmless_attributes_are_kept(owner, content, html):
@@ -52,3 +52,9 @@ def test_links_and_headings_in_html_work_as_those_in_markdown(owner):
     page = rendered(owner, '<h2>Use</h2>\n<a href="api.md#top">API</a>', path="/shop/index")
     assert links(page.html) == [("/documents/shop/api#h-top", "API")]
     assert page.outline == [(0, "h-use", "Use")]
+
+
+def test_the_sentence_of_a_backlink_has_no_tags(owner, person):
+    owner.write("/api", "Routes")
+    owner.write("/index", 'See <a href="api.md">it</a><!-- soon --> for List<T>')
+    assert '<p class="meta">See it for List&lt;T&gt;</p>' in person.get("/documents/api").text

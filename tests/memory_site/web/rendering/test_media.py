@@ -49,6 +49,11 @@ def test_a_missing_file_says_so_and_so_does_one_of_another_space(owner, outsider
     assert shape(outsider, "![[a b.png]]") == "<p><span>Missing picture: a b.png</span></p>"
 
 
+def test_the_size_of_a_missing_picture_is_not_taken_for_a_note(owner):
+    owner.write("/200", "A note")
+    assert links(rendered(owner, "![[b.png|200]] [[b.png|200]]").html) == []
+
+
 def test_nothing_is_fetched_from_another_site_until_pictures_are_asked_for(owner):
     owner.write("/inner", "![](//example.com/a.png)")
     content = (

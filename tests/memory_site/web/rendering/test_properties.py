@@ -48,6 +48,12 @@ def test_links_and_addresses_in_front_matter_are_live(owner, person, more):
     assert "&lt;b&gt;*c*&lt;/b&gt;" in html
 
 
+@pytest.mark.parametrize("content", ["---\nrank: 1\nempty:\nday: {{date}}\n---", "rank:: 1\nempty::\n"])
+def test_a_property_is_shown_once(owner, person, content):
+    html = article(owner, person, content)
+    assert (html.count("rank"), html.count("empty")) == (1, 1)
+
+
 def test_a_title_with_markup_is_formatted(owner, person):
     assert "Use <code>rope</code></h1>" in article(owner, person, "<!-- a -->\n# Use `rope`\n\nText")
 

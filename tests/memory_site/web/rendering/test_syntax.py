@@ -30,6 +30,8 @@ SHAPES = {
     "Fast.^[We *timed* it.] ^[a-z]+": "<p>Fast.<small>We <em>timed</em> it.</small> ^[a-z]+</p>",
     "x^2 and \\^a\n\n`b ^c`": "<p>x^2 and ^a</p><p><code>b ^c</code></p>",
     "$5 or $6, $HOME/bin:$PATH": "<p>$5 or $6, $HOME/bin:$PATH</p>",
+    "[app](obsidian://open) <xs:element>": "<p><span>app</span> &lt;xs:element&gt;</p>",
+    "$\\sin x$": "<p><math><mrow><mo>sin</mo><mi>x</mi></mrow></math></p>",
     "$5, see `$x`": "<p>$5, see <code>$x</code></p>",
     "$a_1<b$": "<p><math><mrow><msub><mi>a</mi><mn>1</mn></msub><mo>&lt;</mo><mi>b</mi></mrow></math></p>",
     "$$\na\n- b\n$$": "<span><math><mrow><mi>a</mi><mo>−</mo><mi>b</mi></mrow></math></span>",
@@ -78,8 +80,14 @@ def test_a_tag_leads_to_the_documents_that_have_it(owner):
 
 @pytest.mark.parametrize(
     "latex",
-    [r"\frac{", r"\def\a{\a\a}\a", "{" * 1500 + "x" + "}" * 1500, "x" * (MAX_FORMULA_CHARACTERS + 1)],
-    ids=["invalid", "a macro", "too deep", "too long"],
+    [
+        r"\frac{",
+        r"\sideset{_a}{_b}{" * 9 + "x" + "}" * 9,
+        r"\def\a{\a\a}\a",
+        "{" * 1500 + "x" + "}" * 1500,
+        "x" * (MAX_FORMULA_CHARACTERS + 1),
+    ],
+    ids=["invalid", "doubling", "a macro", "too deep", "too long"],
 )
 def test_a_formula_that_cannot_be_converted_is_shown_as_its_source(owner, latex):
     assert shape(owner, f"${latex}$") == f"<p><code>{latex}</code></p>"
