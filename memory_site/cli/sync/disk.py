@@ -20,20 +20,10 @@ class Overtaken(Exception):
     """A file, or what it stands for, has changed since the plan. The next round deals with it."""
 
 
-def remove_drafts(root: Path, marker: Path) -> None:
-    """Tidy up after a run that was killed while `changing` the folder."""
-    if marker.exists():
-        with _failing_as_refusal():
-            for draft in root.rglob(f"{_DRAFT}*"):
-                draft.unlink()
-        marker.unlink()
-
-
-@contextmanager
-def changing(marker: Path) -> Iterator[None]:
-    marker.touch()
-    yield
-    marker.unlink()
+def remove_drafts(root: Path) -> None:
+    with _failing_as_refusal():
+        for draft in root.rglob(f"{_DRAFT}*"):
+            draft.unlink()
 
 
 def write_file(location: Path, data: bytes, *, replaces: str, modified: datetime | None = None) -> None:

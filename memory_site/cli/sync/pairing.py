@@ -29,8 +29,8 @@ class Pairing:
 
     @property
     def unfinished(self) -> Path:
-        """This file exists while the folder is written to, so a later run knows to look for drafts."""
-        return self.file.with_suffix(".writing")
+        """The file that exists while a round changes the folder. See `unfinished.py`."""
+        return self.file.with_suffix(".unfinished")
 
     def settle_on(self, folder: str) -> None:
         if self.is_new:

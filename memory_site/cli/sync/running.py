@@ -6,13 +6,13 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from base.errors import Conflict
-from memory_site.cli.sync.disk import remove_drafts
 from memory_site.cli.sync.guards import require_at_rest, require_few_deletions
 from memory_site.cli.sync.link import Link
 from memory_site.cli.sync.listing import Listing, list_files
 from memory_site.cli.sync.outcome import Change, Outcome, Side
 from memory_site.cli.sync.sieve import Sieve
 from memory_site.cli.sync.stepping import Round
+from memory_site.cli.sync.unfinished import finish_killed_round
 from operations.sync.vault.steps import ON_DISK, Step
 
 SETTLE_SECONDS = 0.5  # How long the files must stay as they are before a missing one counts as deleted.
@@ -32,6 +32,8 @@ class Sync:
 
     def run(self, outcome: Outcome) -> None:
         """Sync until nothing is left to do. What was done is in `outcome`, even if this raises a refusal."""
+        if not outcome.dry_run:
+            finish_killed_round(self.root, self.link)
         tried: set[str] = set()
         for _ in range(MOST_ROUNDS):
             listing, steps = self._plan(outcome)
@@ -39,7 +41,6 @@ class Sync:
                 outcome.add(*filter(None, map(_foreseen, steps)))
                 return
             self.link.pairing.settle_on(outcome.folder)
-            remove_drafts(self.root, self.link.pairing.unfinished)
             # A step that is planned in the same way again was refused, and would be again.
             if not (steps := [step for step in steps if _signature(step) not in tried]):
                 return

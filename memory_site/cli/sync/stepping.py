@@ -8,10 +8,11 @@ from io import BytesIO
 
 from base.errors import Conflict, NotFound, Refusal
 from memory_site.cli.remote import Json
-from memory_site.cli.sync.disk import Overtaken, changing, rename_file, trash_file, write_file
+from memory_site.cli.sync.disk import Overtaken, rename_file, trash_file, write_file
 from memory_site.cli.sync.link import Link
 from memory_site.cli.sync.listing import Listing
 from memory_site.cli.sync.outcome import Change, Outcome
+from memory_site.cli.sync.unfinished import noting
 from operations.sync.vault.steps import ON_DISK, Step
 from operations.transfer.sources.disk import is_absent
 from operations.transfer.tracking.tracker import digest_of
@@ -27,8 +28,8 @@ class Round:
         """Memory's steps come first, so that no record is left under a name that is given to another file."""
         self._tell(self._attempt(step, self._prepare) for step in steps if step.action not in ON_DISK)
         if on_disk := [step for step in steps if step.action in ON_DISK]:
-            with changing(self.link.pairing.unfinished):
-                self._tell(self._change_disk(on_disk))
+            self._tell(noting(self.link.pairing.unfinished, self._change_disk(on_disk)))
+            self.link.pairing.unfinished.unlink()
 
     def _tell(self, steps: Iterable[Step | None]) -> None:
         for reply in self.link.apply(filter(None, steps)):

@@ -6,7 +6,7 @@ round plans for that file again.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 from pydantic import Field
 
@@ -22,7 +22,7 @@ from documents.writing import delete_document, move_document, require_text
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.sync.vault.records import EXAMPLE_REPLICA, ReplicaArguments, record_name, replica_of
-from operations.sync.vault.steps import Step
+from operations.sync.vault.steps import Kind, Step
 from operations.transfer.job import small_batches
 from operations.transfer.notes.intake import Intake, Note
 from operations.transfer.report import ImportReport
@@ -32,6 +32,7 @@ from spaces.locking import writing
 
 WRITE_SOURCE = "sync"
 
+_MODELS: dict[Kind, type[Any]] = {"note": Document, "attachment": Attachment}
 _EXAMPLE_STEP = {
     "action": "send",
     "kind": "note",
@@ -86,14 +87,19 @@ class _Batch:
 
     def take(self, steps: list[Step]) -> list[Applied]:
         self.tracker.forget(*(step.record for step in steps if step.action == "forget"))
-        documents = self.access.query(Document).filter(pk__in=[one.id for one in steps if one.kind == "note"])
-        present = set(documents.values_list("pk", flat=True))
+        places = {
+            (kind, *place)
+            for kind, model in _MODELS.items()
+            for place in self.access.query(model)
+            .filter(pk__in=[step.id for step in steps if (step.action, step.kind) == ("agree", kind)])
+            .values_list("pk", "path")
+        }
         for step in steps:
             with self.report.attempt(step.file):
                 match step.action, step.kind:
                     case "send", "note":
                         self._accept(step)
-                    case "agree", kind if kind == "attachment" or step.id in present:
+                    case "agree", kind if (kind, step.id, step.path) in places:
                         self._agree(step)
                     case "track", _:
                         self._track(step)
@@ -161,8 +167,9 @@ class _Batch:
 
     def _planned_for(self, step: Step) -> Document | Attachment | None:
         """Find the document or attachment of a step, unless it has changed since the plan."""
-        rows = self.access.query(Document) if step.kind == "note" else self.access.query(Attachment)
-        stored = rows.filter(pk=step.id or 0, version=step.version).first()
+        stored: Document | Attachment | None = (
+            self.access.query(_MODELS[step.kind]).filter(pk=step.id or 0, version=step.version).first()
+        )
         return None if stored is None or stored.trashed else stored
 
 

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from base.errors import Unavailable
 from base.limits import MAX_ATTACHMENT_BYTES
 from memory_site.cli.sync import link, running
 from memory_site.cli.sync.pairing import paired
@@ -136,6 +137,23 @@ def test_an_agents_edit_during_a_sync_is_not_deleted(owner, vault, sync, monkeyp
     monkeypatch.setattr(running.time, "sleep", lambda _: owner.write("/plan", "By an agent"))
     sync(vault)
     assert on_disk(vault)["plan.md"] == b"By an agent"
+
+
+def test_a_file_that_an_interrupted_sync_wrote_can_be_edited_without_a_conflict(
+    owner, vault, sync, monkeypatch
+):
+    owner.write("/new", "By an agent")
+    call = link.Link._call
+
+    def interrupt(self, where, **arguments):
+        if where is link.APPLY:
+            raise Unavailable("The server is gone.")
+        return call(self, where, **arguments)
+
+    with monkeypatch.context() as patched:
+        patched.setattr(link.Link, "_call", interrupt)
+        sync(vault, status=1)
+    assert changes(sync(make_folder(vault, {"new.md": "Corrected"}))) == [("memory", "updated", "new.md")]
 
 
 def test_one_sync_at_a_time_runs_on_a_folder(vault, memory):
