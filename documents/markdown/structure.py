@@ -11,22 +11,17 @@ from markdown_it.token import Token
 from mdit_py_plugins.footnote import footnote_plugin
 
 from documents.markdown.front_matter import FrontMatter, read_front_matter
+from documents.markdown.outlines import indented_bullets
 from documents.markdown.properties import read_properties
 
 LINE_BREAK = re.compile(r"\r\n|\r|\n")
 
 _MAX_NESTING = 64  # Each level of a list takes two. The parser skips what lies deeper.
-_BULLET = re.compile(r"\s*+[-*+] ")
+_CODE_INDENT = re.compile(r" {0,3}\t| {4}")
 
-
-def _block_parser() -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING})
-    # Only the blocks are needed, and the inline rules would take most of the time.
-    return parser.use(footnote_plugin, inline=False, move_to_end=False).disable(["inline", "text_join"])
-
-
-BLOCK_PARSER = _block_parser()
-_OUTLINE_PARSER = _block_parser().disable("code")
+# Only the blocks are needed, and the inline rules would take most of the time.
+BLOCK_PARSER = MarkdownIt("commonmark", {"maxNesting": _MAX_NESTING}).use(indented_bullets)
+BLOCK_PARSER.use(footnote_plugin, inline=False, move_to_end=False).disable(["inline", "text_join"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,7 +55,9 @@ class Structure:
     front_matter: FrontMatter
     fields: dict[str, Any]  # The front matter's values, and the `key:: value` lines that open the text.
     headings: list[Heading]
-    items: list[tuple[int, int]]  # Where each item of a top-level list starts and ends.
+    items: list[
+        tuple[int, int]
+    ]  # Where each item of a top-level list starts and ends, unless it is indented.
     prose: list[str]  # The text of each paragraph, list item and heading: all but code and HTML blocks.
     lead: list[str]  # The paragraphs and list items above the first `# ` heading, apart from quoted ones.
     html: list[str]  # The text of each HTML block.
@@ -83,6 +80,7 @@ def read_structure(content: str) -> Structure:
     def span(lines: list[int]) -> tuple[int, int]:
         return line_starts[lines[0]], line_starts[lines[1]]
 
+    items = [span(one.map) for one in tokens if one.type == "list_item_open" and one.level == 1 and one.map]
     references = found.get("references", {})
     return Structure(
         content=content,
@@ -93,10 +91,8 @@ def read_structure(content: str) -> Structure:
             for token, text in pairwise(tokens)
             if token.type == "heading_open" and token.level == 0 and token.map
         ],
-        items=[
-            span(one.map) for one in tokens if one.type == "list_item_open" and one.level == 1 and one.map
-        ],
-        prose=list(_prose(tokens, content, line_starts)),
+        items=[item for item in items if not _CODE_INDENT.match(content, item[0])],
+        prose=[token.content for token in tokens if token.type == "inline"],
         lead=list(_lead(tokens)),
         html=[token.content for token in tokens if token.type == "html_block"],
         fences=[Fence(one.info.strip(), *span(one.map)) for one in tokens if one.type == "fence" and one.map],
@@ -109,25 +105,6 @@ def read_structure(content: str) -> Structure:
             ),
         ],
     )
-
-
-def _prose(tokens: list[Token], content: str, line_starts: list[int]) -> Iterator[str]:
-    """Yield the prose. That includes an outliner's bullets that are indented as far as code is.
-
-    Such bullets are indented with tabs, or stand in a list, or right below a heading.
-    """
-    heading_end = None
-    for token in tokens:
-        if token.type == "inline":
-            yield token.content
-        elif token.type == "heading_open" and token.map:
-            heading_end = token.map[1]
-        elif token.type == "code_block" and token.map and _BULLET.match(token.content):
-            line = token.map[0]
-            if token.level or line == heading_end or content.startswith("\t", line_starts[line]):
-                yield from (
-                    one.content for one in _OUTLINE_PARSER.parse(token.content) if one.type == "inline"
-                )
 
 
 def _lead(tokens: list[Token]) -> Iterator[str]:

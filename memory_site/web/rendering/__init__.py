@@ -17,6 +17,7 @@ from markdown_it.token import Token
 from base.paths import ROOT
 from documents.markdown.front_matter import read_front_matter
 from documents.markdown.structure import LINE_BREAK
+from documents.markdown.titles import plain_text
 from memory_site.web.frame.visits import Visit
 from memory_site.web.rendering.bounds import PART_CHARACTERS, Allowance, TooComplex
 from memory_site.web.rendering.elements import Heading
@@ -105,7 +106,8 @@ def _as_plain_text(text: str) -> list[Token]:
 def _split_title(tokens: list[Token], title: str) -> tuple[list[Token], list[Token]]:
     """Take an opening heading that repeats the title off the tokens, and return its words and the rest."""
     shown = [token for token in tokens if token.type != "comment"]
-    if title and shown and shown[0].tag == "h1" and " ".join(shown[1].content.split()) == title:
+    heading = " ".join(shown[1].content.split()) if title and shown and shown[0].tag == "h1" else ""
+    if heading and title in (heading, plain_text(heading)):
         anchor = Token("anchor", "span", 0, {"id": anchor_of(heading_text(shown[1]))})
         return [anchor, shown[1]], shown[3:]
     return [], shown

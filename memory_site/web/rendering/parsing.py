@@ -11,6 +11,7 @@ from markdown_it.token import Token
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
+from documents.markdown.outlines import indented_bullets
 from documents.markdown.structure import LINE_BREAK
 from memory_site.web.rendering.blocks import github_blocks, obsidian_blocks
 from memory_site.web.rendering.bounds import (
@@ -97,6 +98,7 @@ def _bounded_parser(preset: str, rules: list[str]) -> _Parser:
 _PARSER = _bounded_parser("commonmark", ["table", "strikethrough"])
 # Footnotes stay where they were written, so that none is lost when a long document is shown in parts.
 _PARSER.use(footnote_plugin, inline=False, move_to_end=False)
+_PARSER.use(indented_bullets)
 _PARSER.use(dollarmath_plugin, allow_labels=False, allow_blank_lines=False)
 _PARSER.use(github_blocks).use(obsidian_blocks).use(obsidian_inlines).use(allowed_html)
 _PROPERTY_PARSER = _bounded_parser("zero", ["link"])

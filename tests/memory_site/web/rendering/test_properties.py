@@ -55,7 +55,9 @@ def test_a_property_is_shown_once(owner, person, content):
 
 
 def test_a_title_with_markup_is_formatted(owner, person):
-    assert "Use <code>rope</code></h1>" in article(owner, person, "<!-- a -->\n# Use `rope`\n\nText")
+    page = article(owner, person, "<!-- a -->\n# Use `rope`\n\nText")
+    assert "Use <code>rope</code></h1>" in page
+    assert page.count("<h1") == 1
 
 
 def test_very_long_front_matter_is_shown_in_parts(owner):

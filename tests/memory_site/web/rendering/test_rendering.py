@@ -29,6 +29,7 @@ SHAPES = {
     "> [!WARNING]\n> Hot": "<div><div>Warning</div><p>Hot</p></div>",
     "`[[ -f x ]]`": "<p><code>[[ -f x ]]</code></p>",
     "---\ntitle: Plan\n---\nText": "<p>Text</p>",
+    "\t- a\n\t\t- b": "<ul><li>a<ul><li>b</li></ul></li></ul>",
     "[TOC]": "<p>[TOC]</p>",
     "Fast.[^a]\n\n[^a]: Measured.": "<p>Fast.<a>a</a></p><div><sup>a</sup><p>Measured.</p></div>",
     "| a<br>b |\n|---|": "<div><table><thead><tr><th>a<br>b</th></tr></thead></table></div>",
