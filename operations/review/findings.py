@@ -15,8 +15,8 @@ from documents.lookup import live_documents
 from documents.markdown.files import FileResolver
 from documents.models import Document
 from journal.models import EntryKind
-from ledger.models import Change
 from operations.facts.dismissals import pair_digest
+from operations.review.imports import Imports
 from operations.review.replacing import is_copy
 from search.embedding.loading import loader
 from search.facts.conflicts import find_conflicts
@@ -120,15 +120,10 @@ def find_conflicting(access: Access, project: str) -> list[Conflicting]:
     chosen = access.narrowed_to(project)
     conflicts = find_conflicts(access, Filters(project=chosen.project), limit=_CONFLICTS_READ)
     gone, declared = set(live_digests(access)), successions(chosen)
-    changes = access.without_folder_limit().query(Change)
-    imports = list(changes.filter(operation="import").values_list("at", "ended_at"))
+    imports = Imports(access, [hit for one in conflicts for hit in (one.earlier, one.later)])
 
     def is_left_out(hit: Hit) -> bool:
         return is_template(hit.path) or bool(declared.successor_of(*hit.place))
-
-    def came_together(earlier: Hit, later: Hit) -> bool:
-        start, end = earlier.written_at, later.written_at
-        return start == end or any(at <= start and end <= ended_at for at, ended_at in imports)
 
     surest: dict[tuple[str, str], Conflicting] = {}
     for earlier, later, evidence in conflicts:
@@ -136,7 +131,7 @@ def find_conflicting(access: Access, project: str) -> list[Conflicting]:
             continue
         if later.snippet in earlier.snippet or is_copy(later, earlier):
             continue
-        if evidence >= _PLAIN or not came_together(earlier, later):
+        if evidence >= _PLAIN or not imports.came_together(earlier, later):
             surest.setdefault((earlier.path, earlier.snippet), Conflicting(earlier, later))
     # The log and sessions tell what once happened, so that an outdated statement does less harm there.
     return sorted(surest.values(), key=lambda pair: pair.earlier.kind in (EntryKind.LOG, SESSION))
