@@ -13,7 +13,13 @@ export const isUploading = () => pending > 0;
 
 export function acceptFiles(form) {
   const { content } = form.elements;
-  const addAll = (files) => [...files].forEach((file, index) => add(form, file, index ? "\n" : ""));
+  const addAll = (files) => {
+    // The caret starts at the very top, where a link would break the front matter or the title.
+    const isAtTop = content.value && !content.selectionEnd;
+    if (isAtTop) content.setSelectionRange(content.value.length, content.value.length);
+    const gap = isAtTop ? "\n".repeat(2 - content.value.slice(-2).match(/\n*$/)[0].length) : "";
+    [...files].forEach((file, index) => add(form, file, index ? "\n" : gap));
+  };
 
   content.addEventListener("paste", (event) => {
     const { files, types } = event.clipboardData;

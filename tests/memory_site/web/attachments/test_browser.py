@@ -62,6 +62,13 @@ def test_files_are_dropped_or_chosen_and_copied_text_stays_text(tab, text):
     expect(text).to_have_value(f"Before {links}[a (2).txt](attachments/a%20%282%29.txt)after")
 
 
+def test_a_file_goes_below_the_text_until_the_caret_has_been_placed(tab):
+    write(tab, "/film", note := "---\nyear: 1982\n---\n")
+    tab.page.goto("/edit/film")
+    send(text := tab.page.get_by_label("Content", exact=True), "drop", {"a.txt": b"one"})
+    expect(text).to_have_value(f"{note}\n[a.txt](attachments/a.txt)")
+
+
 def test_a_failed_upload_says_why_and_leaves_the_text_as_it_was(tab, text):
     send(text, "drop", {"film.mp4": MAX_ATTACHMENT_BYTES + 1})
     expect_notice(tab, "film.mp4 is too large. An attachment may have 50 MiB at most.")
