@@ -1,11 +1,11 @@
-"""Lets the operation `read` answer for an attachment, where no document has the path."""
+"""Lets the operations on documents answer for an attachment, where no document has the path."""
 
 from datetime import datetime
 from typing import Any
 from urllib.parse import quote
 
 from attachments.contents import read_content
-from attachments.lookup import find_attachment, get_attachment, get_version, paths_named
+from attachments.lookup import attachment_named, find_attachment, get_attachment, get_version, paths_named
 from attachments.models import KIND, Attachment, AttachmentVersion
 from base.errors import NotFound
 from base.limits import MAX_DOCUMENT_BYTES
@@ -31,7 +31,7 @@ def attachment_as_document(
     stored = _version_at(attachment, at) if at else get_version(attachment, number)
     address = f"/api/files{quote(attachment.path)}?version={stored.number}"
     text = plain_text(read_content(access, stored)) if stored.size <= MAX_DOCUMENT_BYTES else None
-    facts = f"Its {stored.size:,} bytes are not shown as text. GET {address} gives them.\n"
+    facts = f"This file is not text. GET {address} gives its {stored.size:,} bytes.\n"
     return {
         "path": attachment.path,
         "kind": KIND,
@@ -54,6 +54,26 @@ def attachment_as_document(
         "links": [],
         "backlinks": [],
     }
+
+
+def refuse_attachment_path(access: Access, path: str) -> None:
+    if _is_attachment(access, path) and not find_document(access, path):
+        raise NotFound(
+            f"{path} is an attachment, and this works only on documents. An attachment can be read and "
+            "restored like one, and is changed at /api/files or in the browser.",
+            path=path,
+        )
+
+
+def hiding_warnings(access: Access, path: str) -> list[str]:
+    """Warn of a new document that has the path of an attachment, as its writer meant to replace the file."""
+    warning = f"The attachment {path} is unchanged. This is a new note, which a read of that path now gives."
+    return [warning] if _is_attachment(access, path) else []
+
+
+def _is_attachment(access: Access, path: str) -> bool:
+    found = attachment_named(access, path) if "." in name_of(path) else None
+    return bool(found and not found.trashed)
 
 
 def _with_namesakes(access: Access, path: str, absence: NotFound) -> NotFound:

@@ -13,6 +13,7 @@ from documents.history.versions import get_version, list_changes, revision_at, r
 from documents.history.words import Direction, WordChange, Words, changes_with
 from documents.lookup import get_document
 from documents.models import Version
+from operations.attachments.as_document import refuse_attachment_path
 from operations.core.arguments import Arguments
 from operations.core.fields import Count, Label, Limit, Path, Query, Time, at_most
 from operations.core.operation import operation
@@ -56,6 +57,7 @@ class HistoryReply(Reply):
 @operation("history", folder_aware=True, project_aware=True, example={"limit": 5})
 def history(access: Access, arguments: HistoryArguments) -> HistoryReply:
     """Who changed what and when, newest first: in the whole space or in one document."""
+    refuse_attachment_path(access, arguments.path or "")
     document = get_document(access, arguments.path, trashed=True) if arguments.path else None
     if arguments.version is not None:
         if document is None:

@@ -19,6 +19,7 @@ from journal.entries import get_entry, purge_entry, remove_entries, restore_entr
 from journal.models import PATH_PREFIX
 from journal.sessions.forgetting import forget_session, is_known
 from journal.sessions.turns import get_turns
+from operations.attachments.as_document import hiding_warnings, refuse_attachment_path
 from operations.core.arguments import COMMA_SEPARATED, KEEP_EMPTY, REST_ONLY, Arguments
 from operations.core.fields import Count, Label, Metadata, Path, Tags, TypeName, UserId
 from operations.core.operation import operation
@@ -117,6 +118,8 @@ def write(access: Access, arguments: WriteArguments) -> WriteReply:
         saved.action == Action.UPDATED and arguments.merge_strategy == "replace"
     ):
         saved.warnings.extend(duplicate_warnings(access, saved.document.pk))
+    if saved.action == Action.CREATED:
+        saved.warnings.extend(hiding_warnings(access, arguments.path))
     return with_related(access, saved, arguments.content)
 
 
@@ -157,6 +160,7 @@ def edit(access: Access, arguments: EditArguments) -> WriteReply:
     """Change part of a document, move it, or `set` its title, tags, metadata or type. Safer than rewriting
     it while other agents write."""
     refuse_entry_paths(access, arguments.path, arguments.to)
+    refuse_attachment_path(access, arguments.path)
     path, expected = arguments.path, arguments.expected_version
     sets_fields = _given_fields(arguments) or arguments.add_tags or arguments.remove_tags
     declares = arguments.supersedes is not None or arguments.add_supersedes
@@ -231,6 +235,7 @@ def delete(access: Access, arguments: DeleteArguments) -> DeleteReply:
             return DeleteReply(path=session_path(session), action=Action.PURGED)
         remove_entries(access, get_turns(access, session, user_id=arguments.user_id))
         return DeleteReply(path=session_path(session), action=Action.DELETED)
+    refuse_attachment_path(access, arguments.path)
     if arguments.permanent:
         return DeleteReply(path=writing.purge_document(access, path=arguments.path), action=Action.PURGED)
     saved = writing.delete_document(access, path=arguments.path)
