@@ -117,11 +117,13 @@ def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:
 def _properties(reply: ReadReply) -> list[tuple[str, Any]]:
     """List the metadata and the source. Empty properties are shown only in a note that has nothing else."""
     has_text = reply.content[text_start(reply.content) :].strip()
+    # That a note came from a file is in its history, and here it would look like a line of the front matter.
+    source = [("source", reply.source)] if reply.source not in (None, "", "import", "sync") else []
     return [
         (name, value)
         for name, value in (reply.metadata or {}).items()
         if not (has_text and value in (None, "", [])) and not (name == "supersedes" and reply.supersedes)
-    ] + [("source", reply.source)] * bool(reply.source)
+    ] + source
 
 
 def _absent(visit: Visit, path: str, refusal: NotFound) -> HttpResponse:
