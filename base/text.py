@@ -1,4 +1,4 @@
-"""Helpers for plain text: estimating tokens, shortening to a budget and numbering a name that is taken."""
+"""Helpers for plain text: estimating tokens, shortening a text or a list, and numbering a taken name."""
 
 import math
 from collections.abc import Iterator, Sequence
@@ -46,3 +46,9 @@ def numbered_names(name: str) -> Iterator[str]:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def first_of(names: Sequence[str], most: int = 3, joiner: str = ", ") -> str:
+    """List a few names, and say how many more there are."""
+    more = len(names) - most
+    return joiner.join(names[:most]) + (f" and {more:,} more" if more > 0 else "")

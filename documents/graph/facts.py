@@ -7,6 +7,7 @@ from typing import NamedTuple
 from base.errors import InvalidArgument
 from base.limits import MAX_LABEL_CHARACTERS, MAX_TYPE_CHARACTERS
 from base.paths import bounded
+from base.text import first_of
 
 _KEY_BYTES = 200
 _NAMES_QUOTED = 10
@@ -41,9 +42,7 @@ def name_key(name: str) -> str:
 
 def quoted(names: Iterable[str]) -> str:
     """List the first few of these names for an error message or a warning."""
-    distinct = list(dict.fromkeys(names))
-    more = f" and {len(distinct) - _NAMES_QUOTED:,} more" if len(distinct) > _NAMES_QUOTED else ""
-    return ", ".join(repr(name[:80]) for name in distinct[:_NAMES_QUOTED]) + more
+    return first_of([repr(name[:80]) for name in dict.fromkeys(names)], _NAMES_QUOTED)
 
 
 def missing_from(known: Iterable[str], texts: Iterable[str]) -> list[str]:

@@ -6,6 +6,7 @@ from markdown_it.common.utils import normalizeReference
 
 from base.errors import InvalidArgument, NotFound
 from base.paths import fold
+from base.text import first_of
 from documents.markdown.front_matter import read_front_matter
 from documents.markdown.headings import full_name, trails_named
 from documents.markdown.structure import LINE_BREAK, Heading, Structure, read_structure
@@ -95,9 +96,8 @@ def line_break_of(content: str) -> str:
 
 
 def list_headings(headings: list[Heading]) -> str:
-    listed = ", ".join(f"{'#' * h.level} {h.text[:100]}" for h in headings[:HEADINGS_LISTED])
-    more = f" and {len(headings) - HEADINGS_LISTED:,} more" if len(headings) > HEADINGS_LISTED else ""
-    return f"The headings are: {listed}{more}." if headings else "The document has no headings."
+    listed = first_of([f"{'#' * h.level} {h.text[:100]}" for h in headings], HEADINGS_LISTED)
+    return f"The headings are: {listed}." if headings else "The document has no headings."
 
 
 def _definitions_in_use(structure: Structure, heading: Heading, replacement: str) -> list[str]:

@@ -55,9 +55,7 @@ class Structure:
     front_matter: FrontMatter
     fields: dict[str, Any]  # The front matter's values, and the `key:: value` lines that open the text.
     headings: list[Heading]
-    items: list[
-        tuple[int, int]
-    ]  # Where each item of a top-level list starts and ends, unless it is indented.
+    items: list[tuple[int, int]]  # Where each unindented item of a top-level list starts and ends.
     prose: list[str]  # The text of each paragraph, list item and heading: all but code and HTML blocks.
     lead: list[str]  # The paragraphs and list items above the first `# ` heading, apart from quoted ones.
     html: list[str]  # The text of each HTML block.

@@ -19,6 +19,7 @@ from attachments.checking import damaged_attachments
 from base.database_errors import is_damage
 from base.errors import Refusal
 from base.limits import MIB
+from base.text import first_of
 from documents.reindexing import documents_without_history, misindexed_documents
 from journal.indexing import misindexed_entries
 from memory_site.config import Config
@@ -40,8 +41,6 @@ from spaces.tenancy import get_space, list_spaces
 LITTLE_ROOM = 500 * MIB
 SHORT_KEY_CHARACTERS = 20
 RESTORE = "Stop Memory, keep a copy of the database, and restore the last backup into an empty one."
-
-_EXAMPLES = 3
 
 
 class Level(StrEnum):
@@ -236,5 +235,4 @@ def _missing_tables() -> list[str]:
 
 
 def _some(items: Sequence[str], joiner: str = ", ") -> str:
-    rest = f" and {len(items) - _EXAMPLES:,} more" if len(items) > _EXAMPLES else ""
-    return joiner.join(" ".join(item.split())[:200] for item in items[:_EXAMPLES]) + rest
+    return first_of([" ".join(item.split())[:200] for item in items], joiner=joiner)

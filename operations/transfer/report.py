@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from base.errors import Refusal, Unavailable
+from base.text import first_of
 
 MAX_WARNINGS = 100
 _WARNING_CHARACTERS = 2000
-_FILES_NAMED = 3  # In a warning that many files share.
 
 
 @dataclass
@@ -57,7 +57,7 @@ class ImportReport:
     @property
     def warnings(self) -> list[str]:
         rest = [f"There are {self._unlisted:,} more warnings."] if self._unlisted else []
-        shared = (printable(f"{_first_of(files)}: {message}") for message, files in self._shared.items())
+        shared = (printable(f"{first_of(files)}: {message}") for message, files in self._shared.items())
         return [*self._refusals, *self._remarks, *shared, *rest]
 
     def _list(self, lines: list[str], line: str) -> None:
@@ -65,11 +65,6 @@ class ImportReport:
             lines.append(printable(line[:_WARNING_CHARACTERS]))
         else:
             self._unlisted += 1
-
-
-def _first_of(files: list[str]) -> str:
-    more = len(files) - _FILES_NAMED
-    return ", ".join(files[:_FILES_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def printable(text: str) -> str:

@@ -9,6 +9,7 @@ from base.errors import InvalidArgument, TooLarge, Unavailable
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import clean_path
 from base.projects import AUTO
+from base.text import first_of
 from memory_site.cli.caller import OperationRoute, call, show
 from memory_site.cli.folder_project import chosen_project, identity_of
 from memory_site.cli.options import add_operation_options, values_of
@@ -211,7 +212,5 @@ def run_undo(arguments: Namespace) -> None:
     show(reply, "".join(lines) or "There is nothing to undo.\n", as_json=arguments.json)
     trashed = sorted({thing["path"] for thing in reply.get("things", []) if thing["action"] == "deleted"})
     if trashed and not arguments.json:  # On standard error, since scripts read the lines above.
-        print(
-            f"Of these, {', '.join(trashed)} {'would go' if arguments.dry_run else 'went'} to the trash.",
-            file=sys.stderr,
-        )
+        went = "would go" if arguments.dry_run else "went"
+        print(f"Of these, {first_of(trashed)} {went} to the trash.", file=sys.stderr)

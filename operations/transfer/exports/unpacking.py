@@ -12,6 +12,7 @@ from typing import IO
 from base.errors import Conflict, InvalidArgument, InvalidPath
 from base.files import atomic_write
 from base.paths import fold
+from base.text import first_of
 from operations.transfer.exports.file_names import CLUTTER
 from operations.transfer.exports.manifest import exported_digests
 from operations.transfer.report import printable
@@ -71,11 +72,9 @@ def _survey(folder: Path, files: dict[str, SourceFile]) -> tuple[set[str], list[
         else:
             foreign.append(name)
     if foreign:
-        names = ", ".join(map(printable, sorted(foreign)[:_NAMED_IN_A_REFUSAL]))
-        more = len(foreign) - _NAMED_IN_A_REFUSAL
+        names = printable(first_of(sorted(foreign), _NAMED_IN_A_REFUSAL))
         raise Conflict(
-            f"These were added or edited in {folder} since the last export: "
-            f"{names}{f' and {more:,} more' if more > 0 else ''}. "
+            f"These were added or edited in {folder} since the last export: {names}. "
             "Import the folder first, move them away, or export to a new folder."
         )
     return current, stale
