@@ -39,8 +39,8 @@ def run_sync(arguments: Namespace) -> int:
     root: Path = arguments.dir.resolve()
     encoding = check_encoding(arguments.encoding)
     with paired(root, arguments.folder, reset=arguments.reset) as pairing:
-        if pairing.is_new and not arguments.dry_run:
-            _create(root)
+        if pairing.is_new and not root.is_dir():
+            _create(root, dry_run=arguments.dry_run)
         sync = Sync(root, Link(arguments.space, pairing), arguments.ignore, encoding, arguments.force)
         if arguments.watch:
             keep_watching(root, Watcher(sync, arguments.json).look)
@@ -56,9 +56,11 @@ def run_sync(arguments: Namespace) -> int:
     return 1 if outcome.refused else 0
 
 
-def _create(root: Path) -> None:
+def _create(root: Path, *, dry_run: bool) -> None:
+    if dry_run and not root.exists():
+        raise InvalidArgument(f"{root} is not there. A real run would create it, and fill it from Memory.")
     try:
-        root.mkdir(exist_ok=True)
+        root.mkdir()
     except OSError as error:
         raise InvalidArgument(f"{root} is not a folder, and cannot be made one: {error.strerror}.") from None
 

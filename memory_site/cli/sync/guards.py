@@ -4,23 +4,28 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from base.checkouts import git_folder_of
+from base.checkouts import git, git_folder_of
 from base.errors import Conflict
 from operations.sync.vault.steps import Step
 
 FEWEST_GUARDED = 10
 
 # What git keeps in its folder while the files are between two states.
-_GIT_IS_BUSY = ("index.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "rebase-merge", "rebase-apply")
+_GIT_IS_BUSY = (
+    *("index.lock", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"),
+    *("rebase-merge", "rebase-apply", "BISECT_LOG"),
+)
 
 
 def require_at_rest(root: Path) -> None:
     if not root.is_dir():
         raise Conflict(f"{root} is not there, or is not a folder. Nothing was deleted.")
-    if git := git_folder_of(root):
-        for name in _GIT_IS_BUSY:
-            if (git / name).exists():
-                raise Conflict(f"Git is changing {root}, as {git / name} shows. Let it finish first.")
+    if git_folder := git_folder_of(root):
+        for sign in (git_folder / name for name in _GIT_IS_BUSY):
+            if sign.exists():
+                raise Conflict(f"Git is changing {root}, as {sign} shows. Let it finish first.")
+        if git(root, "ls-files", "--unmerged"):  # As after `git stash pop`, which leaves none of those signs.
+            raise Conflict(f"Git has left conflicts in {root}. Settle those that `git status` lists first.")
 
 
 def require_few_deletions(

@@ -34,6 +34,9 @@ class Link:
             given = [step.model_dump(mode="json", exclude_defaults=True) for step in batch]
             yield self._call(APPLY, steps=given)
 
+    def require_write(self) -> None:
+        self._call(APPLY, steps=[])
+
     def notes(self, steps: Sequence[Step]) -> Iterator[tuple[Step, Json]]:
         """Fetch the note of each step. One that has left its path since the plan is left out."""
         while steps:

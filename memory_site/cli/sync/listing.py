@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from base.errors import TooLarge
+from base.errors import Refusal, TooLarge
 from base.limits import MAX_ATTACHMENT_BYTES, MAX_DOCUMENT_BYTES, MAX_SYNCED_FILES, MIB
 from base.metadata import check_storable
 from base.paths import name_of
@@ -38,6 +38,12 @@ class Listing:
             return True
         location = self.root / name
         return self.rules.leave_out(name) or Path(os.path.realpath(location)) != location
+
+    def holds(self, name: str, text: str) -> bool:
+        try:
+            return name in self.files and self.files[name].file.decoded().text == text
+        except Refusal:
+            return False
 
     def is_deleted(self, name: str) -> bool:
         """Say whether a file is really gone, and not merely ignored, unreadable or kept in the cloud."""

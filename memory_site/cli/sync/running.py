@@ -34,11 +34,13 @@ class Sync:
         """Sync until nothing is left to do. What was done is in `outcome`, even if this raises a refusal."""
         if not outcome.dry_run:
             finish_killed_round(self.root, self.link)
+            if self.link.pairing.is_new:
+                self.link.require_write()  # Or else files would be fetched that Memory can never record.
         tried: set[str] = set()
         for _ in range(MOST_ROUNDS):
             listing, steps = self._plan(outcome)
             if outcome.dry_run:
-                outcome.add(*filter(None, map(_foreseen, steps)))
+                outcome.add(*filter(None, map(_foreseen, self._without_equal_notes(listing, steps))))
                 return
             self.link.pairing.settle_on(outcome.folder)
             # A step that is planned in the same way again was refused, and would be again.
@@ -75,6 +77,12 @@ class Sync:
                 raise
             outcome.report.warn("A real run would stop", refusal.message)
         return listing, steps
+
+    def _without_equal_notes(self, listing: Listing, steps: list[Step]) -> list[Step]:
+        """Memory learns that a file holds its document's text only when it is sent, which a dry run omits."""
+        sent = [step for step in steps if (step.action, step.kind) == ("send", "note") and step.id]
+        equal = {one.file for one, note in self.link.notes(sent) if listing.holds(one.file, note["content"])}
+        return [step for step in steps if step.file not in equal]
 
 
 def _follows_a_missing_file(step: Step) -> bool:

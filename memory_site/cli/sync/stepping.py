@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from io import BytesIO
 
-from base.errors import Conflict, NotFound, Refusal
+from base.errors import Conflict, NotFound
 from memory_site.cli.remote import Json
 from memory_site.cli.sync.disk import Overtaken, rename_file, trash_file, write_file
 from memory_site.cli.sync.link import Link
@@ -67,10 +67,8 @@ class Round:
 
     def _write_note(self, step: Step, note: Json) -> Step:
         step = step.but(version=note["version"])
-        if listed := self.listing.files.get(step.file):
-            with suppress(Refusal):  # A file in another encoding keeps it, for as long as its text is right.
-                if listed.file.decoded().text == note["content"]:
-                    return step.but(action="agree")
+        if self.listing.holds(step.file, note["content"]):  # A file in another encoding then keeps it.
+            return step.but(action="agree")
         return self._write(step, note["content"].encode(), datetime.fromisoformat(note["updatedAt"]))
 
     def _download(self, step: Step) -> Step:

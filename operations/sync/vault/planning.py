@@ -11,6 +11,7 @@ from attachments.models import AttachmentVersion
 from base.limits import MAX_SYNCED_FILES
 from operations.core.operation import operation
 from operations.core.replies import Reply
+from operations.sync.vault.elsewhere import refuse_notes_from_elsewhere
 from operations.sync.vault.matching import Match, Matching
 from operations.sync.vault.naming import Naming, kind_of
 from operations.sync.vault.records import (
@@ -46,6 +47,8 @@ def plan_sync(access: Access, arguments: PlanArguments) -> PlanReply:
     """Compare the files of a synced folder with Memory, and say what to do next. It changes nothing."""
     replica = replica_of(access, arguments)
     plan = _Plan(access, replica, arguments.files)
+    if not (plan.records or arguments.folder):
+        refuse_notes_from_elsewhere(plan.found, replica.folder)
     kinds = [record.subject[0] for record in plan.records.values()]
     return PlanReply(
         folder=replica.folder,

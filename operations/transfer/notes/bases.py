@@ -11,6 +11,7 @@ from documents.history.reversals import current_revision, reverse
 from documents.history.versions import revision_at
 from documents.models import Document, Name, SeenFile
 from operations.transfer.tracking.stored import IMPORTED, seen_files
+from operations.transfer.tracking.tracker import digest_of
 from spaces.access import Access
 
 WRITE_SOURCE = "import"
@@ -49,6 +50,13 @@ def last_import(document: Document, *, before: datetime | None = None) -> Base |
     return None if is_later else base
 
 
+def as_imported(document: Document, content: str) -> Base | None:
+    """Find the import that took in this very text. A file that has it brings no edit."""
+    records = SeenFile.objects.filter(document=document, origin=IMPORTED)
+    found = records.filter(fingerprint=digest_of(content.encode())).values_list("version", "text").first()
+    return Base(*found) if found else None
+
+
 def moved_since_import(access: Access, paths: Sequence[str]) -> dict[str, Document]:
     """Find the documents that release 0.1.0 imported to these paths and that have moved, by those keys."""
     keys = set(map(path_key, paths))
@@ -63,8 +71,13 @@ def moved_since_import(access: Access, paths: Sequence[str]) -> dict[str, Docume
 
 
 def version_holding(document: Document, content: str, *, after: int) -> int | None:
-    """Find the newest version with this content. A file that has it is only behind, and brings no edit."""
-    return next((number for number, text in _texts(document, after) if text == content), None)
+    """Find the newest version with these lines. A file that has it is only behind, and brings no edit.
+
+    Line endings do not count, since git changes them in a checkout on Windows.
+    """
+    wanted = content.replace("\r\n", "\n")
+    texts = _texts(document, after)
+    return next((number for number, text in texts if text.replace("\r\n", "\n") == wanted), None)
 
 
 def _texts(document: Document, after: int) -> Iterator[tuple[int, str]]:

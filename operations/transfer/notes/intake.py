@@ -19,7 +19,13 @@ from documents.markdown.front_matter import TEMPLATE_WARNING
 from documents.models import Action, Document, SeenFile
 from documents.saving import PlannedVersion, Saved, save_change, save_changes
 from documents.writing import is_blank, numbered_paths, plan_write
-from operations.transfer.notes.bases import Base, last_import, moved_since_import, version_holding
+from operations.transfer.notes.bases import (
+    Base,
+    as_imported,
+    last_import,
+    moved_since_import,
+    version_holding,
+)
 from operations.transfer.notes.dates import dates_of
 from operations.transfer.report import ImportReport
 from operations.transfer.tracking.stored import StoredTracker
@@ -31,6 +37,12 @@ Outcome = Literal[
     "merged",
     "conflict",  # The document keeps its text, and the file's is stored beside it.
 ]
+
+_REVIVED = (
+    "Deleted in Memory after it was imported, and restored because the file is still here. Delete the file "
+    "if the note should stay in the trash."
+)
+_SHARED = (TEMPLATE_WARNING, _REVIVED)  # Warnings that many files may have, and that take one line.
 
 
 class Note(NamedTuple):
@@ -55,7 +67,7 @@ class Taken(NamedTuple):
 
     def warn_in(self, report: ImportReport) -> None:
         for warning in self.warnings:
-            (report.warn_once if warning == TEMPLATE_WARNING else report.warn)(self.note.file, warning)
+            (report.warn_once if warning in _SHARED else report.warn)(self.note.file, warning)
 
 
 @dataclass
@@ -69,6 +81,7 @@ class _Meeting:
     content: str | None = None  # What the document is to hold. None leaves it alone, even in the trash.
     base: Base | None = None  # For the next merge, unless that is the version which is saved now.
     saved: Saved | None = None
+    warning: str = ""
 
 
 @dataclass(frozen=True)
@@ -126,8 +139,11 @@ class Intake:
         if not self.two_way:
             base = note.base or last_import(document)
             return _merge(meeting, document, base, after=0) if base else as_it_is
-        if document.trashed:  # The file may have been put back from a trash.
-            return as_it_is
+        imported = as_imported(document, note.content)
+        if document.trashed:  # The file may have been put back from a trash, or its import undone.
+            return replace(as_it_is, warning=_REVIVED if imported else "")
+        if imported:
+            return replace(meeting, outcome="left", base=imported)
         return _merge(meeting, document, last_import(document, before=note.modified) or Base(), after=0)
 
     def _plan(self, meeting: _Meeting, content: str) -> PlannedVersion:
@@ -161,7 +177,7 @@ class Intake:
         path = meeting.document.path if meeting.document else note.path
         if meeting.outcome != "conflict":
             action, warnings = (saved.action, saved.warnings) if saved else (Action.UNCHANGED, [])
-            return Taken(note, meeting.outcome, action, path, warnings)
+            return Taken(note, meeting.outcome, action, path, [*warnings, *filter(None, [meeting.warning])])
         wanted = conflict_path(path, timezone.now())
         beside = next(
             one for one in chain([wanted], numbered_paths(wanted)) if not find_document(self.access, one)

@@ -1,3 +1,4 @@
+import os
 import re
 
 import pytest
@@ -7,6 +8,7 @@ from tests.support.files import everything_in, folder_contents, import_path, mak
 from tests.support.syncing import changes, in_memory, on_disk, stamps
 
 PLAN = "Build\nTest\nShip\n"
+LONG_AGO = 1_600_000_000
 CONFLICT = r" \(conflict [\d -]{19}\)"
 
 
@@ -151,6 +153,43 @@ def test_a_folder_that_was_imported_catches_up_with_what_agents_did(owner, here,
     sync(make_folder(vault, {"c.md": "By a person\nC\n"}))
     expected = {"a.md": b"Edited", "moved.md": b"B\n", "c.md": b"By a person\nC\nBy an agent\n"}
     assert on_disk(vault) == in_memory(owner) == expected
+
+
+@pytest.mark.parametrize("edited", ["C\nBy a person\n", "Changed by a person\n"], ids=["merged", "conflict"])
+def test_what_a_second_import_settled_makes_no_conflict(owner, here, sync, tmp_path, edited):
+    import_path(owner, vault := make_folder(tmp_path / "vault", {"c.md": "C\n"}))
+    owner.write("/c", "By an agent\nC\n" if edited.startswith("C\n") else "Changed by an agent\n")
+    os.utime(make_folder(vault, {"c.md": edited}) / "c.md", (LONG_AGO, LONG_AGO))
+    import_path(owner, vault)
+    before = in_memory(owner)
+    assert sync(vault)["warnings"] == []
+    assert on_disk(vault) == in_memory(owner) == before
+
+
+def test_a_first_sync_says_that_it_restores_what_was_deleted_since_the_import(owner, here, sync, tmp_path):
+    import_path(owner, vault := make_folder(tmp_path / "vault", {"a.md": "A", "b.md": "B"}))
+    assert changes(sync(vault, "--dry-run")) == []
+    owner.call("delete", path="/a")
+    (warning,) = sync(vault)["warnings"]
+    assert warning.startswith("a.md: Deleted in Memory after it was imported, and restored")
+
+
+def test_a_vault_that_memory_has_in_another_folder_is_not_copied_into_itself(
+    owner, here, memory, sync, tmp_path
+):
+    files = {f"ops/{number}.md": f"Note {number}".encode() for number in range(5)}
+    memory("import", vault := make_folder(tmp_path / "vault", files), "--folder", "/My notes")
+    assert "5 of these 5 notes. Add --folder '/My notes' to" in memory("sync", vault, status=1).err
+    assert changes(sync(vault, "--folder", "/My notes")) == []
+    assert len(changes(sync(make_folder(tmp_path / "copy", files), "--folder", "/"))) == 10
+
+
+def test_a_checkout_with_other_line_endings_is_no_conflict(owner, vault, sync, tmp_path):
+    clone = make_folder(tmp_path / "clone", on_disk(vault) | {"plan.md": PLAN.replace("\n", "\r\n")})
+    assert changes(sync(clone)) == []
+    owner.write("/plan", f"Design\n{PLAN}")
+    sync(make_folder(clone, {"plan.md": f"{PLAN}Rest\n".replace("\n", "\r\n")}))
+    assert owner.read("/plan")["content"].splitlines() == ["Design", "Build", "Test", "Ship", "Rest"]
 
 
 def test_names_that_a_disk_cannot_hold_are_escaped_and_lead_back(owner, vault, sync):

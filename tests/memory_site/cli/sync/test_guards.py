@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from subprocess import CalledProcessError
 
 import pytest
 
@@ -64,6 +65,29 @@ def test_a_sync_waits_for_git(owner, vault, memory, repositories):
     (vault / "plan.md").unlink()
     assert "Git is changing" in memory("sync", vault, status=1).err
     assert "/plan" in owner.listed()
+
+
+def test_a_sync_waits_until_the_conflicts_of_a_stash_are_settled(owner, vault, memory, repositories):
+    for words in (["init"], ["add", "."], ["commit", "-m", "First"]):
+        repositories.git(vault, *words)
+    repositories.git(make_folder(vault, {"plan.md": "Stashed\n"}), "stash")
+    repositories.git(make_folder(vault, {"plan.md": "Committed\n"}), "commit", "-am", "Second")
+    with pytest.raises(CalledProcessError):
+        repositories.git(vault, "stash", "pop")
+    assert "Git has left conflicts" in memory("sync", vault, status=1).err
+    assert owner.read("/plan")["version"] == 1
+
+
+def test_a_dry_run_does_not_create_a_missing_folder(owner, vault, memory):
+    assert "A real run would create it" in memory("sync", vault / "new", "--dry-run", status=1).err
+    assert not (vault / "new").exists()
+
+
+def test_a_reader_is_refused_before_anything_is_fetched(there, server, memory, sync, tmp_path, monkeypatch):
+    memory("write", "/to-read/a", stdin=b"A")
+    monkeypatch.setenv("MEMORY_TOKEN", server.token("only-reads", "--space", "commands", "--read-only"))
+    assert "read-only" in memory("sync", tmp_path / "vault", "--folder", "/to-read", status=1).err
+    assert on_disk(tmp_path / "vault") == {}
 
 
 def test_a_file_that_is_away_for_a_moment_is_not_deleted(owner, vault, sync, monkeypatch):
