@@ -1,9 +1,8 @@
 """People work at random in two folders and in Memory, with syncs between that are killed at random points.
 
-MEMORY_TEST_SYNC_SEEDS sets how many sequences run.
+MEMORY_TEST_EFFORT multiplies how many sequences run.
 """
 
-import os
 import random
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -20,6 +19,7 @@ from documents.models import Document
 from memory_site.cli import caller
 from operations.sync.vault import applying, naming
 from operations.transfer.notes import intake
+from tests.safety.effort import EFFORT
 from tests.support.files import make_folder
 from tests.support.syncing import in_memory, on_disk
 
@@ -140,7 +140,7 @@ class Work:
             self.written -= self.unsynced.get(side, set()).intersection(lines)
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("MEMORY_TEST_SYNC_SEEDS", 8))))
+@pytest.mark.parametrize("seed", range(8 * EFFORT))
 def test_two_folders_and_memory_end_equal_and_no_line_is_lost(owner, here, sync, tmp_path, monkeypatch, seed):
     for module in (
         intake,
