@@ -31,7 +31,7 @@ COMMANDS = {
     "write": ("documents", "Write a document from standard input"),
     "context": ("documents", "Print the briefing that an agent would get"),
     "recall": ("recall", "Print what Memory would add to a prompt, if it is confident"),
-    "undo": ("documents", "Take back what one actor changed since a time"),
+    "undo": ("undo", "Take back what one actor changed since a time"),
     "review": ("review", "List conflicts, duplicates and broken links, or settle one"),
     "project": ("project", "Name a folder's project, list projects, and merge or rename them"),
     "sessions": ("sessions", "Import past sessions from agents' clients, list them and forget them"),

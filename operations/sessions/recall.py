@@ -64,7 +64,7 @@ class RecallReply(Reply):
 def recall(access: Access, arguments: RecallArguments) -> RecallReply:
     """What Memory knows that bears on a prompt, in at most three pieces. The text is empty unless Memory is
     confident, so it can be added to every prompt."""
-    from search.querying.confidence import find_candidates
+    from search.querying.recall_confidence import find_candidates
 
     session = arguments.session
     filters = Filters(

@@ -10,7 +10,7 @@ from memory_site.cli.sync.guards import require_at_rest, require_few_deletions
 from memory_site.cli.sync.link import Link
 from memory_site.cli.sync.listing import Listing, list_files
 from memory_site.cli.sync.outcome import Change, Outcome, Side
-from memory_site.cli.sync.sieve import Sieve
+from memory_site.cli.sync.possible_steps import PossibleSteps
 from memory_site.cli.sync.stepping import Round
 from memory_site.cli.sync.unfinished import finish_killed_round
 from operations.sync.vault.steps import ON_DISK, Step
@@ -67,8 +67,8 @@ class Sync:
         outcome.folder, outcome.listed = plan["folder"], listing.report
         for file, reason in plan["refused"].items():
             listing.report.refuse(file, reason)
-        sieve = Sieve(listing, foreseeing=outcome.dry_run)
-        steps = list(filter(sieve.allows, map(Step.model_validate, plan["steps"])))
+        possible = PossibleSteps(listing, foreseeing=outcome.dry_run)
+        steps = list(filter(possible.allows, map(Step.model_validate, plan["steps"])))
         try:
             if not self.force:
                 require_few_deletions(self.root, steps, plan["known"], is_empty=not listing.files)

@@ -9,7 +9,7 @@ from operations.transfer.exports.file_names import same_name
 
 
 @dataclass
-class Sieve:
+class PossibleSteps:
     """Its reasons go to the listing's report, so only those that still hold in the last round are shown."""
 
     listing: Listing
