@@ -12,8 +12,8 @@ from base.text import CHARACTERS_PER_TOKEN, estimate_tokens, one_line, shorten
 from journal.sessions.given import note_given
 from operations.briefing import standing
 from operations.briefing.findings import find_pieces
+from operations.briefing.fitting import BriefingSection, lay_out
 from operations.briefing.last_time import last_sessions
-from operations.briefing.layout import BriefingSection, lay_out
 from operations.briefing.repeats import is_told
 from operations.briefing.superseded import Successors
 from operations.core.arguments import REST_ONLY, Arguments

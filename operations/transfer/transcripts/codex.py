@@ -25,6 +25,7 @@ from operations.transfer.transcripts.reading import Reading
 
 CLIENT = "codex"
 
+# What Codex wraps in a tag is removed in `cleaning.py`.
 _INSTRUCTIONS = ("# AGENTS.md instructions", "Warning: apply_patch was requested via")
 _EDITOR_CONTEXT = ("# Context from my IDE setup:", "# Files mentioned by the user:")
 _REQUEST = "## My request for Codex:"

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from operations.briefing.layout import BriefingSection, lay_out
+from operations.briefing.fitting import BriefingSection, lay_out
 from operations.briefing.pieces import Piece
 from tests.support.agent import Agent
 
