@@ -4,10 +4,18 @@ import signal
 import socket
 import subprocess
 import time
+from contextlib import suppress
+from itertools import cycle, islice
 
 import httpx2
 
 START_SECONDS = 120
+
+# The system gives ports from 32,768 on to any connection, so each test process has a range below that.
+_PORTS_A_WORKER = 300
+_WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
+_FIRST_PORT = 12_000 + _WORKER * _PORTS_A_WORKER
+_OWN_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + _PORTS_A_WORKER))
 
 
 class Server:
@@ -104,8 +112,11 @@ class Server:
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
+    """Find a port that stays free until its server has started, and between that server's restarts."""
+    for port in islice(_OWN_PORTS, _PORTS_A_WORKER):
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("All the ports of this test process are taken.")
 
 
 def wait_until(condition, *, seconds=30):
