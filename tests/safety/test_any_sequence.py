@@ -20,6 +20,7 @@ from tests.safety.sequences.undoing import Plan
 
 SEQUENCES = 20 * EFFORT
 STEPS = 24
+RARE = (40, 302)  # In these, the front matter changes after a call has given tags.
 
 # How often each kind of call is made. A sequence keeps to one mix, so that its calls meet on the same things.
 MIXES = [
@@ -217,6 +218,6 @@ def rolled_back():
         transaction.set_rollback(True)
 
 
-@pytest.mark.parametrize("seed", range(SEQUENCES))
+@pytest.mark.parametrize("seed", sorted({*range(SEQUENCES), *RARE}))
 def test_memory_agrees_with_the_model_after_any_sequence(db, seed):
     Sequence(get_space(), random.Random(seed)).run(MIXES[seed % len(MIXES)])

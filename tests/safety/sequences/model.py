@@ -28,6 +28,13 @@ class Document(NamedTuple):
         headings = (line[2:] for line in self.content.splitlines() if line.startswith("# "))
         return self.title or next(headings, self.path.rpartition("/")[2])
 
+    def with_text(self, content):
+        """A tag that the front matter gains or loses is added to the given ones, or removed from them."""
+        tags, (had, has) = self.tags, ("tags: [harbour]" in text for text in (self.content, content))
+        if tags is not None and had != has:
+            tags = tuple(one for one in dict.fromkeys((*tags, "harbour")) if has or one != "harbour")
+        return self._replace(content=content, tags=tags)
+
     @property
     def is_entity(self):
         return self.path.startswith("/entities/")
@@ -116,7 +123,7 @@ class Model:
 
     def write(self, path, content, **given):
         if (document := self.at(path)) and document.now.live:
-            self._save(document, document.now._replace(content=content, **given))
+            self._save(document, document.now.with_text(content)._replace(**given))
         else:
             self._save(document or _new(self.documents), Document(path, content, **given), afresh=True)
 
