@@ -32,12 +32,13 @@ def write_file(location: Path, data: bytes, *, replaces: str, modified: datetime
         location.parent.mkdir(parents=True, exist_ok=True)
         with atomic_write(location, draft_prefix=_DRAFT) as output:
             output.write(data)
-            # The slow part comes before the check, so that hardly any time lies between it and the change.
             output.flush()
+            # The draft gets the time, because the file may be edited or deleted as soon as it is there.
+            if modified and not replaces:
+                os.utime(output.name, (modified.timestamp(), modified.timestamp()))
+            # The slow part comes before the check, so that hardly any time lies between it and the change.
             os.fsync(output.fileno())
             _require_digest(location, replaces)
-        if modified and not replaces:
-            os.utime(location, (modified.timestamp(), modified.timestamp()))
 
 
 def rename_file(root: Path, name: str, to: str) -> None:

@@ -6,6 +6,7 @@ from subprocess import CalledProcessError
 
 import pytest
 
+from base import files
 from base.errors import Unavailable
 from base.limits import MAX_ATTACHMENT_BYTES
 from memory_site.cli.sync import link, running
@@ -154,6 +155,13 @@ def test_a_save_during_a_sync_is_not_overwritten(owner, vault, sync, monkeypatch
     sync(vault)
     assert folder_contents(vault) == in_memory(owner)
     assert on_disk(vault)["plan.md"].startswith(b"Think\n")
+
+
+def test_a_file_that_is_deleted_the_moment_it_appears_stays_deleted(owner, vault, sync, monkeypatch):
+    owner.write("/new", "New")
+    monkeypatch.setattr(files, "_sync_folder", lambda _: (vault / "new.md").unlink(missing_ok=True))
+    assert changes(sync(vault)) == [("disk", "created", "new.md"), ("memory", "deleted", "new.md")]
+    assert "new.md" not in in_memory(owner)
 
 
 def test_an_agents_edit_during_a_sync_is_not_deleted(owner, vault, sync, monkeypatch):
