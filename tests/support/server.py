@@ -15,7 +15,9 @@ START_SECONDS = 120
 _PORTS_A_WORKER = 300
 _WORKER = int(os.environ.get("PYTEST_XDIST_WORKER", "gw0").removeprefix("gw"))
 _FIRST_PORT = 12_000 + _WORKER * _PORTS_A_WORKER
-_OWN_PORTS = cycle(range(_FIRST_PORT, _FIRST_PORT + _PORTS_A_WORKER))
+# Two runs of the tests share that range, so each starts at another place in it.
+_START = os.getpid() * 37 % _PORTS_A_WORKER
+_OWN_PORTS = islice(cycle(range(_FIRST_PORT, _FIRST_PORT + _PORTS_A_WORKER)), _START, None)
 
 
 class Server:
