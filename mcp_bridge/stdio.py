@@ -20,6 +20,7 @@ from mcp_bridge.server import Context, build_server
 from projects.naming import name_project, with_default_project
 from spaces.access import Access, local_access
 from spaces.actors import MAX_NAME_CHARACTERS, PREFIXES
+from spaces.locking import reload_space
 from spaces.models import Actor, Space
 
 LAST_ANSWER_SECONDS = 60
@@ -43,6 +44,7 @@ def serve_stdio(
         access = access_as(actor or _client_actor(context))
         # The name is looked up for each call, so that a running agent follows a merge.
         with database_errors():
+            reload_space(space)  # A space that has been deleted must not pass for an empty one.
             if isinstance(project, str):
                 return with_default_project(access, project)
             identity = roots and roots.identity

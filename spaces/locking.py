@@ -3,16 +3,28 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from django.db import connection, transaction
+from django.db import IntegrityError, connection, transaction
 
+from base.errors import NotFound
 from spaces.models import Space
 
 
 @contextmanager
 def writing(space: Space) -> Iterator[None]:
     """Open a transaction in which no one else writes to this space, so what it reads stays current."""
-    with transaction.atomic():
-        # An engine without row locks lets in one writer at a time by itself.
-        if connection.features.has_select_for_update:
-            Space.objects.select_for_update(no_key=True).values("pk").get(pk=space.pk)
-        yield
+    try:
+        with transaction.atomic():
+            # An engine without row locks lets in one writer at a time by itself.
+            if connection.features.has_select_for_update:
+                Space.objects.select_for_update(no_key=True).values("pk").get(pk=space.pk)
+            yield
+    except (IntegrityError, Space.DoesNotExist):
+        reload_space(space)  # It may have been deleted while this call waited for the lock.
+        raise
+
+
+def reload_space(space: Space) -> Space:
+    """Read a space again, with the name that it has now, or refuse if it has been deleted."""
+    if current := Space.objects.filter(pk=space.pk).first():
+        return current
+    raise NotFound(f"The space {space.name} has been deleted.")

@@ -20,7 +20,7 @@ COMMANDS = {
     "disconnect": ("connect", "Remove Memory from a client, and revoke its token"),
     "hook": ("hook", "Answer the event that a client sends on standard input"),
     "service": ("service", "Start the server at login, or stop doing so"),
-    "space": ("access", "Create and list spaces"),
+    "space": ("access", "Create, list, rename and delete spaces"),
     "token": ("access", "Create, list and revoke tokens"),
     "password": ("access", "Set the password of the owner or another user"),
     "import": ("import_", "Import Markdown, transcripts, an export, a work log or a graph file"),

@@ -1,21 +1,25 @@
-"""Creating and listing spaces, and choosing the members of one."""
+"""Creating, listing, renaming and deleting spaces."""
 
-from datetime import datetime
+from django.apps import apps
+from django.db.models import Model
 
-from django.db import transaction
-from pydantic import AliasPath, Field
-
+from attachments.models import Attachment
+from base import rows
 from base.errors import InvalidArgument
+from base.text import counted
+from documents.models import Document, Relation, StaleDocument
+from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments
 from operations.core.operation import operation
-from operations.core.replies import Part, Reply
+from operations.core.replies import Reply
+from operations.core.scrubbing import backups_warning, scrub_after_destroying
+from search.indexing import index
 from spaces import tenancy
 from spaces.access import Access
-from spaces.grants import end_grants, list_grants
-from spaces.locking import writing
-from spaces.models import Member
-from spaces.passwords import hash_password
-from spaces.users import create_user, find_user, get_user
+from spaces.grants import list_grants
+from spaces.locking import reload_space, writing
+from spaces.models import Actor, Member, Space
+from spaces.tokens import list_tokens
 
 
 class Named(Arguments):
@@ -27,7 +31,7 @@ class SpaceReply(Reply):
     name: str
 
 
-@operation("create_space", only_for="manager", example={"name": "shop"})
+@operation("create_space", only_for="manager", example={"name": "blog"})
 def create_space(access: Access, arguments: Named) -> SpaceReply:
     """Create an empty space."""
     return SpaceReply.model_validate(tenancy.create_space(arguments.name))
@@ -43,57 +47,80 @@ def list_spaces(access: Access, arguments: Arguments) -> SpacesReply:
     return SpacesReply(names=[space.name for space in tenancy.list_spaces()])
 
 
-class MemberSummary(Part):
-    name: str = Field(validation_alias=AliasPath("user", "username"))
-    role: str
-    last_login: datetime | None = Field(validation_alias=AliasPath("user", "last_login"))
+@operation("rename_space", only_for="manager", example={"name": "store"})
+def rename_space(access: Access, arguments: Named) -> SpaceReply:
+    """Give the space another name. Its tokens, apps and members go on working."""
+    former = access.space.name
+    reply = SpaceReply.model_validate(tenancy.rename_space(access.space, arguments.name))
+    if reply.name != former:
+        reply.warnings = [
+            f"Change `--space {former}` to `--space {reply.name}` wherever a script or a client's settings "
+            "have it. Links to the space's pages have changed too."
+        ]
+    return reply
 
 
-class MembersReply(Reply):
-    members: list[MemberSummary]
+class SpaceContents(Reply):
+    name: str
+    holds: list[str]  # Such as "3 documents", for each kind of thing that the space has any of.
+
+    @property
+    def summary(self) -> str:
+        return ", ".join(self.holds) or "nothing"
 
 
-@operation("list_members", only_for="manager")
-def list_members(access: Access, arguments: Arguments) -> MembersReply:
-    """List the space's members by name. The owner is not among them."""
-    members = Member.objects.filter(space=access.space).select_related("user").order_by("user__username")
-    return MembersReply(members=list(map(MemberSummary.model_validate, members)))
+@operation("read_space_deletion", only_for="manager")
+def read_space_deletion(access: Access, arguments: Arguments) -> SpaceContents:
+    """Say what deleting the space would destroy. The counts include its trash."""
+    tenancy.require_own_space(access.space, to_be="deleted")
+    return _contents(access)
 
 
-class SetMemberArguments(Named):
-    role: str
-    password: str = ""
+@operation("delete_space", only_for="manager", example={"name": "shop"})
+def delete_space(access: Access, arguments: Named) -> SpaceContents:
+    """Destroy the space and all that it holds, and say what that was. `name` must be its name, to confirm.
 
-
-class MemberReply(Reply):
-    member: MemberSummary
-
-
-@operation("set_member", only_for="manager", example={"name": "editor", "role": "writer"})
-def set_member(access: Access, arguments: SetMemberArguments) -> MemberReply:
-    """Make a user a reader or a writer of the space. A new user needs a password; a known one has theirs."""
-    name, role, password = arguments.name, arguments.role, arguments.password
-    if role not in Member.Role.values:
-        raise InvalidArgument("A member is a reader or a writer.")
-    user = find_user(name)
-    if user and user.is_superuser:
-        raise InvalidArgument("The owner writes in every space already.")
-    if user and password:
-        raise InvalidArgument(f"{user.username} has a password already. Leave it blank to add them here.")
-    password_hash = "" if user else hash_password(password)
-    with transaction.atomic():
-        user = user or create_user(name, password_hash=password_hash)
-        member, _ = Member.objects.update_or_create(space=access.space, user=user, defaults={"role": role})
-    return MemberReply(member=MemberSummary.model_validate(member))
-
-
-@operation("remove_member", only_for="manager", example={"name": "editor"})
-def remove_member(access: Access, arguments: Named) -> Reply:
-    """Take a user out of the space, and disconnect the apps that they connected to it."""
+    Its members keep their accounts. Its id is never given to another space.
+    """
     with writing(access.space):
-        user = get_user(arguments.name)
-        end_grants(list_grants(access.space).filter(user=user))
-        Member.objects.filter(space=access.space, user=user).delete()
-        if not user.is_superuser and not user.memberships.exists():
-            user.delete()  # They have no space left. What they wrote keeps their name.
-    return Reply()
+        space = reload_space(access.space)
+        tenancy.require_own_space(space, to_be="deleted")
+        if arguments.name != space.name:
+            raise InvalidArgument(f"Nothing was deleted. To confirm, give the space's name: {space.name}")
+        reply = _contents(access)
+        _destroy(space)
+    reply.warnings = [*scrub_after_destroying(), backups_warning()]
+    return reply
+
+
+def _contents(access: Access) -> SpaceContents:
+    space, entries = access.space, access.query(Entry)
+    turns = entries.filter(kind=EntryKind.TURN)
+    counts = [
+        (access.query(Document), "document", ""),
+        (access.query(Attachment), "attachment", ""),
+        (access.query(Relation), "relation", ""),
+        (entries.filter(kind=EntryKind.LOG).values("key").distinct(), "work log entry", "work log entries"),
+        (entries.filter(kind=EntryKind.MEMORY).values("key").distinct(), "memory", "memories"),
+        (turns.values("session").distinct(), "session", ""),
+        (list_tokens(space), "token", ""),
+        (list_grants(space), "connected app", ""),
+        (Member.objects.filter(space=space), "membership", ""),
+    ]
+    holds = [counted(count, noun, plural) for found, noun, plural in counts if (count := found.count())]
+    return SpaceContents(name=space.name, holds=holds)
+
+
+def _destroy(space: Space) -> None:
+    """Delete a space's rows table by table. Django's cascade would first load them all."""
+    index.clear(space)
+    StaleDocument.objects.filter(document__space=space).delete()
+    for model in _tables_of_spaces():
+        rows.delete(model, "space_id", [space.pk])
+    Space.objects.filter(pk=space.pk).delete()  # With its actors, and their tokens, grants and counts.
+
+
+def _tables_of_spaces() -> list[type[Model]]:
+    """List the models whose rows name their space, backwards, so that a row goes before one it refers to."""
+    models = reversed(apps.get_models())
+    return [model for model in models if hasattr(model, "space_id") and model is not Actor]

@@ -51,7 +51,10 @@ class Backlog:
         What agents said in sessions comes last, because it is most of the text and counts least.
         Return False when nothing is left but what other processes have claimed.
         """
-        for space_id, newest in queue.newest_passages().items():
+        newest_passages = queue.newest_passages()
+        for emptied in self._waiting.keys() - newest_passages.keys():  # Such as a space that was deleted.
+            del self._waiting[emptied]
+        for space_id, newest in newest_passages.items():
             if newest > (seen := self._seen.get(space_id, 0)):
                 first, last = queue.unembedded(space_id, self.model, after=seen, up_to=newest)
                 self._waiting[space_id] = [*last, *self._waiting[space_id], *first]

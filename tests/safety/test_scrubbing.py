@@ -146,3 +146,20 @@ def test_memory_scrub_wipes_a_version_that_was_dropped(installation):
     assert files_holding(installation, secret)
     assert "hold nothing that was destroyed" in installation.run("scrub")
     assert files_holding(installation, secret) == []
+
+
+def test_a_deleted_space_leaves_no_bytes_and_ends_its_tokens_on_every_worker(installation, start_server):
+    server, secret = start_server(workers=2), secret_for("f")
+    installation.run("space", "create", "shop")
+    api = server.client(server.token("agent", "--space", "shop"), headers={"Connection": "close"})
+    sent(api.put("/api/documents/note", json={"content": FILLER + secret}))
+    installation.run("space", "rename", "shop", "store")
+    assert all(sent(api.get("/api/search", params={"q": secret}))["results"] for _ in range(4))
+
+    unconfirmed = installation.attempt("space", "delete", "store")
+    assert (unconfirmed.returncode, "1 document, 1 token" in unconfirmed.stdout) == (1, True)
+    assert files_holding(installation, secret)
+    installation.run("space", "delete", "store", "--confirm", "store")
+    assert files_holding(installation, secret) == []
+    assert {api.get("/api/search", params={"q": secret}).status_code for _ in range(4)} == {401}
+    assert "agrees with every document" in installation.run("doctor")

@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from django.contrib.auth.models import User
 
-from operations.access.spaces import set_member
+from operations.access.members import set_member
 from operations.core.operation import run
 from operations.sync.at_start import import_knowledge
 from operations.sync.mcp_folder.syncing import on_mcp_folder

@@ -1,11 +1,13 @@
 """`memory space`, `token` and `password` manage who may use the local data folder."""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
+from contextlib import suppress
 from getpass import getpass
 
 from base.errors import InvalidArgument
-from memory_site.cli.caller import manage_here
+from memory_site.cli.caller import manage_here, show
 from memory_site.cli.options import add_space_option, values_of
 
 
@@ -42,14 +44,38 @@ def add_space_arguments(parser: ArgumentParser) -> None:
     actions = parser.add_subparsers(dest="action", required=True)
     actions.add_parser("create", help="make a new space").add_argument("name")
     actions.add_parser("list", help="print each space's name")
+    rename = actions.add_parser("rename", help="give a space another name; its tokens go on working")
+    rename.add_argument("name")
+    rename.add_argument("new_name")
+    delete = actions.add_parser("delete", help="destroy a space and all that it holds, for good")
+    delete.add_argument("name")
+    delete.add_argument("--confirm", metavar="NAME", help="the name once more, in place of being asked")
 
 
 def run_space(arguments: Namespace) -> None:
     if arguments.action == "create":
         space = manage_here("spaces:create_space", name=arguments.name)
         print(f"Created the space {space.name}.")
+    elif arguments.action == "rename":
+        space = manage_here("spaces:rename_space", arguments.name, name=arguments.new_name)
+        show(space.as_json(), f"Renamed the space {arguments.name} to {space.name}.\n", as_json=False)
+    elif arguments.action == "delete":
+        typed = _ask_to_delete(arguments.name) if arguments.confirm is None else arguments.confirm
+        gone = manage_here("spaces:delete_space", arguments.name, name=typed)
+        show(gone.as_json(), f"Deleted the space {gone.name}, which held {gone.summary}.\n", as_json=False)
     else:
         print(*manage_here("spaces:list_spaces").names, sep="\n")
+
+
+def _ask_to_delete(name: str) -> str:
+    summary = manage_here("spaces:read_space_deletion", name).summary
+    print(f"The space {name} holds {summary}. Deleting destroys it with its history and its trash, for good.")
+    if os.environ.get("MEMORY_SERVER_URL"):
+        print("This is the space in this machine's own store, and not one on MEMORY_SERVER_URL.")
+    if sys.stdin and sys.stdin.isatty():
+        with suppress(EOFError):
+            return input("Type its name to delete it: ").strip()
+    raise InvalidArgument(f"Nothing was deleted. To go ahead, add `--confirm {name}`.")
 
 
 def add_password_arguments(parser: ArgumentParser) -> None:

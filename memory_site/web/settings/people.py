@@ -7,6 +7,7 @@ from memory_site.web.frame.forms import attempt
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
 from memory_site.web.login import client_address, new_password, remember_space
+from operations.access import members as membership
 from operations.access import spaces as operations
 from operations.access.passwords import change_password, own_account
 
@@ -28,18 +29,18 @@ def members(visit: Visit) -> HttpResponse:
     problem = ""
     if visit.request.method == "POST":
         fields = {name: visit.request.POST.get(name, "") for name in ("name", "role", "password")}
-        reply, problem = attempt(visit.run, operations.set_member, **fields)
+        reply, problem = attempt(visit.run, membership.set_member, **fields)
         if reply:
             announce(visit, f"{reply.member.name} is a {reply.member.role} of {visit.access.space.name}.")
             return visit.redirect("members")
-    listed = visit.run(operations.list_members).members
+    listed = visit.run(membership.list_members).members
     return visit.render("settings/members.html", members=listed, problem=problem)
 
 
 @page(methods=POST)
 def remove_member(visit: Visit) -> HttpResponse:
     name = visit.request.POST.get("name", "")
-    visit.run(operations.remove_member, name=name)
+    visit.run(membership.remove_member, name=name)
     announce(visit, f"{name} is no longer a member of {visit.access.space.name}.")
     return visit.redirect("members")
 

@@ -5,7 +5,7 @@ import pytest
 from django.utils import timezone
 
 from base.errors import Unauthorized
-from operations.access.spaces import remove_member
+from operations.access.members import remove_member
 from operations.core.operation import run
 from spaces import grants
 from spaces.access import manager_access

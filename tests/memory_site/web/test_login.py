@@ -151,8 +151,8 @@ def test_the_owner_adds_promotes_and_removes_a_member(owner, person, client):
     assert client.post("/settings", {"name": "mine"}).status_code == 403
 
     person.post("/settings/members/remove", {"name": "ada"})
-    assert client.get("/")["Location"] == "/login"
-    assert find_user("ada") is None
+    assert "not a member of any space" in client.get("/", follow=True).text
+    assert find_user("ada")
 
 
 def test_the_password_command_reads_a_line(installation, start_server):

@@ -9,7 +9,7 @@ from spaces.access import grant_access, local_access, manager_access, user_acces
 from spaces.grants import create_grant, find_secret, redeem
 from spaces.models import Grant, GrantSecret, Member, OAuthClient, Space, Token
 from spaces.passwords import set_password
-from spaces.tenancy import get_space
+from spaces.tenancy import create_space, get_space
 from spaces.users import get_owner
 from tests.support.agent import OPERATIONS, Agent
 from tests.support.pages import member
@@ -29,7 +29,8 @@ ADDRESS = "http://localhost/mcp"
 def callers(db, settings):
     """An access of each kind, in a space that holds what the examples name."""
     settings.PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
-    space, owner, editor = get_space(), get_owner(), member("editor", Member.Role.READER)
+    space = create_space("shop")
+    owner, editor = get_owner(), member("editor", Member.Role.READER, space)
     for user in (owner, editor):
         set_password(user, "the-old-password")
     connect_app(space, editor, "Claude")
