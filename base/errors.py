@@ -14,6 +14,7 @@ class Refusal(Exception):
         self.message = message
         self.details = details if path is None else {"path": path, **details}
         self.headers: dict[str, str] = {}  # For the HTTP response, such as Retry-After.
+        self.is_reported = False  # Whether logs and statistics have had it as the end of a call.
 
     def as_json(self) -> dict[str, Any]:
         return {"error": {"code": self.code, "message": self.message, **self.details}}

@@ -1,6 +1,6 @@
 """Defines the parts of a toolset: tools, resources and prompts.
 
-    @tool("open_nodes", pages=OffsetPaging())
+    @tool("open_nodes", runs=graph, pages=OffsetPaging())
     def open_nodes(access: Access, arguments: OpenNodes) -> Json:
         '''What the agent is told about this tool.'''
         return run(graph, access, {"names": arguments.names}).as_json()
@@ -38,6 +38,8 @@ class Tool:
     description: str
     arguments: type[Arguments]
     answer: Callable[[Access, Mapping[str, Any]], Answer]
+    # The operation behind it. A token whose folder or project rules that out is not shown the tool.
+    runs: Operation[Any, Any] | None = None
     writes: bool = False  # If so, read-only access is neither shown the tool nor let in.
     destructive: bool = False
     idempotent: bool = False
@@ -102,13 +104,18 @@ def tool_for(operation: Operation[Any, Any], name: str, **options: Unpack[ToolOp
         description=operation.description,
         arguments=operation.arguments,
         answer=lambda access, given: run(operation, access, given).as_json(),
+        runs=operation,
         writes=operation.writes,
         **options,
     )
 
 
 def tool(
-    name: str, *, writes: bool = False, **options: Unpack[ToolOptions]
+    name: str,
+    *,
+    runs: Operation[Any, Any] | None = None,
+    writes: bool = False,
+    **options: Unpack[ToolOptions],
 ) -> Callable[[Callable[[Access, A], Answer]], Tool]:
     """Make a tool from a function with arguments and a reply of its own. Its docstring describes the tool."""
 
@@ -119,7 +126,8 @@ def tool(
             description=" ".join(inspect.cleandoc(answer.__doc__ or "").split()),
             arguments=arguments,
             answer=lambda access, given: answer(access, parse_arguments(arguments, given)),
-            writes=writes,
+            runs=runs,
+            writes=runs.writes if runs else writes,
             **options,
         )
 

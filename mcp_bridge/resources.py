@@ -70,8 +70,9 @@ def read_resource(toolset: Toolset, access: Access, uri: str) -> Json:
     return {"contents": contents}
 
 
-def list_prompts(toolset: Toolset) -> Json:
-    return {"prompts": [{"name": one.name, "description": one.description} for one in toolset.prompts]}
+def list_prompts(toolset: Toolset, access: Access) -> Json:
+    prompts = toolset.prompts if access.folder == ROOT else []  # They cover the whole space too.
+    return {"prompts": [{"name": one.name, "description": one.description} for one in prompts]}
 
 
 def get_prompt(toolset: Toolset, access: Access, name: str) -> Json:

@@ -60,7 +60,9 @@ def build_server(
             types.ReadResourceResult,
             lambda access, params: resources.read_resource(toolset, access, params.uri),
         ),
-        on_list_prompts=handler(types.ListPromptsResult, lambda *_: resources.list_prompts(toolset)),
+        on_list_prompts=handler(
+            types.ListPromptsResult, lambda access, _: resources.list_prompts(toolset, access)
+        ),
         on_get_prompt=handler(
             types.GetPromptResult, lambda access, params: resources.get_prompt(toolset, access, params.name)
         ),
@@ -73,6 +75,6 @@ def answer_call(
     toolset: Toolset, identify: Callable[[], Access], params: types.CallToolRequestParams
 ) -> Json:
     try:
-        return tools.call_tool(tools.find_tool(toolset, params.name), identify(), params.arguments or {})
+        return tools.call_tool(toolset, params.name, identify(), params.arguments or {})
     except Exception as error:
         return tool_error(error)

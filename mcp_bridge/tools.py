@@ -14,14 +14,21 @@ from mcp_bridge.definitions import Answer, Tool, Toolset
 from mcp_bridge.paging import Ask
 from mcp_bridge.schemas import argument_names, flat_schema, input_schema
 from operations.core.arguments import unknown_argument
+from operations.core.operation import reporting_refusals
 from spaces.access import Access
+
+UNKNOWN_TOOL = "unknown_tool"  # What statistics call it, so that no caller can add names to them.
 
 
 def list_tools(toolset: Toolset, access: Access) -> Json:
-    return {"tools": [_describe(tool) for tool in toolset.tools if access.can_write or not tool.writes]}
+    return {"tools": [_describe(tool) for tool in toolset.tools if _can_call(tool, access)]}
 
 
-def find_tool(toolset: Toolset, name: str) -> Tool:
+def _can_call(tool: Tool, access: Access) -> bool:
+    return (access.can_write or not tool.writes) and (not tool.runs or tool.runs.is_within_limits(access))
+
+
+def _find_tool(toolset: Toolset, name: str) -> Tool:
     for tool in toolset.tools:
         if tool.name == name:
             return tool
@@ -30,7 +37,14 @@ def find_tool(toolset: Toolset, name: str) -> Tool:
     raise NotFound(f"There is no tool {name[:80]!r}.{hint} This toolset has: {', '.join(names)}.")
 
 
-def call_tool(tool: Tool, access: Access, given: Mapping[str, Any]) -> Json:
+def call_tool(toolset: Toolset, name: str, access: Access, given: Mapping[str, Any]) -> Json:
+    with reporting_refusals(UNKNOWN_TOOL, access):
+        tool = _find_tool(toolset, name)
+    with reporting_refusals(tool.runs.name if tool.runs else tool.name, access):
+        return _answer(tool, access, given)
+
+
+def _answer(tool: Tool, access: Access, given: Mapping[str, Any]) -> Json:
     if tool.writes:
         access.require_write()
     known = _arguments_taken(tool)

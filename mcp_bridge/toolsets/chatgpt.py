@@ -41,7 +41,7 @@ class SearchReply(Reply):
     results: list[Citation]
 
 
-@tool("search", output=SearchReply)
+@tool("search", runs=search, output=SearchReply)
 def search_tool(access: Access, arguments: SearchArguments) -> Json:
     """Search the user's memory of notes, decisions and past work, best first. Fetch a result to read it."""
     found = run(search, access, {"query": arguments.query, "limit": 10})
@@ -59,7 +59,7 @@ class FetchReply(Citation, Reply):
     next_offset: Omittable[int] = None
 
 
-@tool("fetch", output=FetchReply, pages=OffsetPaging("text"))
+@tool("fetch", runs=read, output=FetchReply, pages=OffsetPaging("text"))
 def fetch_tool(access: Access, arguments: FetchArguments) -> Json:
     """Read the full text of a search result, with the address to cite it by."""
     document = run(read, access, {"path": arguments.id}).as_json()

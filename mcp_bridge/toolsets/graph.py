@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pydantic import Field
 
 from mcp_bridge.clipping import Json
-from mcp_bridge.definitions import Resource, Toolset, tool
+from mcp_bridge.definitions import Resource, ToolOptions, Toolset, tool
 from mcp_bridge.graph_arguments import (
     Additions,
     Deletions,
@@ -55,40 +55,43 @@ def _message(reply: Json) -> str:
     return str(reply["message"])
 
 
-@tool("create_entities", writes=True, text=_bare("entities"), output=NewEntities)
+_DELETING = ToolOptions(destructive=True, idempotent=True, text=_message, output=Deleted)
+
+
+@tool("create_entities", runs=updating.create_entities, text=_bare("entities"), output=NewEntities)
 def create_entities(access: Access, arguments: Entities) -> Json:
     """Add entities to the knowledge graph. One whose name exists is left as it is, and not returned."""
     return _shaped(run(updating.create_entities, access, {"entities": passed_on(arguments.entities)}))
 
 
-@tool("create_relations", writes=True, text=_bare("relations"), output=NewRelations)
+@tool("create_relations", runs=updating.create_relations, text=_bare("relations"), output=NewRelations)
 def create_relations(access: Access, arguments: Relations) -> Json:
     """Add directed relations between entities. Returns those that were new."""
     return _shaped(run(updating.create_relations, access, {"relations": passed_on(arguments.relations)}))
 
 
-@tool("add_observations", writes=True, text=_bare("results"), output=NewObservations)
+@tool("add_observations", runs=updating.add_observations, text=_bare("results"), output=NewObservations)
 def add_observations(access: Access, arguments: Additions) -> Json:
     """Add facts to entities that exist. With one unknown name, nothing is saved."""
     given = {"observations": passed_on(arguments.observations)}
     return _shaped(run(updating.add_observations, access, given))
 
 
-@tool("delete_entities", writes=True, destructive=True, idempotent=True, text=_message, output=Deleted)
+@tool("delete_entities", runs=updating.graph_update, **_DELETING)
 def delete_entities(access: Access, arguments: EntityNames) -> Json:
     """Move entities to the trash, with their relations."""
     reply = run(updating.graph_update, access, {"deleteEntities": arguments.entity_names})
     return _deleted(reply.deleted_entities, "Entities")
 
 
-@tool("delete_observations", writes=True, destructive=True, idempotent=True, text=_message, output=Deleted)
+@tool("delete_observations", runs=updating.graph_update, **_DELETING)
 def delete_observations(access: Access, arguments: Deletions) -> Json:
     """Take facts off entities. Give each fact's exact text."""
     reply = run(updating.graph_update, access, {"deleteObservations": passed_on(arguments.deletions)})
     return _deleted(reply.deleted_observations, "Observations")
 
 
-@tool("delete_relations", writes=True, destructive=True, idempotent=True, text=_message, output=Deleted)
+@tool("delete_relations", runs=updating.graph_update, **_DELETING)
 def delete_relations(access: Access, arguments: Relations) -> Json:
     """Remove relations. Their entities stay."""
     reply = run(updating.graph_update, access, {"deleteRelations": passed_on(arguments.relations)})
@@ -99,19 +102,19 @@ def _whole_graph(access: Access) -> Json:
     return _shaped(run(reading.read_whole_graph, access))
 
 
-@tool("read_graph", pages=_PAGES, output=EntitiesAndRelations)
+@tool("read_graph", runs=reading.read_whole_graph, pages=_PAGES, output=EntitiesAndRelations)
 def read_graph(access: Access, arguments: Arguments) -> Json:
     """Read all entities and relations. A large graph comes in parts, so prefer search_nodes there."""
     return _whole_graph(access)
 
 
-@tool("search_nodes", pages=_PAGES, output=EntitiesAndRelations)
+@tool("search_nodes", runs=reading.read_entities, pages=_PAGES, output=EntitiesAndRelations)
 def search_nodes(access: Access, arguments: Search) -> Json:
     """Find entities, with their relations: first all that hold the very text, then the closest others."""
     return _shaped(run(reading.read_entities, access, {"query": arguments.query}))
 
 
-@tool("open_nodes", pages=_PAGES, output=EntitiesAndRelations)
+@tool("open_nodes", runs=reading.read_entities, pages=_PAGES, output=EntitiesAndRelations)
 def open_nodes(access: Access, arguments: Names) -> Json:
     """Read entities by name, with their relations."""
     return _shaped(run(reading.read_entities, access, {"names": arguments.names}))

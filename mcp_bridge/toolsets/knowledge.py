@@ -17,7 +17,7 @@ class QueryArguments(Arguments):
     category: str | None = Field(default=None, description="Only this category")
 
 
-@tool("memory_query")
+@tool("memory_query", runs=passages)
 def memory_query(access: Access, arguments: QueryArguments) -> str:
     """Find the passages that answer a question best, each with its title and source."""
     found = run(
@@ -39,7 +39,7 @@ class AddArguments(Arguments):
     category: str = Field(description="Any word, such as decisions or howto")
 
 
-@tool("memory_add", writes=True, idempotent=True)
+@tool("memory_add", runs=add_knowledge, idempotent=True)
 def memory_add(access: Access, arguments: AddArguments) -> str:
     """Add something worth knowing later. It never overwrites what is there."""
     added = run(add_knowledge, access, arguments.model_dump())

@@ -30,13 +30,13 @@ class ReadSession(Page):
     session_id: Session = Field(alias="session_id", description="An entry's `session`")
 
 
-@tool("get_task_history", pages=LimitPaging("entries"))
+@tool("get_task_history", runs=log.list_log, pages=LimitPaging("entries"))
 def get_task_history(access: Access, arguments: TaskHistory) -> Json:
     """Everything that was logged about one task, oldest first."""
     return _oldest_first(access, arguments, task=arguments.task_name)
 
 
-@tool("read_session", pages=LimitPaging("entries"))
+@tool("read_session", runs=conversations.read_session, pages=LimitPaging("entries"))
 def read_session(access: Access, arguments: ReadSession) -> Json:
     """The entries of one session, oldest first, and the last turns of its conversation if it has any."""
     asked = {"id": arguments.session_id, "budget": 0 if arguments.offset else _SESSION_TOKENS}
@@ -54,7 +54,7 @@ def _oldest_first(access: Access, page: Page, **wanted: str) -> Json:
     return _lean(reply.as_json()) | ({"nextOffset": following} if following < reply.total else {})
 
 
-@tool("search_memory", pages=LimitPaging("entries"))
+@tool("search_memory", runs=log.search_log, pages=LimitPaging("entries"))
 def search_memory(access: Access, arguments: log.SearchLogArguments) -> Json:
     """Search the work log by words, meaning and time, as in "features implemented last week". Best first."""
     return _lean(run(log.search_log, access, arguments.model_dump()).as_json())

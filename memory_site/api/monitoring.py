@@ -18,7 +18,7 @@ from memory_site.api.definitions import Handler
 from memory_site.api.views import WrongMethod, error_response, reply_response
 from memory_site.server.admission import authenticate, presented_secret
 from memory_site.server.exchange import current_exchange
-from memory_site.server.metrics import operation_statistics, prometheus_text
+from memory_site.server.metrics import operation_statistics, prometheus_text, refused_requests
 from operations.core.operation import run
 from operations.core.replies import Omittable, Part, Reply
 from operations.gateway.asking import GatewayHealth, gateway_health
@@ -45,6 +45,7 @@ class Health(Reply):
     version: str
     timestamp: datetime
     metrics: dict[str, OperationHealth] = Field(description="By operation, since the server started")
+    refused_requests: dict[str, int] = Field(description="Those that reached no operation, by error code")
     document_count: Omittable[int] = Field(default=None, description="With a token")
     pending_embeddings: Omittable[int] = Field(default=None, description="With a token")
 
@@ -59,6 +60,7 @@ def _health(request: HttpRequest, access: Access | None, given: dict[str, Any]) 
         version=VERSION,
         timestamp=timezone.now(),
         metrics={row.operation: OperationHealth.model_validate(row) for row in operation_statistics()},
+        refused_requests=refused_requests(),
     )
     if reachable and access:
         counts = run(space_health, access)

@@ -36,6 +36,12 @@ _errors = Counter(
     registry=_this_process,
 )
 _requests = Counter("memory_http_requests", "HTTP requests.", ["route", "status"], registry=_this_process)
+_turned_away = Counter(
+    "memory_refused_requests",
+    "Requests that were refused before they reached an operation.",
+    ["code"],
+    registry=_this_process,
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +76,13 @@ def operation_statistics() -> list[OperationStatistics]:
     ]
 
 
+def refused_requests() -> dict[str, int]:
+    """Count the requests that never reached an operation, such as those with a wrong token, by error code."""
+    samples = (sample for family in _registry().collect() for sample in family.samples)
+    counts = (sample for sample in samples if sample.name == "memory_refused_requests_total")
+    return dict(sorted((sample.labels["code"], int(sample.value)) for sample in counts))
+
+
 def percentile(calls_within: dict[float, float], share: float) -> float:
     """Estimate a percentile by interpolating inside its bucket, as Prometheus does."""
     rank = share * calls_within[math.inf]
@@ -96,6 +109,8 @@ def count_call(call: Call) -> None:
 def count_request(exchange: Exchange) -> None:
     with suppress(OSError):
         _requests.labels(exchange.route or "other", exchange.status or 0).inc()
+        if exchange.error_code and not exchange.calls:
+            _turned_away.labels(exchange.error_code).inc()
 
 
 def share_between_workers() -> None:

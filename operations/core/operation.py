@@ -2,13 +2,14 @@
 
 import inspect
 import time
-from collections.abc import Callable, Mapping
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
 from base.database_errors import database_errors
 from base.errors import Refusal
+from base.paths import ROOT
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.projects import follow_renamed_project
 from operations.core.replies import Reply
@@ -35,6 +36,10 @@ class Operation(Generic[A, R]):
     own_transactions: bool
     only_for: Literal["manager", "user"] | None
     example: Mapping[str, Any]
+
+    def is_within_limits(self, access: Access) -> bool:
+        """Say whether a token's folder or project lets it call this at all."""
+        return (self.folder_aware or access.folder == ROOT) and (self.project_aware or not access.project)
 
 
 @dataclass(frozen=True)
@@ -99,14 +104,31 @@ def run(operation: Operation[A, R], access: Access, given: Mapping[str, Any] | N
         reply = _perform(operation, access, given or {})
         error_code = None
     except Refusal as refusal:
-        error_code = refusal.code
+        error_code, refusal.is_reported = refusal.code, True
         raise
     finally:
-        call = Call(operation.name, access, time.perf_counter() - started, error_code)
-        for observe in observers:
-            observe(call)
+        call = _report(operation.name, access, started, error_code)
     reply.latency_ms = round(call.seconds * 1000, 2)
     return reply
+
+
+@contextmanager
+def reporting_refusals(name: str, access: Access) -> Iterator[None]:
+    """Report what is refused outside `run()`, such as a tool's own arguments, as a failed call too."""
+    started = time.perf_counter()
+    try:
+        yield
+    except Refusal as refusal:
+        if not refusal.is_reported:
+            _report(name, access, started, refusal.code)
+        raise
+
+
+def _report(name: str, access: Access, started: float, error_code: str | None) -> Call:
+    call = Call(name, access, time.perf_counter() - started, error_code)
+    for observe in observers:
+        observe(call)
+    return call
 
 
 def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any]) -> R:

@@ -5,6 +5,7 @@ from mcp import MCPError
 
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import Prompt, Resource, Toolset, tool
+from mcp_bridge.toolsets import http_toolsets
 from operations.core.arguments import Arguments
 from spaces.access import Access
 from tests.support.agent import Agent
@@ -69,3 +70,18 @@ def test_an_unforeseen_error_gives_a_request_id_and_none_of_its_own_words(mcp_cl
     assert "index" not in error["message"]
     assert error["requestId"] in error["message"]
     assert "IndexError" in caplog.text
+
+
+@pytest.mark.parametrize("limit", [{"folder": "/public"}, {"project": "shop"}, {"read_only": True}, {}])
+@pytest.mark.parametrize("name", http_toolsets())
+def test_a_token_is_shown_the_tools_and_prompts_that_it_can_use_and_no_others(mcp_client, owner, name, limit):
+    agent, toolset = Agent(owner.access.space, "limited", **limit), http_toolsets()[name]
+    client = mcp_client(agent, name)
+
+    def is_let_in(tool):
+        """Rights are checked before arguments, so a wrong argument shows whether the call got past them."""
+        return agent.refused(tool.runs.name, noSuchArgument=1).code != "FORBIDDEN"
+
+    assert list(client.tools()) == [tool.name for tool in toolset.tools if is_let_in(tool)]
+    for prompt in client.ask("list_prompts").prompts:
+        assert client.prompt(prompt.name)

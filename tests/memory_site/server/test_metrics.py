@@ -1,5 +1,6 @@
 import random
 import statistics
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -59,3 +60,24 @@ def test_counts_are_exact_whichever_worker_answers(server):
     assert samples["memory_operation_duration_seconds_count", "folders"] == after["count"]
     assert samples["memory_operation_errors_total", "INVALID_ARGUMENT", "folders"] >= calls / 4
     assert samples["memory_http_requests_total", "/api/folders", "200"] > 0
+
+
+def test_refused_tool_calls_and_wrong_tokens_are_each_counted_once(server, mcp_client):
+    def counts():
+        health = server.client().get("/api/health").json()
+        rows = health["metrics"].items()
+        calls = {(name, figure): row[figure] for name, row in rows for figure in ("count", "errors")}
+        return Counter(calls | health["refusedRequests"])
+
+    own, graph = (mcp_client.http(server.url + path, server.api_key) for path in ("/mcp", "/mcp/graph"))
+    before = counts()
+    own.refused("memory_read", pth="/note")
+    own.refused("memory_read", path="/nowhere")
+    own.refused("memory_reed")
+    graph.refused("create_entities", entities=7)
+    for stranger in (server.client("mem_wrong"), server.client()):
+        assert stranger.get("/api/documents/note").status_code == stranger.post("/mcp").status_code == 401
+
+    failed = {"read": 2, "unknown_tool": 1, "create_entities": 1}
+    expected = {(name, figure): n for name, n in failed.items() for figure in ("count", "errors")}
+    assert counts() - before == expected | {"UNAUTHORIZED": 4}
