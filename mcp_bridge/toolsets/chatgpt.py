@@ -6,6 +6,7 @@ from urllib.parse import quote
 from django.conf import settings
 from pydantic import Field
 
+from base.addresses import in_space
 from journal.models import PATH_PREFIX
 from mcp_bridge.clipping import Json
 from mcp_bridge.definitions import ORIGIN, Toolset, tool
@@ -20,11 +21,11 @@ from spaces.access import Access
 DESCRIBING_FIELDS = ("kind", "tags", "type", "version", "updatedAt", "updatedBy")
 
 
-def _page_url(path: str) -> str:
+def _page_url(access: Access, path: str) -> str:
     """Return the address at which a person can open a document or an entry."""
     is_entry = path.startswith(PATH_PREFIX)
     page = f"/entries/{path.removeprefix(PATH_PREFIX)}" if is_entry else f"/documents{path}"
-    return (settings.MEMORY.public_url or ORIGIN.get()) + quote(page)
+    return (settings.MEMORY.public_url or ORIGIN.get()) + in_space(access.space.name, quote(page))
 
 
 class SearchArguments(Arguments):
@@ -45,7 +46,9 @@ class SearchReply(Reply):
 def search_tool(access: Access, arguments: SearchArguments) -> Json:
     """Search the user's memory of notes, decisions and past work, best first. Fetch a result to read it."""
     found = run(search, access, {"query": arguments.query, "limit": 10})
-    results = [Citation(id=hit.path, title=hit.title, url=_page_url(hit.path)) for hit in found.results]
+    results = [
+        Citation(id=hit.path, title=hit.title, url=_page_url(access, hit.path)) for hit in found.results
+    ]
     return SearchReply(results=results, warnings=found.warnings, latency_ms=found.latency_ms).as_json()
 
 
@@ -66,7 +69,7 @@ def fetch_tool(access: Access, arguments: FetchArguments) -> Json:
     return FetchReply(
         id=document["path"],
         title=document["title"],
-        url=_page_url(document["path"]),
+        url=_page_url(access, document["path"]),
         text=document["content"],
         metadata=document["metadata"]
         | {name: document[name] for name in DESCRIBING_FIELDS if document[name]},

@@ -10,6 +10,7 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.http import parse_cookie
 from starlette.types import Receive
 
+from base.addresses import without_space
 from base.database_errors import database_errors
 from base.errors import InvalidArgument, TooLarge, Unavailable
 from base.limits import MAX_ATTACHMENT_BYTES, MAX_IMPORT_BYTES, MAX_REQUEST_BYTES, MIB
@@ -21,7 +22,7 @@ PATIENCE_SECONDS = 60
 
 async def body_limit(method: str, path: str, headers: Mapping[str, str]) -> int:
     """Return the size limit of a request's body. Only a caller with credentials may send a large upload."""
-    match method, path.rstrip("/"):
+    match method, without_space(path).rstrip("/"):
         case "POST", "/api/import":
             await _require_writer(headers, path)
             return MAX_IMPORT_BYTES

@@ -6,6 +6,8 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import TypeVar
 
+from base.addresses import without_space
+
 T = TypeVar("T")
 
 # More threads would only take turns at the interpreter's lock.
@@ -32,7 +34,7 @@ SLOW_PATHS = {
 def pool_for(path: str) -> ThreadPoolExecutor:
     if path.startswith("/setup/"):  # The rest of the path is the link's secret.
         return LOGINS
-    return SLOW_PATHS.get(path.rstrip("/"), SHARED)
+    return SLOW_PATHS.get(without_space(path).rstrip("/"), SHARED)
 
 
 async def run_blocking(work: Callable[[], T], pool: ThreadPoolExecutor = SHARED) -> T:

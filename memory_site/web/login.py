@@ -11,7 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST
 
 from base.errors import InvalidArgument, RateLimited, Refusal
 from memory_site.web.frame.errors import refusal_page
-from memory_site.web.frame.visits import GET_AND_POST, POST, SPACE_COOKIE, Visit, page
+from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page, remember_space
 from spaces import passwords
 from spaces.users import owner_is_alone
 
@@ -56,19 +56,8 @@ def logout(request: HttpRequest) -> HttpResponse:
 
 @page(methods=POST)
 def switch_space(visit: Visit) -> HttpResponse:
-    """Open the chosen space from now on. The form's `in_space` has put this visit into it already."""
-    return remember_space(visit.redirect("home"), visit.access.space.pk)
-
-
-def remember_space(response: HttpResponse, space_id: int) -> HttpResponse:
-    response.set_cookie(
-        SPACE_COOKIE,
-        str(space_id),
-        max_age=settings.SESSION_COOKIE_AGE,
-        secure=settings.SESSION_COOKIE_SECURE,
-        httponly=True,
-        samesite="Lax",
-    )
+    """Open the space that the form's `in_space` names. Only the pages of 0.1.0 send this."""
+    remember_space(response := visit.redirect("home"), visit.access.space.pk)
     return response
 
 

@@ -1,12 +1,13 @@
-"""The address of every page."""
+"""The address of every page. All but the logins and the admin are served below /s/<space>/."""
 
 from django.urls import URLPattern, URLResolver, include, path, re_path
 from django.views.generic import RedirectView
 
+from base.addresses import SPACE_PATTERN
 from memory_site.web import admin, home, login, projects, review, search, transfer
 from memory_site.web.attachments import views as attachments
 from memory_site.web.documents import editor, history, lists, reading
-from memory_site.web.frame.visits import DEMO_NAMESPACE
+from memory_site.web.frame.visits import DEMO_NAMESPACE, LAST_SPACE
 from memory_site.web.graph import views as graph
 from memory_site.web.journal import activity, memories, work_log
 from memory_site.web.ledger import feed, trash, undo
@@ -55,10 +56,6 @@ READING = [
 ]
 
 PRIVATE = [
-    path("login", login.login, name="login"),
-    path("logout", login.logout, name="logout"),
-    path("setup/<secret>", login.setup, name="setup"),
-    path("switch-space", login.switch_space, name="switch_space"),
     path("new", editor.new, name="new"),
     path("edit/<path:path>", editor.edit, name="edit"),
     path("preview", editor.preview, name="preview"),
@@ -96,8 +93,13 @@ PRIVATE = [
 ]
 
 urlpatterns: list[URLPattern | URLResolver] = [
-    *READING,
-    *PRIVATE,
+    re_path(f"^{SPACE_PATTERN}", include((READING + PRIVATE, "space"))),
+    # An address without a space redirects to the one that was opened last.
+    path("", include(READING + PRIVATE), {"space": LAST_SPACE}),
+    path("login", login.login, name="login"),
+    path("logout", login.logout, name="logout"),
+    path("setup/<secret>", login.setup, name="setup"),
+    path("switch-space", login.switch_space),
     path("admin", RedirectView.as_view(pattern_name="admin:index")),
     path("admin/", admin.site.urls),
     re_path(rf"^{DEMO_NAMESPACE}(?:/|\Z)", include((READING, DEMO_NAMESPACE))),

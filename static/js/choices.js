@@ -1,5 +1,7 @@
 // A list of options that the arrow keys move through while the focus stays in a field.
 
+import { request } from "./problems.js";
+
 export function chosen(list) {
   return list.querySelector("[aria-selected=true]");
 }
@@ -21,10 +23,9 @@ export function followArrows(event, list) {
   choose(list, event.target, (options.indexOf(chosen(list)) + step + options.length) % options.length);
 }
 
-// The server's answer to what is typed, or nothing if it has none to give.
-export async function ask(field, typed) {
+// The server's answer to what is typed.
+export function ask(field, typed) {
   const address = new URL(field.dataset.source, location.href);
   address.searchParams.set("q", typed.slice(0, 500).toWellFormed());
-  const response = await fetch(address).catch(() => null);
-  return response?.ok && !response.redirected ? response : null;
+  return request(address);
 }

@@ -43,7 +43,7 @@ export function complete(field, pattern, edit) {
   field.addEventListener("input", async () => {
     const text = typed();
     if (text === undefined) return close();
-    const choices = (await (await ask(field, text))?.json())?.choices ?? [];
+    const choices = await ask(field, text).then(async (answer) => (await answer.json()).choices, () => []);
     if (text !== typed() || document.activeElement !== field) return;
     if (!choices.length) return close();
     list.replaceChildren(...choices.map((choice) => option(choice, insert)));

@@ -1,6 +1,7 @@
 // Ctrl-K: open or create a page.
 
 import { ask, choose, chosen, followArrows } from "./choices.js";
+import { clearProblem, showProblem } from "./problems.js";
 
 const dialog = document.getElementById("palette");
 const [field, list] = dialog.children;
@@ -12,8 +13,14 @@ function update() {
   loading = loading.then(async () => {
     const typed = field.value;
     if (typed === shownFor) return;
-    list.innerHTML = (await (await ask(field, typed))?.text()) ?? "";
-    shownFor = typed;
+    try {
+      list.innerHTML = await (await ask(field, typed)).text();
+      shownFor = typed;
+      clearProblem(dialog);
+    } catch (error) {
+      list.replaceChildren();
+      showProblem(error.message);
+    }
     choose(list, field, 0);
   });
   return loading;

@@ -1,13 +1,12 @@
 // The folder tree. htmx fetches a folder when it is first opened.
 
-const tree = document.querySelector(".tree");
+const pane = document.getElementById("places");
 
-tree?.addEventListener("click", ({ target }) => {
-  const button = target.closest("button");
+pane.addEventListener("click", ({ target }) => {
+  const button = target.closest(".tree button");
   if (button) button.ariaExpanded = button.ariaExpanded === "false";
 });
 
-const current = tree?.querySelector("[aria-current]");
-const pane = document.querySelector(".sidebar-middle");
+const current = pane.querySelector(".tree [aria-current]");
 // Not scrollIntoView, which would also make the Tab key start from here.
 if (current) pane.scrollTop = Math.max(0, current.offsetTop - pane.clientHeight + 80);

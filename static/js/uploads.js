@@ -2,6 +2,7 @@
 
 import { csrfToken } from "./csrf.js";
 import { notify } from "./notices.js";
+import { request } from "./problems.js";
 
 const chooser = document.getElementById("chosen-files");
 const LARGEST = Number(chooser.dataset.largest);
@@ -78,13 +79,8 @@ async function upload(form, file) {
   const { path, in_space: space } = form.elements;
   const body = await file.arrayBuffer().catch(() => fail("It cannot be read. A folder cannot be attached."));
   const address = `${chooser.dataset.target}?${new URLSearchParams({ note: path.value, name: file.name })}`;
-  // As for a request of htmx, a refusal then comes as plain text.
-  const headers = { "HX-Request": "true", "X-CSRFToken": csrfToken(), "X-Space": space.value };
-  const response = await fetch(address, { method: "POST", headers, body }).catch(() => fail("The server cannot be reached."));
-  const type = response.headers.get("Content-Type") ?? "";
-  if (type.startsWith("text/plain")) fail(await response.text());
-  if (!type.startsWith("application/json")) fail(`The server answered with status ${response.status}.`);
-  const { markdown, error } = await response.json();
+  const headers = { "X-CSRFToken": csrfToken(), "X-Space": space.value };
+  const { markdown, error } = await (await request(address, { method: "POST", headers, body })).json();
   return markdown ?? fail(error.message);
 }
 

@@ -21,6 +21,8 @@ def routes(patterns=None, *, prefix="/"):
     for pattern in get_resolver().url_patterns if patterns is None else patterns:
         route = prefix + re.sub(r"^\^|\\Z|\$$|\\", "", str(pattern.pattern))
         if isinstance(pattern, URLResolver):
+            if pattern.namespace == "space":  # These are listed without it, and a `Person` adds it.
+                continue
             is_demo = pattern.namespace == DEMO_NAMESPACE
             found |= routes(pattern.url_patterns, prefix=f"/{DEMO_NAMESPACE}/" if is_demo else route)
         elif not _NOT_PAGES.match(route):

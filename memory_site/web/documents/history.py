@@ -3,6 +3,7 @@
 import json
 
 from django.http import HttpResponse
+from django.utils import timezone
 
 from base.errors import NotFound
 from base.times import parse_time
@@ -10,7 +11,6 @@ from documents.history.reversals import Revision
 from memory_site.web.documents.diffs import word_diff
 from memory_site.web.frame.forms import attempt, number_in, text_in
 from memory_site.web.frame.visits import Visit, page
-from memory_site.web.frame.zones import reader_zone
 from operations.documents import history as operations
 from operations.documents.reading import read
 
@@ -48,7 +48,7 @@ def history(visit: Visit, path: str) -> HttpResponse:
 def _version_at(visit: Visit, path: str, day: str) -> tuple[int, str]:
     """Find the version at the end of a day in the reader's time zone, or else say why there is none."""
     try:
-        moment = parse_time(day, end_of_day=True, zone=reader_zone(visit.request))
+        moment = parse_time(day, end_of_day=True, zone=timezone.get_current_timezone())
     except ValueError:
         return 0, "Give a day like 2026-03-01. This is the newest version."
     then, problem = attempt(visit.look_up, read, path=path, at=moment)

@@ -1,6 +1,7 @@
 """The tags and filters that every template has without loading them."""
 
 import json
+import secrets
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -12,11 +13,15 @@ from django.utils import timezone
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from base.addresses import in_space, without_space
 from base.times import format_time
+from memory_site.web.frame.repeats import ONCE_FIELD
 
 register = Library()
 register.simple_tag(static)
 register.filter("iso", format_time)
+register.filter("space_url", in_space)
+register.filter(without_space)
 
 # Line icons on a 16 by 16 grid, each the `d` of one SVG path.
 ICONS = json.loads(Path(__file__).with_name("icons.json").read_bytes())
@@ -27,7 +32,7 @@ _DAYS_SHOWN_AS_AGE = 14
 
 @register.simple_tag(takes_context=True)
 def page_url(context: Context, name: str, /, *parts: object, **query: Any) -> str:
-    """Give a page's address, staying in the demo (`url` would not): `{% page_url "search" q=words %}`."""
+    """Give a page's address in this space, which `url` would leave: `{% page_url "search" q=words %}`."""
     return str(context["visit"].url(name, *parts, **query))
 
 
@@ -39,11 +44,24 @@ def found_url(context: Context, found: Any, query: str = "") -> str:
 
 @register.simple_tag(takes_context=True)
 def form_token(context: Context) -> SafeString:
-    """Write the CSRF token, and a field that ties the form to the space that it is shown in."""
-    space = context["visit"].access.space.pk
+    """Write the CSRF token, `once_token`, and a field that ties the form to the space that it is shown in."""
     return format_html(
-        '{}<input type="hidden" name="in_space" value="{}">', CsrfTokenNode().render(context), space
+        '{}{}<input type="hidden" name="in_space" value="{}">',
+        CsrfTokenNode().render(context),
+        once_token(),
+        context["visit"].access.space.pk,
     )
+
+
+@register.simple_tag
+def once_token() -> SafeString:
+    """Write the field by which repeats.py knows a form that is sent twice."""
+    return format_html('<input type="hidden" name="{}" value="{}">', ONCE_FIELD, secrets.token_urlsafe())
+
+
+@register.simple_tag
+def zone_name() -> str:
+    return timezone.get_current_timezone_name()
 
 
 @register.simple_tag
@@ -88,7 +106,8 @@ def ago(moment: datetime) -> SafeString:
         ages = (f"{seconds // size:.0f} {unit} ago" for size, unit in _AGES if seconds >= size)
         text = next(ages, "just now")
     else:
-        text = f"{moment.day} {moment:%b %Y}"
+        day = timezone.localdate(moment)
+        text = f"{day.day} {day:%b %Y}"
     return format_html('<time datetime="{}">{}</time>', format_time(moment), text)
 
 

@@ -11,6 +11,7 @@ from functools import wraps
 from typing import Any, TypeVar, cast
 from urllib.parse import urlencode
 
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.shortcuts import render
@@ -18,6 +19,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
+from base.addresses import in_space
 from base.database_errors import database_errors
 from base.errors import Forbidden, NotFound, Refusal, Unauthorized
 from base.sessions import SESSION_PREFIX
@@ -34,6 +36,7 @@ R = TypeVar("R", bound=Reply)
 ViewFunction = Callable[..., HttpResponseBase]
 
 DEMO_NAMESPACE = "demo"
+LAST_SPACE = ""  # What an address without a space gives as its name.
 SPACE_COOKIE = "memory_space"
 GET, POST, GET_AND_POST = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
@@ -53,8 +56,8 @@ class Visit:
 
     @property
     def wants_fragment(self) -> bool:
-        """Whether the request comes from htmx, which puts the answer into a page that is open already."""
-        return is_htmx(self.request)
+        """Whether htmx asks for a part of a page. For a form, static/js/forms.js takes a whole one."""
+        return is_htmx(self.request) and not cast(Any, self.request).htmx.boosted
 
     def run(self, operation: Operation[Any, R], /, **arguments: Any) -> R:
         return run(operation, self.access, arguments)
@@ -71,10 +74,12 @@ class Visit:
             CURRENT.reset(outer)
 
     def url(self, name: str, /, *parts: object, **query: Any) -> str:
-        """Give a page's address, inside the demo for its visitors. Blank query values are left out."""
+        """Give a page's address in this visit's space, or in the demo. Blank query values are left out."""
         address = reverse(name, args=[str(part).removeprefix("/") for part in parts])
         if self.is_demo:
             address = f"/{DEMO_NAMESPACE}{address}".removesuffix("/")
+        else:
+            address = in_space(self.access.space.name, address)
         given = {key: value for key, value in query.items() if value not in (None, "", [])}
         return f"{address}?{urlencode(given, doseq=True)}" if given else address
 
@@ -109,17 +114,24 @@ def page(
     def decorate(view: ViewFunction) -> ViewFunction:
         @require_http_methods(list(methods))
         @wraps(view)
-        def answer(request: HttpRequest, **parts: Any) -> HttpResponseBase:
+        def answer(request: HttpRequest, space: str | None = None, **parts: Any) -> HttpResponseBase:
             visit = None
             try:
                 with database_errors():
-                    if not (visit := _begin_visit(request)):
+                    if not (visit := _begin_visit(request, space)):
                         return _ask_for_login(request)
+                    if space == LAST_SPACE and request.method in GET:
+                        return HttpResponseRedirect(
+                            in_space(visit.access.space.name, request.get_full_path())
+                        )
                     if owner:
                         visit.access.require_manager()
                     if writes:
                         visit.access.require_write()
-                    return view(visit, **parts)
+                    response = view(visit, **parts)
+                    if space and request.method in GET and not is_htmx(request):
+                        remember_space(response, visit.access.space.pk)
+                    return response
             except Refusal as refusal:
                 return refusal_page(request, refusal, render_framed=visit.render if visit else None)
 
@@ -136,7 +148,19 @@ def redirect(request: HttpRequest, address: str) -> HttpResponse:
     return HttpResponseClientRedirect(address) if is_htmx(request) else HttpResponseRedirect(address)
 
 
-def _begin_visit(request: HttpRequest) -> Visit | None:
+def remember_space(response: HttpResponseBase, space_id: int) -> None:
+    """Note the space that was opened last. An address that names none leads there."""
+    response.set_cookie(
+        SPACE_COOKIE,
+        str(space_id),
+        max_age=settings.SESSION_COOKIE_AGE,
+        secure=settings.SESSION_COOKIE_SECURE,
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+def _begin_visit(request: HttpRequest, named: str | None) -> Visit | None:
     if request.resolver_match and request.resolver_match.namespace == DEMO_NAMESPACE:
         if request.method not in GET:
             raise Forbidden("The demo is read-only.")
@@ -144,24 +168,27 @@ def _begin_visit(request: HttpRequest) -> Visit | None:
     if not isinstance(user := request.user, User):
         return None
     spaces = spaces_of(user)
-    return Visit(request, user_access(user, _chosen_space(request, spaces)), user, spaces)
+    return Visit(request, user_access(user, _chosen_space(request, spaces, named)), user, spaces)
 
 
-def _chosen_space(request: HttpRequest, spaces: list[Space]) -> Space:
-    """Find the visit's space. A form acts on the one it was shown in, even after a switch in another tab."""
-    by_id = {str(space.pk): space for space in spaces}
-    if shown := request.POST.get("in_space") or request.headers.get("X-Space"):
-        if shown not in by_id:
-            raise NotFound("There is no such space among yours.")
-        return by_id[shown]
+def _chosen_space(request: HttpRequest, spaces: list[Space], named: str | None) -> Space:
+    """Find the visit's space. An open page sends its space's id, which outlasts a change of the name."""
     if not spaces:
         raise Forbidden("You are not a member of any space. Ask the owner to add you to one.")
-    return by_id.get(request.COOKIES.get(SPACE_COOKIE, ""), spaces[0])
+    by_id = {str(space.pk): space for space in spaces}
+    if shown := request.POST.get("in_space") or request.headers.get("X-Space"):
+        found = by_id.get(shown)
+    elif named:
+        found = next((space for space in spaces if space.name == named), None)
+    else:
+        found = by_id.get(request.COOKIES.get(SPACE_COOKIE, ""), spaces[0])
+    if not found:
+        raise NotFound("There is no such space among yours. It may have been renamed or deleted.")
+    return found
 
 
 def _ask_for_login(request: HttpRequest) -> HttpResponse:
-    if is_htmx(request) and request.method not in GET:  # Leaving the page would lose what was typed.
+    if is_htmx(request):  # Leaving the page would lose what was typed.
         raise Unauthorized("Your login has ended. Log in again in another tab, and then repeat this.")
-    returns = request.method in GET and not is_htmx(request) and request.path != "/"
-    query = {"next": request.get_full_path()} if returns else None
-    return redirect(request, reverse("login", query=query))
+    query = {"next": request.get_full_path()} if request.method in GET and request.path != "/" else None
+    return HttpResponseRedirect(reverse("login", query=query))

@@ -19,7 +19,6 @@ from memory_site.web.documents.diffs import Diff, read_unified_diff
 from memory_site.web.frame.forms import attempt, texts_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, Visit, page, redirect
-from memory_site.web.frame.zones import reader_zone
 from memory_site.web.ledger.things import Thing, linked_thing, unlinked_thing
 from memory_site.web.login import next_address
 from operations.ledger import overview
@@ -58,20 +57,18 @@ class Planned:
 def undo(visit: Visit) -> HttpResponse:
     if visit.request.method == "POST":
         return _undo(visit)
-    given, zone = texts_in(visit, _CHOICE), reader_zone(visit.request)
+    given, zone = texts_in(visit, _CHOICE), timezone.get_current_timezone()
     if "changeIds" not in given:
         given.setdefault("since", "1h")
     is_chosen = "actor" in given or "changeIds" in given
     preview, problem = attempt(_preview, visit, given, zone) if is_chosen else (None, "")
-    with timezone.override(zone):
-        return visit.render(
-            "ledger/undo.html",
-            actors=visit.look_up(overview.actors).names,
-            given=given | {name: _as_typed(given.get(name, ""), zone) for name in ("since", "until")},
-            zone=zone.key,
-            problem=problem,
-            **preview or {},
-        )
+    return visit.render(
+        "ledger/undo.html",
+        actors=visit.look_up(overview.actors).names,
+        given=given | {name: _as_typed(given.get(name, ""), zone) for name in ("since", "until")},
+        problem=problem,
+        **preview or {},
+    )
 
 
 def _as_typed(text: str, zone: ZoneInfo) -> str:

@@ -9,7 +9,6 @@ from django.utils import timezone
 from base.projects import ALL_PROJECTS, clean_project_choice
 from memory_site.web.frame.forms import Pager, text_in
 from memory_site.web.frame.visits import Visit, page
-from memory_site.web.frame.zones import reader_zone
 from operations.sessions.conversations import SessionSummary, list_sessions
 
 
@@ -18,16 +17,13 @@ def sessions(visit: Visit) -> HttpResponse:
     project, pager = clean_project_choice(text_in(visit, "project")), Pager.of(visit)
     project = "" if project == ALL_PROJECTS else project
     reply = visit.run(list_sessions, project=project, general=False, **pager.arguments)
-    zone = reader_zone(visit.request)
     days: dict[date, dict[str, list[SessionSummary]]] = defaultdict(dict)
     for session in reply.sessions:
-        days[session.ended_at.astimezone(zone).date()].setdefault(session.project, []).append(session)
-    with timezone.override(zone):
-        return visit.render(
-            "sessions/list.html",
-            days=[(day, list(projects.items())) for day, projects in days.items()],
-            reply=reply,
-            project=project,
-            zone=zone.key,
-            pager=pager,
-        )
+        days[timezone.localdate(session.ended_at)].setdefault(session.project, []).append(session)
+    return visit.render(
+        "sessions/list.html",
+        days=[(day, list(projects.items())) for day, projects in days.items()],
+        reply=reply,
+        project=project,
+        pager=pager,
+    )

@@ -1,12 +1,10 @@
 """The page of one session: its turns, and the entries of the work log that have its id."""
 
 from django.http import HttpResponse
-from django.utils import timezone
 
 from base.limits import MAX_QUERY_CHARACTERS
 from memory_site.web.frame.forms import Pager, number_in, text_in
 from memory_site.web.frame.visits import Visit, page
-from memory_site.web.frame.zones import reader_zone
 from memory_site.web.sessions.blocks import blocks_of
 from operations.journal import log, log_reports
 from operations.sessions.reading import read_transcript
@@ -18,20 +16,18 @@ def session(visit: Visit) -> HttpResponse:
     wanted = number_in(visit, "turn") if text_in(visit, "turn") else None
     reply = visit.run(read_transcript, id=name, turn=pager.offset if wanted is None else wanted)
     work = visit.look_up(log.list_log, session=name, oldest_first=True, **pager.arguments)
-    transcript, zone = reply.transcript, reader_zone(visit.request)
+    transcript = reply.transcript
     turns = transcript.turns if transcript else []
-    with timezone.override(zone):
-        return visit.render(
-            "sessions/session.html",
-            status=200 if transcript or work.total else 404,
-            name=name,
-            transcript=transcript,
-            is_forgotten=reply.is_forgotten,
-            turns=[(turn, list(blocks_of(turn.content, role=turn.role, query=query))) for turn in turns],
-            wanted=wanted,
-            query=query,
-            zone=zone.key,
-            work=work,
-            totals=visit.look_up(log_reports.log_stats, session=name) if work.total else None,
-            pager=pager,
-        )
+    return visit.render(
+        "sessions/session.html",
+        status=200 if transcript or work.total else 404,
+        name=name,
+        transcript=transcript,
+        is_forgotten=reply.is_forgotten,
+        turns=[(turn, list(blocks_of(turn.content, role=turn.role, query=query))) for turn in turns],
+        wanted=wanted,
+        query=query,
+        work=work,
+        totals=visit.look_up(log_reports.log_stats, session=name) if work.total else None,
+        pager=pager,
+    )

@@ -3,10 +3,11 @@
 from django.contrib.auth import update_session_auth_hash
 from django.http import HttpResponse
 
+from base.addresses import in_space
 from memory_site.web.frame.forms import attempt
 from memory_site.web.frame.notices import announce
-from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
-from memory_site.web.login import client_address, new_password, remember_space
+from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page, redirect
+from memory_site.web.login import client_address, new_password
 from operations.access import members as membership
 from operations.access import spaces as operations
 from operations.access.passwords import change_password, own_account
@@ -20,7 +21,7 @@ def spaces(visit: Visit) -> HttpResponse:
         space, problem = attempt(visit.run, operations.create_space, name=name)
         if space:
             announce(visit, f"You are now in the new space {space.name}.")
-            return remember_space(visit.redirect("home"), space.id)
+            return redirect(visit.request, in_space(space.name))
     return visit.render("settings/spaces.html", problem=problem)
 
 

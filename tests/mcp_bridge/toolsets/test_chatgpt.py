@@ -61,7 +61,7 @@ def test_a_citation_is_the_page_at_the_public_url(client, owner, configure):
     owner.write("/C# notes", "Backups run nightly.")
     logged = owner.call("log", name="Mend the backups")
     urls = {result["id"]: result["url"] for result in client.call("search", query="backups")["results"]}
-    assert urls["/C# notes"] == "https://memory.example/documents/C%23%20notes"
+    assert urls["/C# notes"] == "https://memory.example/s/default/documents/C%23%20notes"
     page = resolve(urls[logged["path"]].removeprefix("https://memory.example"))
     assert (page.url_name, page.kwargs) == ("entry", {"key": logged["id"]})
     assert "Mend the backups" in client.call("fetch", id=logged["path"])["text"]

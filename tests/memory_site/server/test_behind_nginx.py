@@ -43,7 +43,7 @@ def test_setup_the_editor_login_oauth_and_mcp_all_work(proxy, tab, mcp_client):
     page.fill("[name=path]", "/plans/Đà 100%")
     page.fill("[name=content]", "Ship on Friday")
     page.click("#save")
-    page.wait_for_url(f"{proxy.url}/documents/plans/*")
+    page.wait_for_url(f"{proxy.url}/s/default/documents/plans/*")
     cited = page.url
 
     tab.context.clear_cookies()

@@ -73,13 +73,13 @@ def test_a_document_is_created_with_completion_a_preview_and_metadata(tab):
     page.keyboard.press("Control+k")
     page.keyboard.insert_text("shop/Budget 2027")
     page.get_by_role("option", name="Create /shop/Budget 2027").click()
-    page.wait_for_url("/new?*")
+    page.wait_for_url(tab.at("/new?*"))
 
     page.get_by_label("Content", exact=True).press_sequentially("See [[pl")
     expect(page.get_by_role("option", name="Plan")).to_be_visible()
     tab.check_accessibility()
     page.keyboard.press("Enter")
-    expect(page.locator("#preview a")).to_have_attribute("href", "/documents/shop/plan")
+    expect(page.locator("#preview a")).to_have_attribute("href", tab.at("/documents/shop/plan"))
     page.get_by_label("Tags").fill("rel")
     page.get_by_role("option", name="release").click()
     page.locator("summary", has_text="Metadata").click()
@@ -105,7 +105,7 @@ def test_an_untouched_note_keeps_every_byte_and_unsaved_work_is_guarded(tab):
     write(tab, "/plan", content, metadata={"zip": "01234"})
     page.goto("/documents/plan")
     page.keyboard.press("e")
-    page.wait_for_url("/edit/plan")
+    page.wait_for_url(tab.at("/edit/plan"))
     expect(page.locator("#unsaved")).to_be_hidden()
     press(tab, "Save")
     expect_notice(tab, "Nothing had changed")
@@ -172,7 +172,7 @@ def test_documents_are_found_in_the_tree_and_tagged_and_moved_together(tab):
     page.goto("/")
     press(tab, "Contents of shop")
     page.locator(".tree").get_by_role("link", name="old 2").click()
-    page.wait_for_url("/folders/shop/old")
+    page.wait_for_url(tab.at("/folders/shop/old"))
     for button, field, text, notice in [
         ("Tag…", "Tags", "ops", "Tagged 2"),
         ("Move…", "To the folder", "/done", "Moved 2"),
@@ -198,11 +198,11 @@ def test_search_answers_while_typing_and_survives_a_reload(tab):
     write(tab, "/home/photos", "Backups of the photos.")
     page.goto("/")
     page.keyboard.press("/")
-    page.wait_for_url("/search")
+    page.wait_for_url(tab.at("/search"))
     page.get_by_role("searchbox").press_sequentially("backu")
     expect(page.locator(".snippet mark")).to_have_text(["Backups", "Backups"])
     page.get_by_label("Folder", exact=True).fill("/shop")
-    page.wait_for_url("/search?q=backu&folder=%2Fshop")
+    page.wait_for_url(tab.at("/search?q=backu&folder=%2Fshop"))
     page.reload()
     expect(page.locator(".results .row-title")).to_have_text(["backups"])
     expect(page.locator(".latency")).to_be_visible()
@@ -213,7 +213,7 @@ def test_search_answers_while_typing_and_survives_a_reload(tab):
     expect(page.locator("#palette").get_by_role("option").nth(1)).to_have_text("Create /phot")
     tab.check_accessibility()
     page.keyboard.press("Enter")
-    page.wait_for_url("/documents/home/photos")
+    page.wait_for_url(tab.at("/documents/home/photos"))
 
 
 def test_a_token_is_shown_once_and_stops_working_when_revoked(tab, server):

@@ -132,9 +132,9 @@ def test_a_new_password_ends_the_other_logins():
 def test_a_changed_password_setting_ends_the_owners_logins(client, configure):
     configure(ui_password=PASSWORD)
     client.post("/login", {"password": PASSWORD})
-    assert client.get("/").status_code == 200
+    assert client.get("/s/default").status_code == 200
     configure(ui_password="battery staple")
-    assert client.get("/").status_code == 302
+    assert client.get("/s/default").status_code == 302
 
 
 def test_the_owner_adds_promotes_and_removes_a_member(owner, person, client):

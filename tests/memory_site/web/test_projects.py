@@ -56,9 +56,9 @@ def test_a_filter_shows_the_project_and_what_is_general(stocked, person, address
 def test_the_home_page_keeps_its_filter_as_it_refreshes(stocked, person):
     fetched = [tag["hx-get"] for _, tag in Elements(person.get("/?project=shop")).found if "hx-get" in tag]
     assert sorted(one.partition("?")[0] for one in fetched if "project=shop" in one) == [
-        "/",
-        "/log/panel",
-        "/task/panel",
+        "/s/default",
+        "/s/default/log/panel",
+        "/s/default/task/panel",
     ]
 
 

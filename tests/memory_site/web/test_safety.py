@@ -7,6 +7,7 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
+from base.addresses import without_space
 from documents.models import Document
 from memory_site.web.demo import open_demo
 from spaces.tenancy import get_space
@@ -91,7 +92,7 @@ def test_what_agents_write_stays_text_on_every_page(person):
 
     for address, answer in answers.items():
         assert answer.status_code < 500, address
-        is_file = address.startswith("/files/") and answer.status_code == 200
+        is_file = without_space(address).startswith("/files/") and answer.status_code == 200
         assert ("; sandbox" if is_file else "script-src 'self';") in answer["Content-Security-Policy"], (
             address
         )
@@ -180,13 +181,14 @@ def test_a_reader_changes_nothing_at_any_address(reader):
 def test_a_reader_is_offered_nothing_that_they_may_not_do(reader):
     fill_with("plan", get_space())
     answers = crawl(reader, ["/", "/documents/plan/plan", "/history/plan/plan?version=1"])
+    own = {"/logout", "/settings/password"}
     assert len(answers) > 15
     for address, answer in answers.items():
         assert answer.status_code != 403, address
         forms = [
             form for tag, form in Elements(answer).found if tag == "form" and form.get("method") == "post"
         ]
-        assert {form.get("action", address) for form in forms} <= {"/logout", "/settings/password"}, address
+        assert {without_space(form.get("action", address)) for form in forms} <= own, address
 
 
 @pytest.mark.parametrize("looker", ["a member of another space", "a visitor", "the owner in the demo"])

@@ -6,7 +6,7 @@ from documents.markdown.files import file_references
 from tests.support.attachments import attach, attached
 from tests.support.crawling import Elements, links_in, row_texts, values_in
 
-PAGE = "/attachments/trip/img/map.png"
+PAGE = "/s/default/attachments/trip/img/map.png"
 
 
 @pytest.fixture
@@ -50,7 +50,9 @@ def test_the_link_of_an_upload_leads_to_it_and_to_nothing_else(owner, person, na
     shown = [
         one.get("src") or one.get("href", "") for _, one in Elements(person.get("/documents/trip/plan")).found
     ]
-    assert [unquote(one) for one in shown if one.startswith("/files/")][:1] == [f"/files{reply['path']}"]
+    assert [unquote(one) for one in shown if one.startswith("/s/default/files/")][:1] == [
+        f"/s/default/files{reply['path']}"
+    ]
     assert owner.call("attachment_uses", path=reply["path"], limit=9)["notes"][0]["path"] == "/trip/plan"
 
 
@@ -86,7 +88,7 @@ def test_a_page_deletes_restores_and_brings_back_a_version(owner, person, stored
     assert PAGE in links_in(person.get("/trash"), "/trash")
     person.post("/restore-attachment/trip/img/map.png")
     assert attached(owner) == {"/trip/img/map.png": b"two"}
-    assert 'src="/files/trip/img/map.png?version=1"' in person.get(f"{PAGE}?version=1").text
+    assert 'src="/s/default/files/trip/img/map.png?version=1"' in person.get(f"{PAGE}?version=1").text
     person.post("/restore-attachment/trip/img/map.png", {"version": 1})
     assert "has other bytes" in person.post("/delete-attachment/trip/img/map.png", form, follow=True).text
     assert attached(owner) == {"/trip/img/map.png": b"one"}
@@ -121,5 +123,5 @@ def test_a_folder_lists_its_first_attachments_and_leads_to_the_rest(owner, perso
         False,
         True,
     )
-    [rest] = {link for link in links_in(folder, "/") if link.startswith("/attachments?")}
+    [rest] = {link for link in links_in(folder, "/") if link.startswith("/s/default/attachments?")}
     assert len(row_texts(person.get(rest))) == 12

@@ -16,7 +16,7 @@ from tests.support.graphs import entity, relation
 
 
 class Form(HTMLParser):
-    """The editor's fields as a browser would send them."""
+    """The editor's fields as a browser would send them. Without `once`, a repeat counts as a late one."""
 
     def __init__(self, page):
         super().__init__()
@@ -29,7 +29,7 @@ class Form(HTMLParser):
         self._in_text = tag == "textarea"
         if name in ("key", "value"):
             self.fields[name].append(value)
-        elif tag == "input" and not name.startswith("keep-"):
+        elif tag == "input" and not name.startswith("keep-") and name != "once":
             self.fields[name] = value
 
     def handle_endtag(self, tag):

@@ -48,7 +48,7 @@ def test_an_unsaved_draft_returns_together_with_its_start(tab, text, way):
         tab.page.reload()
     else:
         tab.page.get_by_role("link", name="Cancel").click()
-        tab.page.wait_for_url("/documents/plan")
+        tab.page.wait_for_url(tab.at("/documents/plan"))
         tab.page.go_back()
     expect(text).to_have_value(PLAN + "Mine\n")
     press(tab, "Save")

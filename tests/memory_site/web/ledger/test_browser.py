@@ -66,8 +66,8 @@ def test_a_project_is_renamed_in_its_dialog_and_the_notice_undoes_it(tab):
     page.get_by_role("button", name="Rename or merge").click()
     page.get_by_label("New name").fill("Store")
     page.get_by_role("button", name="Move everything").dblclick()
-    expect(page).to_have_url("/projects/store")
+    expect(page).to_have_url(tab.at("/projects/store"))
     assert paths(tab) == ["/projects/store/plan"]
     page.get_by_role("button", name="Undo", exact=True).click()
-    expect(page).to_have_url("/projects")
+    expect(page).to_have_url(tab.at("/projects"))
     expect(page.locator("main .row-title")).to_have_text(["shop"])

@@ -62,7 +62,7 @@ def test_a_call_with_many_items_is_one_row_that_opens(owner, person):
     owner.call("graph_update", entities=[{"name": f"part {number:02}"} for number in range(60)])
     [row] = shown(person)
     assert row.startswith("part 00 and 59 more part 01 · part 02 · part 03 · …")
-    [address] = [link for link in links_in(person.get("/"), "/") if link.startswith("/changes/")]
+    [address] = [link for link in links_in(person.get("/"), "/") if link.startswith("/s/default/changes/")]
     assert [len(shown(person, address + query)) for query in ("", "?offset=50")] == [50, 10]
 
 

@@ -54,4 +54,4 @@ def test_an_older_tab_destroys_nothing_that_was_restored_meanwhile(ids, owner, p
 def test_an_open_page_is_loaded_again_after_a_refusal(ids, owner, person, action):
     owner.call("restore", path="/plan")
     answer = person.post("/trash/change", {"action": action, "ids": ids}, headers={"HX-Request": "true"})
-    assert answer.headers["HX-Redirect"] == "/trash"
+    assert answer.headers["HX-Redirect"] == "/s/default/trash"

@@ -57,9 +57,9 @@ def test_an_embedded_note_keeps_its_own_links_and_takes_none_of_the_pages_anchor
         owner.write(f"/{folder}/api", "Routes")
     page = rendered(owner, "![[plan]]\n## Risks", path="/yard/index")
     assert [address for address, _ in links(page.html)] == [
-        "/documents/shop/plan",
-        "/documents/shop/api",
-        "/documents/shop/plan#h-risks",
+        "/s/default/documents/shop/plan",
+        "/s/default/documents/shop/api",
+        "/s/default/documents/shop/plan#h-risks",
         "#e1-note-1",
     ]
     assert re.findall(r'id="([^"]*)"', page.html) == ["e1-h-risks", "e1-note-1", "h-risks"]

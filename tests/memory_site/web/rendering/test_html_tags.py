@@ -50,11 +50,11 @@ def test_only_harmless_attributes_are_kept(owner, content, html):
 def test_links_and_headings_in_html_work_as_those_in_markdown(owner):
     owner.write("/shop/api", "Routes")
     page = rendered(owner, '<h2>Use</h2>\n<a href="api.md#top">API</a>', path="/shop/index")
-    assert links(page.html) == [("/documents/shop/api#h-top", "API")]
+    assert links(page.html) == [("/s/default/documents/shop/api#h-top", "API")]
     assert page.outline == [(0, "h-use", "Use")]
 
 
 def test_the_sentence_of_a_backlink_has_no_tags(owner, person):
     owner.write("/api", "Routes")
     owner.write("/index", 'See <a href="api.md">it</a><!-- soon --> for List<T>')
-    assert '<p class="meta">See it for List&lt;T&gt;</p>' in person.get("/documents/api").text
+    assert '<p class="meta">See it for List&lt;T&gt;</p>' in person.get("/s/default/documents/api").text

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.rendering import links, rendered, shape
 
-PICTURE = '<img alt="{}"{} loading="lazy" src="/files/shop/img/a%20b.png"{}>'
+PICTURE = '<img alt="{}"{} loading="lazy" src="/s/default/files/shop/img/a%20b.png"{}>'
 
 
 @pytest.fixture(autouse=True)
@@ -36,9 +36,9 @@ def test_recordings_get_a_player_and_other_files_a_link(owner):
         "<p><audio></audio><video></video></p>"
     )
     assert links(rendered(owner, "![[terms.pdf#page=3]] ![[Books.base#Read]] [[a b.png|it]]").html) == [
-        ("/files/shop/img/terms.pdf#page=3", "terms.pdf › page=3"),
-        ("/files/shop/img/Books.base", "Books.base › Read"),
-        ("/files/shop/img/a%20b.png", "it"),
+        ("/s/default/files/shop/img/terms.pdf#page=3", "terms.pdf › page=3"),
+        ("/s/default/files/shop/img/Books.base", "Books.base › Read"),
+        ("/s/default/files/shop/img/a%20b.png", "it"),
     ]
 
 

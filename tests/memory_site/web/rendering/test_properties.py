@@ -10,7 +10,7 @@ from tests.support.rendering import links, rendered
 
 def article(owner, person, content):
     owner.write("/note", content)
-    return re.search(r"<article.*</article>", person.get("/documents/note").text, re.DOTALL)[0]
+    return re.search(r"<article.*</article>", person.get("/s/default/documents/note").text, re.DOTALL)[0]
 
 
 @pytest.mark.parametrize(
@@ -39,10 +39,12 @@ def test_links_and_addresses_in_front_matter_are_live(owner, person, more):
         'odd: "[x](javascript:a) <b>*c*</b>"\n'
     )
     html = article(owner, person, f"---\n{fields}{more}---\nText")
-    assert [link for link in links(html) if link[0].startswith(("/documents/", "http", "java"))] == [
-        ("/documents/Books", "one"),
-        ("/documents/Books", "two"),
-        ("/documents/Books", "Books"),
+    assert [
+        link for link in links(html) if link[0].startswith(("/s/default/documents/", "http", "java"))
+    ] == [
+        ("/s/default/documents/Books", "one"),
+        ("/s/default/documents/Books", "two"),
+        ("/s/default/documents/Books", "Books"),
         ("https://example.com/a_b_", "https://example.com/a_b_"),
     ]
     assert "&lt;b&gt;*c*&lt;/b&gt;" in html

@@ -61,17 +61,17 @@ def test_headings_get_githubs_anchors_and_make_the_outline(owner):
 @pytest.mark.parametrize(
     ("link", "address", "label"),
     [
-        ("[[plan]]", "/documents/drafts/plan", "plan"),
-        ("[[drafts/plan#Big Risks|risks]]", "/documents/drafts/plan#h-big-risks", "risks"),
-        ("[it](../drafts/plan.md#big-risks)", "/documents/drafts/plan#h-big-risks", "it"),
-        ("[[C# notes]]", "/documents/C%23%20notes", "C# notes"),
-        ("[[plan#Risks#Rain]]", "/documents/drafts/plan#h-rain", "plan › Risks › Rain"),
-        ("[[plan#^Key]]", "/documents/drafts/plan#b-key", "plan › ^Key"),
-        ("[it](../drafts/plan.md#^key)", "/documents/drafts/plan#b-key", "it"),
-        ("[[See the plan|plan]]", "/documents/drafts/plan", "See the plan"),
-        ("[it](Release Plan.md) [no](such note)", "/documents/Release%20Plan", "it"),
+        ("[[plan]]", "/s/default/documents/drafts/plan", "plan"),
+        ("[[drafts/plan#Big Risks|risks]]", "/s/default/documents/drafts/plan#h-big-risks", "risks"),
+        ("[it](../drafts/plan.md#big-risks)", "/s/default/documents/drafts/plan#h-big-risks", "it"),
+        ("[[C# notes]]", "/s/default/documents/C%23%20notes", "C# notes"),
+        ("[[plan#Risks#Rain]]", "/s/default/documents/drafts/plan#h-rain", "plan › Risks › Rain"),
+        ("[[plan#^Key]]", "/s/default/documents/drafts/plan#b-key", "plan › ^Key"),
+        ("[it](../drafts/plan.md#^key)", "/s/default/documents/drafts/plan#b-key", "it"),
+        ("[[See the plan|plan]]", "/s/default/documents/drafts/plan", "See the plan"),
+        ("[it](Release Plan.md) [no](such note)", "/s/default/documents/Release%20Plan", "it"),
         ("[up](#top)", "#h-top", "up"),
-        ("[[budget]]", "/new?path=%2Fshop%2Fbudget", "budget"),
+        ("[[budget]]", "/s/default/new?path=%2Fshop%2Fbudget", "budget"),
     ],
 )
 def test_a_link_leads_to_its_page_or_offers_to_create_it(owner, link, address, label):
@@ -92,9 +92,9 @@ def test_a_link_to_a_trashed_note_offers_to_restore_it(owner, person, reader):
     owner.call("delete", path="/shop/plan")
     link = r'<a class="missing[^>]* href="([^"]*)" title="([^"]*)"'
     assert re.findall(link, person.get("/documents/index").text) == [
-        ("/documents/shop/plan", "Restore this page from the trash")
+        ("/s/default/documents/shop/plan", "Restore this page from the trash")
     ]
-    assert 'action="/restore/shop/plan"' in person.get("/documents/shop/plan").text
+    assert 'action="/s/default/restore/shop/plan"' in person.get("/documents/shop/plan").text
     assert "Restore this" not in reader.get("/documents/index").text
 
 

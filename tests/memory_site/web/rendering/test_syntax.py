@@ -75,7 +75,9 @@ def test_a_blocks_name_is_hidden_and_becomes_its_anchor(owner, content, tag):
 
 
 def test_a_tag_leads_to_the_documents_that_have_it(owner):
-    assert links(rendered(owner, "Rotate #ops/keys.").html) == [("/documents?tag=ops%2Fkeys", "#ops/keys")]
+    assert links(rendered(owner, "Rotate #ops/keys.").html) == [
+        ("/s/default/documents?tag=ops%2Fkeys", "#ops/keys")
+    ]
 
 
 @pytest.mark.parametrize(

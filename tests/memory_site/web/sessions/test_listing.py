@@ -39,7 +39,9 @@ def test_the_list_is_paged_and_says_what_to_do_when_it_is_empty(owner, person):
     assert "memory sessions import" in (empty := person.get("/sessions").text)
     assert "memory setup" in empty
     owner.call("add_transcripts", sessions=[transcript(f"s{n}", "Hello", project="shop") for n in range(51)])
-    assert "/sessions?project=shop&offset=50" in links_in(person.get("/sessions?project=shop"), "/sessions")
+    assert "/s/default/sessions?project=shop&offset=50" in links_in(
+        person.get("/sessions?project=shop"), "/sessions"
+    )
     assert len(row_texts(person.get("/sessions?project=shop&offset=50"))) == 1
     assert "no more sessions" in person.get("/sessions?offset=100").text
 
@@ -52,7 +54,7 @@ def test_the_preview_of_recall_is_exactly_what_an_agent_gets_and_says_why(owner,
     assert html.unescape(shown[1]) == reply["text"]
     [considered] = reply["considered"]
     assert f"Recalled Confidence {considered['confidence']:.2f} {considered['reason']}" in row_texts(page)[0]
-    assert any(link.startswith("/session?id=s&turn=1&q=Why") for link in links_in(page, "/recall"))
+    assert any(link.startswith("/s/default/session?id=s&turn=1&q=Why") for link in links_in(page, "/recall"))
     assert "would say nothing" in reader.get("/recall", asked | {"project": "blog"}).text
     refused = reader.get("/recall", asked | {"project": "a/b"})
     assert (refused.status_code, asked["prompt"] in refused.text) == (400, True)

@@ -62,7 +62,7 @@ def test_a_session_in_the_trash_can_be_read_and_restored_on_its_page(owner, pers
     person.post("/sessions/delete", {"id": "s"})
     trash = person.get("/trash")
     assert row_texts(trash)[0].startswith("A greeting")
-    assert "/session?id=s" in links_in(trash, "/trash")
+    assert "/s/default/session?id=s" in links_in(trash, "/trash")
     page = person.get("/session?id=s")
     assert ("is in the trash" in page.text, page.text.count("<p>Half")) == (True, 1)
     person.post("/trash/change", {"action": "restore", "ids": values_in(page, "ids")})

@@ -23,7 +23,7 @@ def prose(response):
 
 def session_links(response):
     links = (attributes.get("href", "") for _, attributes in Elements(response).found)
-    return [link for link in links if link.startswith("/session?")]
+    return [link for link in links if link.startswith("/s/default/session?")]
 
 
 def test_the_top_has_the_facts_of_the_whole_session(owner, person):
@@ -102,7 +102,7 @@ def test_search_the_palette_and_the_feed_open_any_session_at_its_turn(owner, per
     person.get("/")
     owner.write("/between", "Nothing")
     capture(owner, session, "Hello", "Hi", "The zeppelin is late")
-    opened = "/session?" + urlencode({"id": session, "turn": 2})
+    opened = "/s/default/session?" + urlencode({"id": session, "turn": 2})
     for address in ("/search?q=zeppelin", "/search?q=zeppelin&kind=session", "/palette?q=zeppelin"):
         assert session_links(person.get(address)) == [f"{opened}&q=zeppelin#turn-2"]
     assert session_links(person.get("/"))[0] == f"{opened}#turn-2"
@@ -113,9 +113,9 @@ def test_search_the_palette_and_the_feed_open_any_session_at_its_turn(owner, per
 def test_a_sessions_path_leads_to_its_page_from_a_note_and_as_an_address(owner, person):
     capture(owner, "s", "Hello", "The zeppelin hangar needs a new mooring mast.")
     owner.write("/zeppelin", "# Zeppelin hangar\n\nIt needs a mooring mast. See [[session:s]].")
-    assert "/session?id=s" in links_in(person.get("/documents/zeppelin"), "/")
-    assert session_links(person.get("/related/zeppelin")) == ["/session?id=s&turn=1#turn-1"]
-    assert person.get("/documents/session:s?turn=1")["Location"] == "/session?id=s&turn=1"
+    assert "/s/default/session?id=s" in links_in(person.get("/documents/zeppelin"), "/")
+    assert session_links(person.get("/related/zeppelin")) == ["/s/default/session?id=s&turn=1#turn-1"]
+    assert person.get("/documents/session:s?turn=1")["Location"] == "/s/default/session?id=s&turn=1"
 
 
 def test_posted_turns_and_logged_work_share_the_page(owner, outsider, person):
