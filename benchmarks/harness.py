@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import AsyncIterator, Iterator
 from contextlib import asynccontextmanager, contextmanager
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -114,13 +115,25 @@ def install(folder: Path, *, embeddings: bool = True, program: list[str] = MEMOR
 
 
 @contextmanager
-def serving(installation: Installation) -> Iterator[Running]:
+def serving(installation: Installation, *, workers: int = 2) -> Iterator[Running]:
     token = installation.token(f"benchmark-{time.time_ns()}")
-    server = Server(installation, workers=2).start()
+    server = Server(installation, workers=workers).start()
     try:
         yield Running(server, token)
     finally:
         server.stop()
+
+
+def against(running: Running) -> Installation:
+    """Make an installation whose commands act on this server."""
+    remote = copy(running.server.installation)
+    remote.environment = remote.environment | {
+        "MEMORY_SERVER_URL": running.server.url,
+        "MEMORY_TOKEN": running.token,
+        "XDG_STATE_HOME": str(remote.folder / "state"),
+        "no_proxy": "127.0.0.1",
+    }
+    return remote
 
 
 def stock(installation: Installation, notes: int) -> None:

@@ -41,7 +41,17 @@ def print_timings(title: str, timings: dict[str, Timings]) -> None:
 
 def print_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """As Markdown, ready for the docs."""
+    print_head(head)
+    for row in rows:
+        print_row(row)
     print()
-    for row in (head, ["---"] * len(head), *rows):
-        print("|", " | ".join(map(str, row)), "|", flush=True)
+
+
+def print_head(head: Sequence[str]) -> None:
     print()
+    print_row(head)
+    print_row(["---"] * len(head))
+
+
+def print_row(row: Sequence[object]) -> None:
+    print("|", " | ".join(map(str, row)), "|", flush=True)

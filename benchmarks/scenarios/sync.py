@@ -6,12 +6,11 @@ import subprocess
 import time
 from argparse import ArgumentParser, Namespace
 from collections.abc import Awaitable, Callable
-from copy import copy
 from pathlib import Path
 
 import httpx2
 
-from benchmarks.harness import install, serving, time_command, workplace
+from benchmarks.harness import against, install, serving, time_command, workplace
 from benchmarks.notes import write_notes
 from benchmarks.timing import Timings, print_timings
 from tests.support.installation import Installation
@@ -36,12 +35,7 @@ async def measure(arguments: Namespace) -> None:
         print("Files that those wrote:", sorted({path.name for path, _ in _stamps(folder) - before}))
         with serving(here) as running:
             running.wait_for_vectors()
-            there = copy(here)
-            there.environment = here.environment | {
-                "MEMORY_SERVER_URL": running.server.url,
-                "MEMORY_TOKEN": running.token,
-                "no_proxy": "127.0.0.1",
-            }
+            there = against(running)
             print("Into an empty folder, from a server:", time_command(there, "sync", folder / "second"))
             print("Unchanged, against a server:", time_command(there, "sync", vault))
             async with running.http() as client:

@@ -21,13 +21,13 @@ def add_arguments(parser: ArgumentParser) -> None:
 async def measure(arguments: Namespace) -> None:
     with workplace(None, "transcripts") as folder:
         with (large := folder / "large.jsonl").open("w") as file:
-            exchanges = _exchanges("large", arguments.output)
+            lines = exchanges("large", arguments.output)
             while file.tell() < arguments.megabytes * 10**6:
-                file.write(next(exchanges))
+                file.write(next(lines))
         (many := folder / "many").mkdir()
         for number in range(arguments.sessions):
             (many / f"{number}.jsonl").write_text(
-                "".join(islice(_exchanges(str(number), arguments.output), 5))
+                "".join(islice(exchanges(str(number), arguments.output), 5))
             )
         cases = {f"One of {arguments.megabytes} MB": large, f"{arguments.sessions:,} of 10 turns": many}
         rows = []
@@ -37,7 +37,7 @@ async def measure(arguments: Namespace) -> None:
         print_table(["Transcripts", "import", "the same again"], rows)
 
 
-def _exchanges(session: str, output: int) -> Iterator[str]:
+def exchanges(session: str, output: int) -> Iterator[str]:
     """Yield Claude Code's lines for a prompt, a tool call with its output, and an answer."""
     chance, ids = random.Random(session), count()
 
