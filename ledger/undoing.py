@@ -1,10 +1,7 @@
 """Carries out an undo, store by store, in transactions that are short enough not to hold up other writers."""
 
-import time
 from collections.abc import Mapping
 from contextlib import nullcontext
-
-from django.db import connection
 
 from base.batches import batches
 from ledger.histories import changed_meanwhile, newer_items
@@ -13,9 +10,6 @@ from ledger.recording import PURGED
 from ledger.stores import Revert, Skip, Store, Undo
 from spaces.access import Access
 from spaces.locking import writing
-
-# The write lock is not handed out in turn, so without a pause the next part would take it straight back.
-_PAUSE_SECONDS = 0.005
 
 
 def newest_item(access: Access) -> int:
@@ -43,8 +37,6 @@ def carry_out(undo: Undo, stores: Mapping[int, Store], *, dry_run: bool) -> None
                 if not dry_run:
                     undo.access.change.reverts = {revert.key: revert.reverts for revert in reverts}
                     store.apply(undo, reverts)
-            if not dry_run and not connection.in_atomic_block:
-                time.sleep(_PAUSE_SECONDS)
             undo.reverted += [revert for revert in planned if revert.key not in undo.skipped]
 
 

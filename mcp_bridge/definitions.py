@@ -96,6 +96,11 @@ class Toolset:
     prompts: Sequence[Prompt] = ()
     stdio_only: bool = False
 
+    def writes(self, name: str, given: Mapping[str, Any] | None) -> bool:
+        """Say whether a call may take the write lock. With no argument but `project`, a tool only reads."""
+        has_changes = bool((given or {}).keys() - {"project"})
+        return has_changes and any(tool.writes for tool in self.tools if tool.name == name)
+
 
 def tool_for(operation: Operation[Any, Any], name: str, **options: Unpack[ToolOptions]) -> Tool:
     """Make a tool that has an operation's own description, arguments and reply."""

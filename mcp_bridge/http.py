@@ -8,26 +8,35 @@ from starlette.responses import Response
 from starlette.types import Message, Receive, Scope, Send
 
 from base.errors import NotFound, Unavailable
-from base.limits import MAX_REQUEST_BYTES
+from base.limits import KIB, MAX_REQUEST_BYTES
 from mcp_bridge.definitions import ORIGIN
 from mcp_bridge.errors import tool_error
-from mcp_bridge.plain_calls import JSON, plain_call
+from mcp_bridge.plain_calls import JSON, PlainCall, plain_call
 from mcp_bridge.server import Context, RunBlocking, answer_call, build_server
 from mcp_bridge.toolsets import DEFAULT, http_toolsets, toolset_names
 from spaces.access import Access
 
 _ACCESS = "memory.access"
+# A larger request is taken for a write, so that the event loop need not parse it to find out.
+_LARGEST_READ_BYTES = 256 * KIB
 
 
 class McpEndpoint:
     """Answers the requests to `/mcp` and `/mcp/<toolset>`.
 
     The router checks Host and Origin, reads the body, and answers any `Refusal` raised here. `admit` takes
-    the headers and the path, may block, and raises a `Refusal` for a caller that it turns away.
+    the headers and the path, may block, and raises a `Refusal` for a caller that it turns away. A tool that
+    writes is given to `run_writing`, and all other work to `run_blocking`.
     """
 
-    def __init__(self, run_blocking: RunBlocking, admit: Callable[[Mapping[str, str], str], Access]) -> None:
+    def __init__(
+        self,
+        run_blocking: RunBlocking,
+        run_writing: RunBlocking,
+        admit: Callable[[Mapping[str, str], str], Access],
+    ) -> None:
         self._run_blocking = run_blocking
+        self._run_writing = run_writing
         self._admit = admit
         self._toolsets = http_toolsets()
         self._transports: dict[str, StreamableHTTPSessionManager] = {}
@@ -37,7 +46,7 @@ class McpEndpoint:
         async with AsyncExitStack() as running:
             for name, toolset in self._toolsets.items():
                 self._transports[name] = transport = StreamableHTTPSessionManager(
-                    build_server(toolset, self._run_blocking, _admitted),
+                    build_server(toolset, self._run_blocking, _admitted, run_writing=self._run_writing),
                     stateless=True,
                     json_response=True,
                     max_request_body_size=MAX_REQUEST_BYTES,
@@ -49,7 +58,17 @@ class McpEndpoint:
         self, scope: Scope, headers: Mapping[str, str], body: bytes, receive: Receive, send: Send
     ) -> None:
         ORIGIN.set(f"{scope['scheme']}://{headers['host']}")
-        if answer := await self._run_blocking(lambda: self._admit_and_try(scope, headers, body)):
+        if len(body) > _LARGEST_READ_BYTES:
+            answer = await self._run_writing(
+                lambda: self._admit_and_try(scope, headers, plain_call(headers, body))
+            )
+        else:
+            call = plain_call(headers, body)
+            toolset = self._toolsets.get(_toolset_name(scope["path"]))
+            writes = call and toolset and toolset.writes(call.params.name, call.params.arguments)
+            run = self._run_writing if writes else self._run_blocking
+            answer = await run(lambda: self._admit_and_try(scope, headers, call))
+        if answer:
             await Response(answer, media_type=JSON)(scope, receive, send)
             return
 
@@ -61,28 +80,34 @@ class McpEndpoint:
 
         await self._transports[self._toolset_at(scope["path"])].handle_request(scope, receive_again, send)
 
-    def _admit_and_try(self, scope: Scope, headers: Mapping[str, str], body: bytes) -> bytes | None:
+    def _admit_and_try(
+        self, scope: Scope, headers: Mapping[str, str], call: PlainCall | None
+    ) -> bytes | None:
         """Authenticate the request, and answer a plain call on the same trip to the thread pool."""
         try:
             scope[_ACCESS] = access = self._admit(headers, scope["path"])
         except Unavailable as refusal:
             # A tool error reaches the agent. After a 503, the client would only say that the server failed.
-            if call := plain_call(headers, body):
+            if call:
                 return call.response(tool_error(refusal))
             raise
         toolset = self._toolsets[self._toolset_at(scope["path"])]
-        if scope["method"] == "POST" and (call := plain_call(headers, body)):
+        if scope["method"] == "POST" and call:
             return call.response(answer_call(toolset, lambda: access, call.params))
         return None
 
     def _toolset_at(self, path: str) -> str:
-        name = path.removeprefix("/mcp").strip("/") or DEFAULT
+        name = _toolset_name(path)
         if name in self._toolsets:
             return name
         if name in toolset_names():
             raise NotFound(f"This toolset works on local files. Start it with `memory mcp --toolset {name}`.")
         others = ", ".join(f"/mcp/{other}" for other in self._toolsets if other != DEFAULT)
         raise NotFound(f"There is no toolset {name[:80]!r}. Use /mcp, or one of: {others}.")
+
+
+def _toolset_name(path: str) -> str:
+    return path.removeprefix("/mcp").strip("/") or DEFAULT
 
 
 def _admitted(context: Context) -> Access:

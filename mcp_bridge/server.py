@@ -21,9 +21,16 @@ RunBlocking = Callable[[Callable[[], Any]], Awaitable[Any]]
 
 
 def build_server(
-    toolset: Toolset, run_blocking: RunBlocking, identify: Callable[[Context], Access]
+    toolset: Toolset,
+    run_blocking: RunBlocking,
+    identify: Callable[[Context], Access],
+    *,
+    run_writing: RunBlocking | None = None,
 ) -> Server[Any]:
-    """Build the server. `identify` says who is calling, and runs in `run_blocking` like all database work."""
+    """Build the server. `identify` says who is calling, and runs in `run_blocking` like all database work.
+
+    With `run_writing`, the tools that write run there.
+    """
 
     def handler(
         result: type[types.Result], answer: Callable[[Access, Any], Json]
@@ -37,7 +44,8 @@ def build_server(
         return handle
 
     async def call_tool(context: Context, params: types.CallToolRequestParams) -> types.CallToolResult:
-        result = await run_blocking(lambda: answer_call(toolset, lambda: identify(context), params))
+        run = run_writing if run_writing and toolset.writes(params.name, params.arguments) else run_blocking
+        result = await run(lambda: answer_call(toolset, lambda: identify(context), params))
         return types.CallToolResult.model_validate(result)
 
     server: Server[Any] = Server(

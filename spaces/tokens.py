@@ -9,6 +9,7 @@ from django.db import OperationalError, transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from base.aside import write_aside
 from base.errors import Conflict, InvalidArgument, NotFound
 from base.paths import ROOT, clean_folder
 from base.prepared import Prepared, Slot
@@ -19,6 +20,8 @@ from spaces.models import Actor, Grant, Space, Token
 
 PREFIX = "mem_"
 LAST_USE_PRECISION = timedelta(minutes=1)
+
+_being_noted: set[Token | Grant] = set()
 
 
 def create_token(
@@ -76,10 +79,19 @@ def use_token(secret: str) -> Token | None:
 def note_use(used: Token | Grant) -> None:
     """Record when a token or grant was last used. It writes once a minute at most."""
     now = timezone.now()
-    if used.last_used_at is None or now - used.last_used_at > LAST_USE_PRECISION:
-        # Reading must go on when the disk is full.
-        with suppress(OperationalError), transaction.atomic():
-            type(used).objects.filter(pk=used.pk).update(last_used_at=now)
+    if (used.last_used_at and now - used.last_used_at <= LAST_USE_PRECISION) or used in _being_noted:
+        return
+
+    def store() -> None:
+        try:
+            # Reading must go on when the disk is full.
+            with suppress(OperationalError), transaction.atomic():
+                type(used).objects.filter(pk=used.pk).update(last_used_at=now)
+        finally:
+            _being_noted.discard(used)
+
+    _being_noted.add(used)
+    write_aside(store)
 
 
 def digest_of(secret: str) -> str:

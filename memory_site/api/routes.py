@@ -68,6 +68,7 @@ def _swagger_ui(request: HttpRequest, access: Access | None, given: dict[str, An
 
 ROUTES = [
     Route("GET", "/api/search", search.search, aliases={"q": "query"}),
+    Route("POST", "/api/search", search.search, aliases={"q": "query"}),
     Route("GET", "/api/documents", listing.list_documents, defaults={"recursive": True}),
     Route("POST", "/api/documents", writing.write, created=_is_new),
     Route("GET", "/api/documents/{path}", reading.read),

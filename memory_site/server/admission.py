@@ -66,7 +66,7 @@ def _named_project(headers: Mapping[str, str]) -> str:
 def _count_request(access: Access) -> None:
     if not (limit := settings.MEMORY.rate_limit):
         return
-    allowance = spend(f"requests:{access.actor.pk}", limit=limit, window_seconds=60)
+    allowance = spend(f"requests:{access.actor.pk}", limit=limit, window_seconds=60, hurried=True)
     headers = {
         "X-RateLimit-Limit": str(limit),
         "X-RateLimit-Remaining": str(allowance.remaining),

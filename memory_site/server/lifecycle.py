@@ -6,6 +6,8 @@ from contextlib import ExitStack
 
 from django.conf import settings
 
+from base.aside import writing_aside
+from memory_site.server.pools import switch_threads_often
 from memory_site.storage.data_folder import note_address
 from operations.journal.upkeep import upkeep
 from operations.sessions.warming import warm_up
@@ -34,6 +36,8 @@ def before_serving(url: str) -> None:
 
 def in_each_worker() -> None:
     """Start the background threads. This runs in each worker before its first request."""
+    switch_threads_often()
+    _running.enter_context(writing_aside())
     start_worker()
     threading.Thread(target=warm_up, name="warm-up", daemon=True).start()
     _running.enter_context(upkeep(pruning=True))
@@ -41,5 +45,5 @@ def in_each_worker() -> None:
 
 
 def after_each_worker() -> None:
-    """Stop the upkeep after a worker's last request. `atexit` would not run: a signal ends the worker."""
+    """Stop those threads after the last request. `atexit` would not run: a signal ends the worker."""
     _running.close()

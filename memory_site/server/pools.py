@@ -1,22 +1,29 @@
-"""The thread pools that run blocking work. Each thread lives on, and keeps its database connection."""
+"""The thread pools that run blocking work. Each thread lives on, and keeps its database connection.
+
+A write holds its thread while it waits for the write lock, and slow work holds it for long. Both have pools
+of their own, so that a read always finds a free thread.
+"""
 
 import asyncio
 import contextvars
+import re
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
+from typing import IO, TypeVar
 
 from base.addresses import without_space
+from base.limits import KIB
 
 T = TypeVar("T")
 
 # More threads would only take turns at the interpreter's lock.
-SHARED = ThreadPoolExecutor(4, "shared")
+READS = ThreadPoolExecutor(4, "read")
+WRITES = ThreadPoolExecutor(4, "write")
 TRANSFERS = ThreadPoolExecutor(4, "transfer")
 GATEWAY = ThreadPoolExecutor(8, "gateway")  # These mostly wait for another service.
 LOGINS = ThreadPoolExecutor(2, "login")  # Anyone can ask for a password check, and bcrypt is slow.
 
-# Slow work has pools of its own, so that it can never keep a read waiting.
 SLOW_PATHS = {
     "/api/import": TRANSFERS,
     "/api/export": TRANSFERS,
@@ -29,13 +36,47 @@ SLOW_PATHS = {
     "/settings/members": LOGINS,
     "/settings/password": LOGINS,
 }
+# These take a POST for the size of their arguments, and only read.
+READING_POSTS = {
+    "/api/search",
+    "/api/recall",
+    "/api/projects",
+    "/api/sync/plan",
+    "/api/sync/notes",
+    "/preview",
+}
+_VIEW_COMMAND = re.compile(rb'"command"\s*:\s*"view"')
+
+# A read gives up the interpreter's lock some dozens of times, at each query and each row. A thread that only
+# computes then keeps the lock for this long each time, and Python's default is 5 ms.
+SWITCH_SECONDS = 0.0001
 
 
-def pool_for(path: str) -> ThreadPoolExecutor:
+def pool_for(path: str, method: str = "GET", body: IO[bytes] | None = None) -> ThreadPoolExecutor:
+    path = without_space(path).rstrip("/")
     if path.startswith("/setup/"):  # The rest of the path is the link's secret.
         return LOGINS
-    return SLOW_PATHS.get(without_space(path).rstrip("/"), SHARED)
+    if path in SLOW_PATHS:
+        return SLOW_PATHS[path]
+    if path == "/api/memory-tool" and body:
+        return READS if _is_view_command(body) else WRITES
+    return READS if method in ("GET", "HEAD", "OPTIONS") or path in READING_POSTS else WRITES
 
 
-async def run_blocking(work: Callable[[], T], pool: ThreadPoolExecutor = SHARED) -> T:
+def _is_view_command(body: IO[bytes]) -> bool:
+    start = body.read(8 * KIB)
+    body.seek(0)
+    return bool(_VIEW_COMMAND.search(start))
+
+
+async def run_blocking(work: Callable[[], T], pool: ThreadPoolExecutor = READS) -> T:
     return await asyncio.get_running_loop().run_in_executor(pool, contextvars.copy_context().run, work)
+
+
+async def run_writing(work: Callable[[], T]) -> T:
+    return await run_blocking(work, WRITES)
+
+
+def switch_threads_often() -> None:
+    """Keep a long call from slowing the short ones that share its process."""
+    sys.setswitchinterval(SWITCH_SECONDS)

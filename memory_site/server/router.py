@@ -24,7 +24,7 @@ from memory_site.server.exchange import CURRENT, Exchange, error_body, note_call
 from memory_site.server.lifecycle import after_each_worker, in_each_worker
 from memory_site.server.logs import log_exchange
 from memory_site.server.metrics import count_call, count_request
-from memory_site.server.pools import run_blocking
+from memory_site.server.pools import run_blocking, run_writing
 from memory_site.server.wsgi import call_django
 from operations.core.operation import observers
 
@@ -36,7 +36,7 @@ CROSS_ORIGIN_PATH = re.compile(r"/(api|mcp|\.well-known|oauth/(token|register|re
 class Router:
     def __init__(self) -> None:
         self._django = WSGIHandler()
-        self._mcp = McpEndpoint(run_blocking, admit)
+        self._mcp = McpEndpoint(run_blocking, run_writing, admit)
         observers.extend(observe for observe in (note_call, count_call) if observe not in observers)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -3,6 +3,7 @@
 import asyncio
 import sys
 from collections.abc import Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import IO, Any, cast
 
@@ -11,7 +12,7 @@ from django.core.handlers.wsgi import WSGIHandler
 from starlette.types import Message, Scope, Send
 
 from base.limits import MIB
-from memory_site.server.pools import SHARED, pool_for, run_blocking
+from memory_site.server.pools import READS, WRITES, pool_for, run_blocking
 
 STALLED_DOWNLOAD_SECONDS = 300
 _PART_BYTES = MIB
@@ -19,9 +20,9 @@ _PART_BYTES = MIB
 
 async def call_django(handler: WSGIHandler, scope: Scope, body: IO[bytes], size: int, send: Send) -> None:
     environ = wsgi_environ(scope, body, size)
-    pool = pool_for(scope["path"])
-    if pool is SHARED:
-        await _send_from_the_loop(_respond(handler, environ), send)
+    pool = pool_for(scope["path"], scope["method"], body)
+    if pool in (READS, WRITES):
+        await _send_from_the_loop(_respond(handler, environ), send, pool)
         return
 
     loop = asyncio.get_running_loop()
@@ -35,11 +36,11 @@ async def call_django(handler: WSGIHandler, scope: Scope, body: IO[bytes], size:
     await run_blocking(send_all, pool)
 
 
-async def _send_from_the_loop(messages: Iterator[Message], send: Send) -> None:
+async def _send_from_the_loop(messages: Iterator[Message], send: Send, pool: ThreadPoolExecutor) -> None:
     """Send an answer a part at a time, so that a slow reader holds no thread, and no whole film in memory."""
     is_complete = False
     while not is_complete:
-        part, is_complete = await run_blocking(lambda: _next_part(messages))
+        part, is_complete = await run_blocking(lambda: _next_part(messages), pool)
         for message in part:
             await send(message)
 

@@ -11,11 +11,11 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection, transaction
 from filelock import FileLock
 
-from base.files import PRIVATE
+from base.files import PRIVATE, remove_abandoned_drafts
 from base.limits import MIB
 from search.engines import engine
 
-# Other writers wait while the file is rewritten, and give up after 30 seconds. It is also copied to memory.
+# Other writers wait while the file is rewritten, and it is also copied to memory.
 LARGEST_UNASKED_BYTES = 400 * MIB
 
 _REMEDY = "Run `memory scrub` on the server"
@@ -54,6 +54,8 @@ def scrub_after_destroying() -> list[str]:
 
 
 def scrub(*, thoroughly: bool) -> list[str]:
+    for folder in (settings.MEMORY.data_dir, settings.MEMORY.backups_dir):
+        remove_abandoned_drafts(folder)  # A killed backup leaves a copy of the text.
     # Purges that come together wait here. In the writers' queue, an ordinary write would wait for them all.
     with FileLock(settings.MEMORY.data_dir / "scrub.lock", mode=PRIVATE):
         with transaction.atomic():

@@ -12,6 +12,7 @@ from operations.core.fields import ProjectName
 from operations.core.operation import operation
 from operations.core.replies import Omittable, OwnProject, Reply
 from spaces.access import Access
+from spaces.locking import writing
 
 
 class TaskFields(Arguments):
@@ -45,13 +46,16 @@ class TaskReply(Reply):
     "task",
     writes=True,
     project_aware=True,
+    own_transactions=True,
     example={"activeTask": "Ship the login page", "status": "IN_PROGRESS"},
 )
 def task(access: Access, arguments: TaskArguments) -> TaskReply:
     """Record the current task for the next session. What is left out stays; give nothing to read it."""
     project = access.chosen_project(arguments.project)
-    changes = _changes(arguments)
-    return _reply(access, project, advance_task(access, changes, project).warnings if changes else [])
+    if not (changes := _changes(arguments)):
+        return _reply(access, project, [])
+    with writing(access.space):
+        return _reply(access, project, advance_task(access, changes, project).warnings)
 
 
 @operation("merge_task", writes=True, example={"activeTask": "Ship the login page"})

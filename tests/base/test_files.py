@@ -1,10 +1,13 @@
 import os
 import stat
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
 
-from base.files import PRIVATE, atomic_write
+from base.files import PRIVATE, atomic_write, remove_abandoned_drafts, scratch_folder
+from tests.support.installation import REPOSITORY
 
 
 @pytest.fixture
@@ -54,3 +57,27 @@ def test_the_content_is_synced_before_it_appears_and_the_folder_after(file, monk
         output.write(b"newer")
     steps = [("folder" if stat.S_ISDIR(status.st_mode) else status.st_size, seen) for status, seen in synced]
     assert steps == ([(5, b"old"), ("folder", b"newer")] if sync else [])
+
+
+KILLED_WRITER = """
+import os, pathlib, sys
+from base.files import atomic_write, scratch_folder
+file = pathlib.Path(sys.argv[1])
+with atomic_write(file) as output, scratch_folder(file.parent) as folder:
+    output.write(b"half")
+    output.flush()
+    (folder / "copy").write_text("half")
+    os._exit(0)
+"""
+
+
+def test_what_a_killed_writer_left_is_removed_and_what_a_live_one_has_is_not(file):
+    subprocess.run([sys.executable, "-c", KILLED_WRITER, file], cwd=REPOSITORY, check=True)
+    assert len(list(file.parent.iterdir())) == 3
+    with atomic_write(file) as output, scratch_folder(file.parent) as folder:
+        output.write(b"new")
+        output.flush()
+        (folder / "copy").write_text("new")
+        remove_abandoned_drafts(file.parent)
+        assert set(file.parent.iterdir()) == {file, Path(output.name), folder}
+    assert (file.read_bytes(), list(file.parent.iterdir())) == (b"new", [file])

@@ -1,9 +1,11 @@
 import time
+from concurrent.futures import Future
 
 import pytest
 from django.db import OperationalError, connection
 
 from spaces import quotas
+from spaces.models import Quota
 from spaces.quotas import forgive, spend
 
 pytestmark = pytest.mark.django_db
@@ -85,3 +87,32 @@ def test_requests_go_on_when_the_count_cannot_be_stored():
 
     with connection.execute_wrapper(full_disk):
         assert granted(2) == 2
+
+
+@pytest.fixture
+def put_off(monkeypatch):
+    """Keeps each write that is put aside, as if another writer had the lock. Waiting for one fails."""
+
+    class PutOff(Future):
+        def result(self):
+            raise TimeoutError
+
+    writes = []
+    monkeypatch.setattr(quotas, "_unstored", {})
+    monkeypatch.setattr(quotas, "write_aside", lambda write: writes.append(write) or PutOff())
+    return writes
+
+
+def test_a_hurried_caller_gets_half_of_what_is_left_without_the_lock_and_is_counted_later(put_off):
+    granted(20, limit=100)
+    assert all(spend("key", limit=100, window_seconds=60, hurried=True).granted for _ in range(40))
+    for write in put_off:
+        write()
+    assert Quota.objects.get().used == 60
+
+
+def test_a_hurried_caller_waits_for_the_lock_before_it_gets_more(put_off):
+    for _ in range(50):
+        spend("key", limit=100, window_seconds=60, hurried=True)
+    with pytest.raises(TimeoutError):
+        spend("key", limit=100, window_seconds=60, hurried=True)

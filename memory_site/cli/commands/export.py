@@ -10,7 +10,7 @@ from tempfile import TemporaryFile
 from typing import IO
 
 from base.errors import Conflict, InvalidArgument
-from base.files import atomic_write
+from base.files import atomic_write, remove_abandoned_drafts
 from base.text import counted
 from memory_site.cli.caller import run_here
 from memory_site.cli.options import add_space_option, disk_path
@@ -45,6 +45,7 @@ def run_export(arguments: Namespace) -> None:
         else:
             with _exported(arguments) as content:
                 path.parent.mkdir(parents=True, exist_ok=True)
+                remove_abandoned_drafts(path.parent)
                 with atomic_write(path) as output:
                     shutil.copyfileobj(content, output)
             print(f"Exported to {path}.")

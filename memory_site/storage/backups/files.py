@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from base.errors import Conflict, InvalidArgument, Refusal, Unavailable
-from base.files import PRIVATE, atomic_write
+from base.files import PRIVATE, atomic_write, remove_abandoned_drafts
 from memory_site.storage.databases.schema import Migration
 
 FORMAT = "memory-backup"
@@ -38,6 +38,7 @@ class Table(NamedTuple):
 
 def write_backup(file: Path, header: BackupHeader, tables: Iterable[Table]) -> dict[str, int]:
     """Write a backup and count its rows. It appears only once it is on the disk and was read back whole."""
+    remove_abandoned_drafts(file.parent, of=file.name)
     try:
         with atomic_write(file, mode=PRIVATE) as draft:
             with gzip.GzipFile("", "wb", _COMPRESSION, draft) as packed:

@@ -263,3 +263,9 @@ def test_rest_and_mcp_share_one_limit_across_workers(start_server):
         *range(9, -1, -1)
     ]
     assert "Retry-After" in responses[-1].headers
+
+
+def test_a_query_that_is_too_long_for_an_address_can_be_posted(owner):
+    owner.put(PLAN, {"content": "星期五发布"})
+    query = ("星期五发布" * 2000)[:9999]
+    assert paths(owner.post("/api/search", {"q": query, "limit": 1}), "results") == ["/plans/launch"]

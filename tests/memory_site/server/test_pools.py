@@ -4,7 +4,9 @@ import bcrypt
 from django.db import connection
 from django.test import Client
 
-from memory_site.server.pools import LOGINS, pool_for
+from memory_site.api.routes import ROUTES
+from memory_site.server.pools import LOGINS, READS, pool_for
+from operations.core.operation import Operation
 from spaces.passwords import setup_secret
 from spaces.users import get_owner
 from tests.support.crawling import Elements, addresses
@@ -40,3 +42,10 @@ def test_every_page_that_takes_a_password_runs_on_the_login_pool_and_holds_no_lo
     assert hashing >= {setup, "/login", "/settings/members", "/settings/password"}
     assert {address for address in asking | hashing if pool_for(address) is not LOGINS} == set()
     assert set(depths) == {outside}
+
+
+def test_a_route_has_a_thread_for_reads_exactly_if_it_only_reads():
+    routes = [route for route in ROUTES if isinstance(route.target, Operation)]
+    reading = {(route.method, route.url) for route in routes if not route.target.writes}
+    on_read_threads = {(one.method, one.url) for one in routes if pool_for(one.url, one.method) is READS}
+    assert on_read_threads == reading

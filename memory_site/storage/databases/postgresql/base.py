@@ -16,7 +16,7 @@ from django.db.models import Model
 from psycopg import errors, pq
 
 from base.errors import Conflict
-from memory_site.storage.databases.sqlite.settings import WRITE_TIMEOUT_SECONDS
+from memory_site.storage.databases.sqlite.settings import TURN_TIMEOUT_SECONDS
 
 MIGRATION_LOCK = int.from_bytes(b"memory")
 # After a host has not answered, calls fail at once for this long. Otherwise each would wait in turn.
@@ -140,7 +140,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _start_transaction_under_autocommit(self) -> None:
         self._rows(
-            f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{WRITE_TIMEOUT_SECONDS}s'; "
+            f"BEGIN ISOLATION LEVEL READ COMMITTED; SET LOCAL lock_timeout = '{TURN_TIMEOUT_SECONDS}s'; "
             f"SET LOCAL idle_in_transaction_session_timeout = '{STALLED_SECONDS}s'"
         )
 

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from django.db import OperationalError, transaction
@@ -13,7 +12,8 @@ from django.db.backends.sqlite3 import base
 from django.db.models import Model
 from filelock import FileLock
 
-from memory_site.storage.databases.sqlite.settings import WRITE_TIMEOUT_SECONDS, has_wal_reset_bug
+from base.files import remove_abandoned_drafts, scratch_folder
+from memory_site.storage.databases.sqlite.settings import TURN_TIMEOUT_SECONDS, has_wal_reset_bug
 from memory_site.storage.databases.write_queue import WriteQueue, write_queue
 
 # How long scrubbing waits for readers to leave the write-ahead log, and how long at a time writers wait too.
@@ -148,7 +148,7 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     def _enter_queue(self) -> None:
         queue = write_queue(str(self.settings_dict["NAME"]))
-        queue.enter(WRITE_TIMEOUT_SECONDS)
+        queue.enter(TURN_TIMEOUT_SECONDS)
         self._entered_queue = queue
 
     def _leave_queue(self) -> None:
@@ -159,8 +159,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
     def _reading_a_copy(self, file: Path) -> Iterator[None]:
         """Read from a copy of the file, because with the rollback journal a reader holds up every writer."""
         original = self.settings_dict
-        with TemporaryDirectory(prefix=".snapshot-", dir=file.parent) as folder:
-            copy = Path(folder, file.name)
+        remove_abandoned_drafts(file.parent)
+        with scratch_folder(file.parent) as folder:
+            copy = folder / file.name
             self._rows("VACUUM INTO %s", str(copy))
             self.close()
             self.settings_dict = original | {"NAME": copy}

@@ -5,7 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+# How long a writer waits for another program that has locked the file.
 WRITE_TIMEOUT_SECONDS = 30
+# How long it waits for Memory's other writers. Those are at work, and the longest legal calls take minutes.
+TURN_TIMEOUT_SECONDS = 600
 
 
 def sqlite_settings(file: Path) -> dict[str, Any]:

@@ -164,3 +164,11 @@ def test_an_empty_database_never_overwrites_a_backup_that_has_content(owner, fil
     with pytest.raises(Conflict, match="right database"):
         save_backup(file)
     assert "The only copy" in str(rows_in(file))
+
+
+def test_a_backup_removes_the_drafts_that_killed_ones_have_left(file):
+    others = file.with_name(".film.mp4.0123abcd.part")
+    for draft in (file.with_name(".memory-0123abcd"), file.with_name(f".{file.name}.0123abcd.part"), others):
+        draft.write_bytes(b"half")
+    save_backup(file)
+    assert set(file.parent.iterdir()) == {file, others}
