@@ -52,3 +52,10 @@ def first_of(names: Sequence[str], most: int = 3, joiner: str = ", ") -> str:
     """List a few names, and say how many more there are."""
     more = len(names) - most
     return joiner.join(names[:most]) + (f" and {more:,} more" if more > 0 else "")
+
+
+def format_cost(cost: float) -> str:
+    """Write a cost with two decimals, and a small one with as many as its first three digits need."""
+    decimals = 2 - math.floor(math.log10(cost)) if 0 < cost < 1 else 2
+    whole, _, fraction = f"{cost:,.{min(decimals, 9)}f}".partition(".")
+    return f"{whole}.{fraction.rstrip('0'):0<2}"

@@ -1,7 +1,8 @@
 """Parses times as people and agents write them, and formats them for replies."""
 
 import re
-from datetime import UTC, datetime, timedelta, tzinfo
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from zoneinfo import ZoneInfo
 
 MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
 
@@ -24,10 +25,24 @@ def parse_time(text: str, *, end_of_day: bool = False, ahead: bool = False, zone
             return datetime.now(UTC) + (span if ahead and not text.lower().endswith("ago") else -span)
         moment = datetime.fromisoformat(_LOST_PLUS.sub(r"\1+", text.upper()))
         if end_of_day and _DAY.fullmatch(text):
-            moment += timedelta(days=1, microseconds=-1)
+            return day_bounds(moment.date(), zone)[1]
         return in_utc(moment if moment.tzinfo else moment.replace(tzinfo=zone))
     except (ValueError, OverflowError):
         raise ValueError("give a time like 2026-03-01T09:00:00Z, a day, or an age like 2h or 7d") from None
+
+
+def parse_zone(name: str) -> tzinfo:
+    """Find a time zone by its IANA name. Raises ValueError."""
+    try:
+        return UTC if name.upper() == "UTC" else ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError(f"there is no time zone {name[:80]!r}. Give one like Europe/Berlin") from None
+
+
+def day_bounds(day: date, zone: tzinfo) -> tuple[datetime, datetime]:
+    """Give a day's first and last moment in UTC. Where clocks go back at midnight, its last hour is twice."""
+    first, last = (datetime.combine(day, edge, zone) for edge in (time.min, time.max.replace(fold=1)))
+    return in_utc(first), in_utc(last)
 
 
 def unix_time(number: float) -> datetime:

@@ -16,7 +16,7 @@ from base.rows import create
 from journal.ids import new_id
 from journal.indexing import forget_entries, index_entries
 from journal.models import LIVE, PATH_PREFIX, Entry
-from journal.text import body_of
+from journal.text import body_of, speaks_of_failure
 from ledger.models import ChangeItem, StoreId
 from ledger.recording import PURGED, Touched, record, record_purge
 from spaces.access import Access
@@ -27,7 +27,7 @@ OLDEST_FIRST = ("at", "pk")
 PLAUSIBLE_YEARS = range(1970, 3000)
 _TASK_CHARACTERS = 300  # Short enough for every engine's index.
 _STORAGE_FIELDS = {"id", "space", "actor", "recorded_at", "removed_by", "removed_at"}
-_DERIVED_FIELDS = {"day", "task", "row_digest"}
+_DERIVED_FIELDS = {"day", "task", "is_failure", "row_digest"}
 _SNAPSHOT_FIELDS = [f.name for f in Entry._meta.fields if f.name not in _STORAGE_FIELDS | _DERIVED_FIELDS]
 _ROWS = [
     Prepared(Entry.objects.filter(state, space=Slot("space"), key__in=Slot("keys")).values_list("pk"))
@@ -123,6 +123,7 @@ def add_entries(access: Access, entries: Sequence[Entry], *, replacing: Sequence
     for entry in entries:
         entry.space, entry.actor, entry.recorded_at = access.space, access.actor, now
         entry.day, entry.task = entry.at.date(), task_key(entry.name)
+        entry.is_failure = speaks_of_failure(entry)
     create(Entry, entries)
     live = [entry for entry in entries if not entry.removed_at]
     index_entries(access.space, live)

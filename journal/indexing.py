@@ -85,6 +85,7 @@ def _as_part_of_a_session(record: IndexRecord, turn: Entry) -> IndexRecord:
 
 
 def _consequences(entry: Entry) -> list[tuple[str, str]]:
+    """List an entry's links. Some logs repeat its cause among its effects, where it only points back."""
     pairs = [(cause, entry.key) for cause in entry.cause_ids]
-    pairs += [(entry.key, effect) for effect in entry.effect_ids]
+    pairs += [(entry.key, effect) for effect in entry.effect_ids if effect not in entry.cause_ids]
     return [(cause, effect) for cause, effect in pairs if cause != effect]

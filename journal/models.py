@@ -74,6 +74,7 @@ class Entry(models.Model):
     # Derived. Not every engine can cut a time down to its day, or fold case beyond ASCII.
     day = models.DateField()
     task = KeyField(default="")
+    is_failure = models.BooleanField(default=False)
     row_digest = models.CharField(max_length=24, default="")  # Of the file's row that it came from.
 
     class Meta:
@@ -126,16 +127,24 @@ class Consequence(models.Model):
 
 
 class CallCount(models.Model):
-    """How often one agent called one operation on one day."""
+    """How often one agent called one operation in a quarter of an hour.
+
+    In every time zone, a day starts on a quarter of an hour.
+    """
 
     actor = models.ForeignKey(Actor, models.CASCADE, related_name="+", db_index=False)
-    day = models.DateField()
+    day = models.DateField()  # In UTC.
+    quarter = models.SmallIntegerField(default=48)  # Of that day, from 0. A whole day's count stands at noon.
     operation = models.CharField(max_length=64)
     calls = models.BigIntegerField()
     errors = models.BigIntegerField()
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["actor", "day", "operation"], name="one_count_a_day")]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["actor", "day", "quarter", "operation"], name="one_count_a_quarter"
+            )
+        ]
 
 
 class Given(models.Model):

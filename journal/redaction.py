@@ -8,6 +8,7 @@ from journal.entries import rows_of, task_key
 from journal.ids import path_of
 from journal.indexing import forget_entries, index_entries
 from journal.models import Entry
+from journal.text import speaks_of_failure
 from journal.work_log.sessions import name_part
 from ledger.models import ChangeItem, StoreId
 from ledger.recording import PURGED
@@ -86,12 +87,13 @@ def _redact(entry: Entry, redaction: Redaction, names: dict[str, Renames]) -> No
         setattr(entry, column, value)
     entry.tags = list(dict.fromkeys(entry.tags))
     entry.project, entry.task = redaction.folded.redact(entry.project), task_key(entry.name)
+    entry.is_failure = speaks_of_failure(entry)
     redaction.note(entry.path, found)
 
 
 def _store(access: Access, entries: list[Entry]) -> None:
     for entry in entries:
-        entry.save(update_fields=text_columns(Entry))
+        entry.save(update_fields=[*text_columns(Entry), "is_failure"])
     live = [entry for entry in entries if not entry.removed_at]
     forget_entries(access.space, [entry.pk for entry in live])
     index_entries(access.space, live)

@@ -1,10 +1,15 @@
 """Renders an entry as text, for agents, people and the search index."""
 
+import re
+
 from base.text import one_line
 from journal.models import Entry, EntryKind
 
 _TITLE_CHARACTERS = 80
 _DIGEST_PART_CHARACTERS = 300
+_FAILURE = re.compile(
+    r"\b(?:bug(?:s|gy|fix\w*)?|\w*errors?|crash\w*|fail(?:s|ed|ing|ures?)?)\b", re.IGNORECASE
+)
 
 
 def title_of(entry: Entry) -> str:
@@ -49,3 +54,9 @@ def headline_of(entry: Entry) -> str:
     """Render a log entry on one line: its name, and the field that says the most about the outcome."""
     outcome = entry.solution or entry.action or entry.problem
     return ": ".join(filter(None, [one_line(entry.name, 120), one_line(outcome, 200)]))
+
+
+def speaks_of_failure(entry: Entry) -> bool:
+    """Guess from its words whether a log entry is about a failure, since entries have no status."""
+    words = " ".join([entry.name, entry.problem, *entry.tags])
+    return entry.kind == EntryKind.LOG and bool(_FAILURE.search(words))

@@ -9,7 +9,19 @@ from base.paths import ROOT
 from documents.lookup import get_document
 from journal.entries import sees_every_user
 from operations.core.arguments import REST_ONLY, Arguments
-from operations.core.fields import Count, Folder, Label, Metadata, Path, ProjectName, Query, Tags, Time, Until
+from operations.core.fields import (
+    Count,
+    Folder,
+    Label,
+    Metadata,
+    Path,
+    ProjectName,
+    Query,
+    Tags,
+    Time,
+    Until,
+    ZonedArguments,
+)
 from operations.core.operation import operation
 from operations.core.paging import SearchLimit
 from operations.core.replies import Omittable, OwnProject, Part, Reply
@@ -22,7 +34,7 @@ from spaces.access import Access
 SearchedKind = Literal["note", "entity", "persona", "task", "log", "session", "turn", "memory"]
 
 
-class SearchArguments(Arguments):
+class SearchArguments(ZonedArguments):
     query: Query = Field(
         description='A question, words or an identifier. Also "a phrase", prefix* and -without.'
     )

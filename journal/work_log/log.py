@@ -1,11 +1,12 @@
 """Records entries in the work log, and filters them."""
 
-import re
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from base.errors import Conflict
@@ -17,19 +18,25 @@ from search.models import Shelf
 from search.querying.hits import Hit
 from spaces.access import Access
 
-_FAILURE = re.compile(
-    r"\b(?:bug(?:s|gy|fix\w*)?|\w*errors?|crash\w*|fail(?:s|ed|ing|ures?)?)\b", re.IGNORECASE
-)
+MAX_FILTER_WORDS = 10
+_TEXTS = ("name", "problem", "cause", "solution", "action", "last_commit")
+_LISTS = ("tags", "files", "tech_stack")
 
 
 @dataclass(frozen=True, kw_only=True)
 class LogFilter:
     task: str | None = None
+    text: str = ""
+    failures: bool = False
     session: str | None = None
     agent: str | None = None
     tags: Sequence[str] = ()
     since: datetime | None = None
     until: datetime | None = None
+
+    @property
+    def narrows(self) -> bool:
+        return any(vars(self).values())
 
 
 def log_entries(access: Access) -> QuerySet[Entry]:
@@ -60,11 +67,13 @@ def filter_log(access: Access, wanted: LogFilter) -> QuerySet[Entry]:
     tests = {
         "session": wanted.session,
         "agent": wanted.agent,
+        "is_failure": wanted.failures,
         "at__gte": wanted.since,
         "at__lte": wanted.until,
     }
     entries = log_entries(access).filter(
         having(access, Shelf.ENTRIES, tags=wanted.tags, metadata={}),
+        *map(_holding, wanted.text.split()),
         **{test: value for test, value in tests.items() if value},
     )
     if not wanted.task:
@@ -74,17 +83,13 @@ def filter_log(access: Access, wanted: LogFilter) -> QuerySet[Entry]:
     return entries.filter(task=task) if exact else entries.filter(task__contains=task)
 
 
-def is_failure(name: str, problem: str, tags: Sequence[str]) -> bool:
-    """Guess from its words whether an entry is about a failure, since entries have no status."""
-    return bool(_FAILURE.search(" ".join([name, problem, *tags])))
-
-
 def last_failure(access: Access) -> Entry | None:
-    entries = log_entries(access).order_by(*NEWEST_FIRST)
-    start, size = 0, 50
-    while rows := list(entries.values_list("pk", "name", "problem", "tags")[start : start + size]):
-        for pk, name, problem, tags in rows:
-            if is_failure(name, problem, tags):
-                return entries.filter(pk=pk).first()
-        start, size = start + size, size * 4
-    return None
+    return filter_log(access, LogFilter(failures=True)).order_by(*NEWEST_FIRST).first()
+
+
+def _holding(word: str) -> Q:
+    """Match the entries that hold a word. SQLite ignores case only in ASCII, and escapes the rest in JSON."""
+    spellings = {word} if word.isascii() else {word, word.lower(), word.upper(), word.capitalize()}
+    escaped = {json.dumps(spelling)[1:-1] for spelling in spellings}
+    tests = [*product(_TEXTS, spellings), *product(_LISTS, spellings | escaped)]
+    return Q(*((f"{field}__icontains", spelling) for field, spelling in tests), _connector=Q.OR)

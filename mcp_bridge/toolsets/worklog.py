@@ -4,7 +4,8 @@ from typing import Annotated
 
 from pydantic import Field
 
-from mcp_bridge.clipping import Json
+from base.text import share_out
+from mcp_bridge.clipping import ROOM, Json, clip, fits, size_of, with_warning
 from mcp_bridge.definitions import Prompt, Resource, Toolset, tool
 from mcp_bridge.paging import LimitPaging
 from operations.core.arguments import Arguments
@@ -15,6 +16,8 @@ from operations.sessions import conversations
 from spaces.access import Access
 
 _SESSION_TOKENS = 3000
+_NEVER_CUT_CHARACTERS = 1500  # Of one entry among the latest.
+_CUT_WARNING = "An entry with `isCut` is shortened. Read its path for the whole of it."
 
 
 class Page(Arguments):
@@ -69,12 +72,26 @@ def _lean(reply: Json) -> Json:
     return reply | {"entries": entries}
 
 
+def _latest(access: Access) -> Json:
+    """List the last entries, and shorten those that are so long that they would crowd out the others."""
+    reply = _lean(run(log.list_log, access, {"limit": 50}).as_json())
+    if fits(reply):
+        return reply
+    shares = share_out(ROOM - _NEVER_CUT_CHARACTERS, [size_of(entry) for entry in reply["entries"]])
+    rooms = [max(share, _NEVER_CUT_CHARACTERS) for share in shares]
+    entries = [
+        entry if size_of(entry) <= room else clip(entry, room) | {"path": entry["path"], "isCut": True}
+        for entry, room in zip(reply["entries"], rooms, strict=True)
+    ]
+    return reply if entries == reply["entries"] else with_warning(reply | {"entries": entries}, _CUT_WARNING)
+
+
 RESOURCES = [
     Resource(
         uri="memory://latest",
         name="latest",
         description="The last 50 entries of the work log, newest first",
-        read=lambda access: _lean(run(log.list_log, access, {"limit": 50}).as_json()),
+        read=_latest,
     ),
     Resource(
         uri="memory://summary",

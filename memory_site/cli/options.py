@@ -16,6 +16,12 @@ def add_operation_options(parser: ArgumentParser) -> None:
     add_space_option(parser)
 
 
+def add_zone_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--time-zone", metavar="ZONE", help="where days and times are, like Asia/Tokyo (default: UTC)"
+    )
+
+
 def add_file_options(parser: ArgumentParser) -> None:
     """Add the flags of the commands that read a folder of notes."""
     parser.add_argument(

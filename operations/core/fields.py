@@ -1,20 +1,20 @@
 """The types of arguments that several operations take."""
 
-from datetime import datetime
+from datetime import datetime, tzinfo
 from functools import partial
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, ValidationInfo, WithJsonSchema
 
 from base.errors import InvalidQuery
 from base.limits import MAX_ID_CHARACTERS, MAX_LABEL_CHARACTERS, MAX_QUERY_CHARACTERS, MAX_TYPE_CHARACTERS
 from base.metadata import check_metadata, clean_tags
 from base.paths import clean_folder, clean_path
 from base.projects import clean_project_choice
-from base.times import in_utc, parse_time
+from base.times import in_utc, parse_time, parse_zone
 from journal.entries import PLAUSIBLE_YEARS
 from journal.ids import usable_id
-from operations.core.arguments import COMMA_SEPARATED
+from operations.core.arguments import COMMA_SEPARATED, REST_ONLY, Arguments
 
 LARGEST_INTEGER = 2**31 - 1
 
@@ -24,8 +24,35 @@ def at_most(maximum: int) -> AfterValidator:
     return AfterValidator(lambda limit: min(limit, maximum))
 
 
-def _time(value: object, *, end_of_day: bool = False) -> datetime:
-    return in_utc(value) if isinstance(value, datetime) else parse_time(str(value), end_of_day=end_of_day)
+def _known_zone(name: str) -> str:
+    parse_zone(name := name.strip())
+    return name
+
+
+class ZonedArguments(Arguments):
+    """The arguments of an operation that takes a day or a time, or that groups its reply by day.
+
+    Pydantic validates a base class's fields first, so the zone is known when a `Time` is read.
+    """
+
+    time_zone: Annotated[str, AfterValidator(_known_zone), REST_ONLY] = Field(
+        "UTC", description="Where days and times without an offset are, like Asia/Tokyo"
+    )
+
+    @property
+    def zone(self) -> tzinfo:
+        return parse_zone(self.time_zone)
+
+
+def zone_given(info: ValidationInfo) -> tzinfo:
+    """Give a field's validator the zone of the `ZonedArguments` that it is in, or else UTC."""
+    return parse_zone((info.data or {}).get("time_zone", "UTC"))
+
+
+def _time(value: object, info: ValidationInfo, *, end_of_day: bool = False) -> datetime:
+    if isinstance(value, datetime):
+        return in_utc(value)
+    return parse_time(str(value), end_of_day=end_of_day, zone=zone_given(info))
 
 
 def _query(text: str) -> str:

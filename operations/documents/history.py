@@ -15,7 +15,7 @@ from documents.lookup import get_document
 from documents.models import Version
 from operations.attachments.as_document import refuse_attachment_path
 from operations.core.arguments import Arguments
-from operations.core.fields import Count, Label, Limit, Path, Query, Time, at_most
+from operations.core.fields import Count, Label, Limit, Path, Query, Time, ZonedArguments, at_most
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Part, Reply
 from operations.documents.navigation import StoredDocument
@@ -26,7 +26,7 @@ _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _TICK = timedelta(microseconds=1)
 
 
-class HistoryArguments(Arguments):
+class HistoryArguments(ZonedArguments):
     path: Path | None = Field(default=None, description="Leave out for changes to all documents")
     version: Count | None = Field(default=None, description="With path: also get this version's diff")
     query: Query | None = Field(default=None, description="Only changes that added or removed these words")

@@ -17,8 +17,8 @@ from documents.markdown import edits
 from documents.models import Document
 from documents.saving import set_revision
 from operations.attachments.as_document import attachment_as_document
-from operations.core.arguments import REST_ONLY, Arguments
-from operations.core.fields import Count, Path, Until, UserId
+from operations.core.arguments import REST_ONLY
+from operations.core.fields import Count, Path, Until, UserId, ZonedArguments
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Reply
 from operations.documents.entry_paths import (
@@ -33,7 +33,7 @@ from search.supersessions import successions
 from spaces.access import Access
 
 
-class ReadArguments(Arguments):
+class ReadArguments(ZonedArguments):
     path: Path
     version: Count | None = None
     at: Until | None = Field(default=None, description="As it was at this time")

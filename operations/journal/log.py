@@ -13,7 +13,14 @@ from journal.ids import usable_id
 from journal.models import Entry, EntryKind
 from journal.text import body_of
 from journal.work_log.chains import follow
-from journal.work_log.log import LogFilter, entries_found, filter_log, log_entries, record_work
+from journal.work_log.log import (
+    MAX_FILTER_WORDS,
+    LogFilter,
+    entries_found,
+    filter_log,
+    log_entries,
+    record_work,
+)
 from operations.core.arguments import COMMA_SEPARATED, REST_ONLY, Arguments
 from operations.core.fields import (
     Count,
@@ -27,6 +34,7 @@ from operations.core.fields import (
     Time,
     Until,
     When,
+    ZonedArguments,
 )
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, SearchLimit, page_slice
@@ -43,7 +51,7 @@ Ids = Annotated[
 ]
 
 
-class LogArguments(Arguments):
+class LogArguments(ZonedArguments):
     name: Text = Field(min_length=1, max_length=MAX_LABEL_CHARACTERS, description="The task, in a few words")
     problem: Text = ""
     solution: Text = ""
@@ -92,7 +100,7 @@ class LogReply(Reply):
 )
 def log(access: Access, arguments: LogArguments) -> LogReply:
     """Add to the work log after each finished task or failed attempt, so the next agent can carry on."""
-    entry = Entry(**{_STORED_AS.get(name, name): value for name, value in arguments})
+    entry = Entry(**{_STORED_AS.get(name, name): value for name, value in arguments if name != "time_zone"})
     entry.project = access.chosen_project(arguments.project)
     record_work(access, entry)
     warnings = secret_warnings(f"{entry.name}\n{body_of(entry)}")
@@ -137,9 +145,19 @@ def shown_entry(entry: Entry) -> LogEntry:
     return LogEntry(**values | {"extra": entry.extra or None})
 
 
-class FilterArguments(Arguments):
+def _few_words(text: str) -> str:
+    if len(text.split()) > MAX_FILTER_WORDS:
+        raise ValueError(f"give at most {MAX_FILTER_WORDS} words")
+    return text
+
+
+class FilterArguments(ZonedArguments):
     project: ProjectName = ""
     task: Label | None = Field(None, description="An entry's name; if none has just that name, a part of one")
+    text: Annotated[Label, AfterValidator(_few_words)] = Field(
+        "", description="Only entries that hold each of these words, or parts of words"
+    )
+    failures: bool = Field(False, description="Only entries that speak of a bug, error, crash or failure")
     session: Session | None = None
     agent: Label | None = None
     tags: Tags = []

@@ -2,21 +2,21 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta, tzinfo
-from zoneinfo import ZoneInfo
+from dataclasses import dataclass, replace
+from datetime import UTC, date, datetime, timedelta, tzinfo
 
 from django.db.models import Count, Sum
 from pydantic import Field
 
 from base.errors import InvalidArgument
-from journal.calls import CallTotal, list_call_totals
+from base.text import format_cost
+from base.times import day_bounds
+from journal.calls import CallTotals, total_calls
 from journal.entries import NEWEST_FIRST, PLAUSIBLE_YEARS
 from journal.models import Entry
 from journal.text import headline_of
-from journal.work_log.log import LogFilter, filter_log, is_failure
-from operations.core.arguments import Arguments
-from operations.core.fields import Name, ProjectName
+from journal.work_log.log import LogFilter, filter_log
+from operations.core.fields import Name, ProjectName, ZonedArguments
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.documents.listing import TagCount
@@ -65,14 +65,14 @@ class StatsReply(Reply, Usage):
     agents: list[AgentTotals]
     tool_calls: list[ToolCalls]
     days: list[DayTotals] = Field(
-        description="In UTC, oldest first. A day on which nothing happened is left out"
+        description="In `timeZone`, oldest first. A day on which nothing happened is left out"
     )
 
 
 @operation("log_stats", project_aware=True, example={"since": "30d"})
 def log_stats(access: Access, arguments: FilterArguments) -> StatsReply:
     """Entries, tags, agents, tokens, cost and each agent's calls to Memory, in total and day by day."""
-    return _statistics(access.narrowed_to(arguments.project), arguments.wanted())
+    return _statistics(access.narrowed_to(arguments.project), arguments.wanted(), arguments.zone)
 
 
 @dataclass
@@ -91,22 +91,27 @@ class _Totals:
                 setattr(self, name, round((getattr(self, name) or 0) + amount, 9))
 
 
-def _statistics(access: Access, wanted: LogFilter) -> StatsReply:
+def _statistics(access: Access, wanted: LogFilter, zone: tzinfo) -> StatsReply:
     """Add up the work log and the agents' calls: in total, by agent, by day and by tool."""
     total = _Totals()
     by_agent: dict[str, _Totals] = defaultdict(_Totals)
     by_day: dict[date, _Totals] = defaultdict(_Totals)
     by_tool: dict[tuple[str, str], _Totals] = defaultdict(_Totals)
     entries = filter_log(access, wanted)
-    groups = entries.values_list("agent", "day").annotate(Count("pk"), *(Sum(name) for name in _USAGE))
-    for agent, day, count, *usage in groups:
+    # Entries store their day in UTC, and not every engine can find it in another zone.
+    groups = entries.values_list("agent", "day" if zone is UTC else "at")
+    for agent, when, count, *usage in groups.annotate(Count("pk"), *(Sum(name) for name in _USAGE)):
+        day = when if zone is UTC else when.astimezone(zone).date()
         for totals in (total, by_agent[agent], by_day[day]):
             totals.add(entries=count, **dict(zip(_USAGE, usage, strict=True)))
-    for agent, day, tool, calls, errors in _call_totals(access, wanted):
-        for totals in (total, by_agent[agent], by_day[day], by_tool[agent, tool]):
+    counted = _calls(access, wanted, zone)
+    for agent, tool, calls, errors in counted.by_tool:
+        for totals in (total, by_agent[agent], by_tool[agent, tool]):
             totals.add(calls=calls, errors=errors)
+    for start, calls in counted.by_time:
+        by_day[start.astimezone(zone).date()].add(calls=calls)
 
-    tags = count_tags(access, Shelf.ENTRIES, among=None if wanted == LogFilter() else entries)
+    tags = count_tags(access, Shelf.ENTRIES, among=entries if wanted.narrows else None)
     agents = [AgentTotals(name=name, **vars(totals)) for name, totals in by_agent.items()]
     tools = [ToolCalls(agent=agent, operation=tool, **vars(one)) for (agent, tool), one in by_tool.items()]
     return StatsReply(
@@ -119,23 +124,22 @@ def _statistics(access: Access, wanted: LogFilter) -> StatsReply:
     )
 
 
-def _call_totals(access: Access, wanted: LogFilter) -> list[CallTotal]:
-    """List the counts of calls. Kept by agent and day, they match no project, task, session or tag."""
-    if access.project or wanted.task or wanted.session or wanted.tags:
-        return []
-    first = wanted.since.date() if wanted.since else date.min
-    last = wanted.until.date() if wanted.until else date.max
-    return [
-        tally
-        for tally in list_call_totals(access, first=first, last=last)
-        if wanted.agent in (None, tally.agent)
-    ]
+def _calls(access: Access, wanted: LogFilter, zone: tzinfo) -> CallTotals:
+    """Count the calls of whole days. They are kept by agent and time, and so match no other filter."""
+    if access.project or replace(wanted, agent=None, since=None, until=None).narrows:
+        return CallTotals([], [])
+    since, until = (
+        day_bounds(moment.astimezone(zone).date(), zone)[end]
+        if moment and moment.year in PLAUSIBLE_YEARS
+        else moment
+        for end, moment in enumerate((wanted.since, wanted.until))
+    )
+    return total_calls(access, agent=wanted.agent, since=since, until=until)
 
 
-class SummaryArguments(Arguments):
+class SummaryArguments(ZonedArguments):
     project: ProjectName = ""
     day: Name = Field("today", description="Like 2026-03-01, or today or yesterday")
-    time_zone: Name = Field("UTC", description="Where the day is, like Asia/Tokyo")
 
 
 class SummaryReply(Reply, Usage):
@@ -152,11 +156,11 @@ class SummaryReply(Reply, Usage):
 def log_summary(access: Access, arguments: SummaryArguments) -> SummaryReply:
     """One day's work, as text and as figures."""
     access = access.narrowed_to(arguments.project)
-    zone = _zone(arguments.time_zone)
+    zone = arguments.zone
     day = _day(arguments.day, zone)
-    since, until = (datetime.combine(day, edge, zone).astimezone(UTC) for edge in (time.min, time.max))
+    since, until = day_bounds(day, zone)
     wanted = LogFilter(since=since, until=until)
-    statistics = _statistics(access, wanted)
+    statistics = _statistics(access, wanted, zone)
     latest = filter_log(access, wanted).defer("diff").order_by(*NEWEST_FIRST)[:ENTRIES_IN_A_SUMMARY]
     entries = list(latest)[::-1]
     return SummaryReply(
@@ -185,29 +189,23 @@ def _summary_text(day: date, zone: tzinfo, statistics: StatsReply, entries: Sequ
         facts.append(f"The latest {len(entries)} entries follow.")
     parts = [heading, " ".join(facts)]
     for title, failures in (("Bugs and failures", True), ("Other work", False)):
-        chosen = [one for one in entries if is_failure(one.name, one.problem, one.tags) == failures]
+        chosen = [one for one in entries if one.is_failure == failures]
         if chosen:
             parts += [f"## {title}", "\n".join(_line(entry, zone) for entry in chosen)]
     return "\n\n".join(parts)
 
 
 def _usage(total: Usage) -> str:
-    amounts = {"Input tokens": total.input_tokens, "Output tokens": total.output_tokens, "Cost": total.cost}
-    return " ".join(
-        f"{label}: {'not recorded' if amount is None else format(amount, ',')}."
-        for label, amount in amounts.items()
-    )
+    amounts = {
+        "Input tokens": None if total.input_tokens is None else f"{total.input_tokens:,}",
+        "Output tokens": None if total.output_tokens is None else f"{total.output_tokens:,}",
+        "Cost": None if total.cost is None else format_cost(total.cost),
+    }
+    return " ".join(f"{label}: {amount or 'not recorded'}." for label, amount in amounts.items())
 
 
 def _line(entry: Entry, zone: tzinfo) -> str:
     return f"- {entry.at.astimezone(zone):%H:%M} {headline_of(entry)} ({entry.path})"
-
-
-def _zone(name: str) -> tzinfo:
-    try:
-        return UTC if name.upper() == "UTC" else ZoneInfo(name)
-    except (KeyError, ValueError, OSError):
-        raise InvalidArgument(f"There is no time zone {name!r}. Give one like Europe/Berlin.") from None
 
 
 def _day(text: str, zone: tzinfo) -> date:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, ValidationInfo
 
 from base.secrets import secret_warnings
 from base.times import parse_time, unix_time
@@ -18,7 +18,17 @@ from journal.entries import (
 )
 from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments
-from operations.core.fields import Content, Count, EntryId, Name, ProjectName, Time, UserId
+from operations.core.fields import (
+    Content,
+    Count,
+    EntryId,
+    Name,
+    ProjectName,
+    Time,
+    UserId,
+    ZonedArguments,
+    zone_given,
+)
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import OwnProject, Part, Reply
@@ -28,13 +38,13 @@ from spaces.access import Access
 _SAME_CALL = ("kind", "content", "role", "session", "user_id", "capability", "project")
 
 
-def _expiry(value: object) -> object:
-    if isinstance(value, bool) or not isinstance(value, int | float):
-        return parse_time(value, end_of_day=True, ahead=True) if isinstance(value, str) else value
-    return unix_time(value)
+def _expiry(value: object, info: ValidationInfo) -> object:
+    if isinstance(value, str):
+        return parse_time(value, end_of_day=True, ahead=True, zone=zone_given(info))
+    return value if isinstance(value, bool) or not isinstance(value, int | float) else unix_time(value)
 
 
-class RememberArguments(Arguments):
+class RememberArguments(ZonedArguments):
     content: Content
     id: EntryId = Field("", description="An id of your own, so that sending the call again adds nothing")
     role: Name = "user"
@@ -68,7 +78,7 @@ class RememberReply(Reply, Memory):
 @operation("remember", writes=True, project_aware=True, example={"content": "Prefers tabs to spaces."})
 def remember(access: Access, arguments: RememberArguments) -> RememberReply:
     """Keep a fact, for good or until it expires."""
-    fields = arguments.model_dump(exclude={"id", "session_id"})
+    fields = arguments.model_dump(exclude={"id", "session_id", "time_zone"})
     fields["project"] = access.chosen_project(arguments.project)
     memory = Entry(kind=EntryKind.MEMORY, key=arguments.id, session=arguments.session_id, **fields)
     memory = _stored_already(access, memory) or add_entry(access, memory)

@@ -17,7 +17,7 @@ from documents.kinds import kind_of
 from ledger.models import Change, ChangeItem, StoreId
 from ledger.stores import Label as ThingLabel
 from operations.core.arguments import Arguments
-from operations.core.fields import Count, Label, Limit, ProjectName, Time, Until, at_most
+from operations.core.fields import Count, Label, Limit, ProjectName, Time, Until, ZonedArguments, at_most
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
@@ -51,7 +51,7 @@ class ShownChange(Part):
     item_count: int = Field(description="With those that `items` has no room for")
 
 
-class ChangesArguments(Arguments):
+class ChangesArguments(ZonedArguments):
     project: ProjectName = ""
     actor: Label | None = None
     since: Time | None = None

@@ -15,8 +15,8 @@ from documents.models import Document
 from ledger.models import Change, ChangeItem, StoreId
 from ledger.stores import Undo
 from ledger.undoing import carry_out, newest_item
-from operations.core.arguments import COMMA_SEPARATED, Arguments
-from operations.core.fields import Label, Time, Until
+from operations.core.arguments import COMMA_SEPARATED
+from operations.core.fields import Label, Time, Until, ZonedArguments
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Part, Reply
 from operations.ledger.changes import LedgerId
@@ -31,7 +31,7 @@ _DIFF_CHARACTERS = 20 * KIB
 _ALL_DIFFS_CHARACTERS = 2 * MIB
 
 
-class UndoArguments(Arguments):
+class UndoArguments(ZonedArguments):
     actor: Label | None = None
     since: Time | None = None
     until: Until | None = None

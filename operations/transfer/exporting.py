@@ -1,6 +1,7 @@
 """The `export` operation. It fills a temporary file first, so that no failure looks like a short export."""
 
 from contextlib import ExitStack
+from functools import partial
 from pkgutil import resolve_name
 from tempfile import TemporaryFile
 from typing import Annotated, Any
@@ -8,10 +9,10 @@ from typing import Annotated, Any
 from pydantic import AfterValidator, Field
 from pydantic.json_schema import SkipJsonSchema
 
-from base.errors import Unavailable
-from operations.core.arguments import Arguments
+from base.errors import InvalidArgument, Unavailable
 from operations.core.operation import operation
 from operations.core.replies import Reply
+from operations.journal.log import FilterArguments
 from operations.transfer.export_formats import FORMATS
 from spaces.access import Access
 
@@ -22,7 +23,9 @@ def _known_format(name: str) -> str:
     return name
 
 
-class ExportArguments(Arguments):
+class ExportArguments(FilterArguments):
+    """The filters are for the formats of the work log."""
+
     format: Annotated[str, AfterValidator(_known_format)] = Field(
         default="markdown", json_schema_extra={"enum": [*FORMATS]}
     )
@@ -41,6 +44,11 @@ def export(access: Access, arguments: ExportArguments) -> ExportReply:
     if not chosen.folder_aware:
         access.require_no_folder_limit()
     write = resolve_name(f"{__package__}.{chosen.writer}")
+    if chosen.is_log:
+        write = partial(write, wanted=arguments.wanted())
+        access = access.narrowed_to(arguments.project) if arguments.project else access
+    elif arguments.project or arguments.wanted().narrows:
+        raise InvalidArgument("Only the work log can be filtered. Give the format log-csv or log-jsonl.")
     try:
         with ExitStack() as on_failure:
             file = on_failure.enter_context(TemporaryFile())

@@ -11,7 +11,7 @@ from base.paths import clean_path
 from base.projects import AUTO
 from memory_site.cli.caller import OperationRoute, call, show
 from memory_site.cli.folder_project import chosen_project, identity_of
-from memory_site.cli.options import add_operation_options, values_of
+from memory_site.cli.options import add_operation_options, add_zone_option, values_of
 from memory_site.cli.remote import remote_server
 from memory_site.startup import open_store
 from operations.transfer.report import printable
@@ -50,11 +50,12 @@ def add_search_arguments(parser: ArgumentParser) -> None:
         parser.add_argument(f"--{name}", help=summary)
     parser.add_argument("--limit", type=int, metavar="N", help="(default: 10, at most 50)")
     parser.add_argument("--offset", type=int, metavar="N", help="results to skip")
+    add_zone_option(parser)
     add_operation_options(parser)
 
 
 def run_search(arguments: Namespace) -> None:
-    options = values_of(arguments, *SEARCH_FILTERS, "limit", "offset")
+    options = values_of(arguments, *SEARCH_FILTERS, "time_zone", "limit", "offset")
     options["project"] = chosen_project(arguments.project, arguments.space)
     if arguments.mode != "keyword" and not remote_server(arguments.space):
         catch_up()
@@ -87,6 +88,7 @@ def add_read_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--at", metavar="TIME", help="as it was then: a time, a day, or an age like 7d")
     parser.add_argument("--section", metavar="HEADING", help="only the section under this heading")
     parser.add_argument("--turn", type=int, metavar="N", help="for a session: start near this turn")
+    add_zone_option(parser)
     add_operation_options(parser)
 
 
@@ -97,7 +99,7 @@ def run_read(arguments: Namespace) -> None:
         arguments.space,
         path=path,
         version=arguments.number,
-        **values_of(arguments, "at", "section", "turn"),
+        **values_of(arguments, "at", "time_zone", "section", "turn"),
     )
     show(reply, reply["content"], as_json=arguments.json)
     if "supersededBy" in reply and not arguments.json:

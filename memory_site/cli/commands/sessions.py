@@ -1,13 +1,14 @@
 """`memory sessions import`, `list` and `forget` work here or on MEMORY_SERVER_URL."""
 
 from argparse import ArgumentParser, Namespace
+from datetime import tzinfo
 
 from base.errors import InvalidArgument
 from base.text import one_line
-from base.times import parse_time
+from base.times import parse_time, parse_zone
 from memory_site.cli.caller import OperationRoute, call, show
 from memory_site.cli.folder_project import chosen_project
-from memory_site.cli.options import add_operation_options, values_of
+from memory_site.cli.options import add_operation_options, add_zone_option, values_of
 from memory_site.cli.transfer.past_sessions import CLIENT_FOLDERS, LIST, import_past_sessions
 from memory_site.cli.transfer.sending import summary
 from operations.transfer.report import printable
@@ -32,6 +33,8 @@ def add_sessions_arguments(parser: ArgumentParser) -> None:
     forget = verbs.add_parser("forget", help="destroy sessions, and never take them in again")
     forget.add_argument("ids", nargs="*", metavar="ID")
     forget.add_argument("--project", help="in place of ids: every session of this project")
+    add_zone_option(importing)
+    add_zone_option(listing)
     for verb, act in ((importing, _import), (listing, _list), (forget, _forget)):
         add_operation_options(verb)
         verb.set_defaults(act=act)
@@ -43,8 +46,9 @@ def run_sessions(arguments: Namespace) -> int | None:
 
 
 def _import(arguments: Namespace) -> int:
+    zone = _zone(arguments)
     try:
-        since = None if arguments.since is None else parse_time(arguments.since)
+        since = None if arguments.since is None else parse_time(arguments.since, zone=zone)
     except ValueError as error:
         raise InvalidArgument(f"--since cannot be read: {error}.") from None
     clients = list(dict.fromkeys(arguments.client or ()))
@@ -57,12 +61,19 @@ def _import(arguments: Namespace) -> int:
 
 
 def _list(arguments: Namespace) -> None:
+    zone = _zone(arguments)
     project = chosen_project(arguments.project, arguments.space)
     reply = call(
         LIST, arguments.space, project=project, general=False, **values_of(arguments, "limit", "offset")
     )
     rows = [
-        [one["id"], one["endedAt"][:10], one["agent"], one.get("project", ""), one_line(one["title"], 60)]
+        [
+            one["id"],
+            str(parse_time(one["endedAt"]).astimezone(zone).date()),
+            one["agent"],
+            one.get("project", ""),
+            one_line(one["title"], 60),
+        ]
         for one in reply["sessions"]
     ]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
@@ -82,3 +93,10 @@ def _forget(arguments: Namespace) -> None:
     reply = call(FORGET, arguments.space, ids=arguments.ids or None, project=project)
     count = len(reply["forgotten"])
     show(reply, f"Forgot {count:,} session{'s' * (count != 1)}.\n", as_json=arguments.json)
+
+
+def _zone(arguments: Namespace) -> tzinfo:
+    try:
+        return parse_zone(arguments.time_zone or "UTC")
+    except ValueError as error:
+        raise InvalidArgument(f"--time-zone is not valid: {error}.") from None

@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 
 from base.text import first_of
 from memory_site.cli.caller import OperationRoute, call, show
-from memory_site.cli.options import add_operation_options, values_of
+from memory_site.cli.options import add_operation_options, add_zone_option, values_of
 
 UNDO = OperationRoute("operations.ledger.undo:undo", "POST /api/undo")
 
@@ -14,6 +14,7 @@ def add_undo_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--actor", help="whose changes, as the history names them")
     parser.add_argument("--since", help="a time, a day, or an age like 2h")
     parser.add_argument("--until", help="leave the changes after this time")
+    add_zone_option(parser)
     parser.add_argument(
         "--change-ids",
         metavar="IDS",
@@ -28,7 +29,7 @@ def add_undo_arguments(parser: ArgumentParser) -> None:
 def run_undo(arguments: Namespace) -> None:
     if not (arguments.change_ids or (arguments.actor and arguments.since)):
         arguments.misuse("give --actor and --since, or --change-ids")
-    options = values_of(arguments, "actor", "since", "until", "merge")
+    options = values_of(arguments, "actor", "since", "until", "time_zone", "merge")
     reply = call(UNDO, arguments.space, changeIds=arguments.change_ids, dryRun=arguments.dry_run, **options)
     revert, skip = ("Would revert", "Would skip") if arguments.dry_run else ("Reverted", "Skipped")
     lines = [f"{revert} {path}\n" for path in reply["reverted"]]

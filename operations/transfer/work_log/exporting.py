@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from journal.entries import OLDEST_FIRST, in_batches
 from journal.models import Entry
-from journal.work_log.log import log_entries
+from journal.work_log.log import LogFilter, filter_log
 from operations.transfer.work_log.columns import OPTIONAL, PROJECT, STANDARD, cells_of
 from spaces.access import Access
 from spaces.models import Actor
@@ -19,9 +19,9 @@ _FORMULA = re.compile(r"\s*[=+\-@＝＋－＠]")
 _NEEDS_QUOTES = re.compile(r'[",;\t\r\n]')
 
 
-def write_log_csv(access: Access, output: IO[bytes]) -> None:
+def write_log_csv(access: Access, output: IO[bytes], wanted: LogFilter) -> None:
     """Write llm-lean-log's columns, then any others that an entry has. As there, no line break ends it."""
-    entries = log_entries(access)
+    entries = filter_log(access, wanted)
     columns = [*STANDARD, *_further_columns(entries)]
     # What a person downloads in the browser opens in a spreadsheet.
     for_spreadsheet = access.actor.kind == Actor.Kind.USER
@@ -33,9 +33,9 @@ def write_log_csv(access: Access, output: IO[bytes]) -> None:
         output.write(b"\n" + _line(protect(cells.get(column, "")) for column in columns).encode())
 
 
-def write_log_jsonl(access: Access, output: IO[bytes]) -> None:
+def write_log_jsonl(access: Access, output: IO[bytes], wanted: LogFilter) -> None:
     """Write one JSON object for each entry, with the CSV's columns as keys and without the empty cells."""
-    for entry in in_batches(log_entries(access).order_by(*OLDEST_FIRST)):
+    for entry in in_batches(filter_log(access, wanted).order_by(*OLDEST_FIRST)):
         output.write(json.dumps(cells_of(entry), ensure_ascii=False).encode() + b"\n")
 
 

@@ -53,6 +53,17 @@ def test_the_resources_give_the_latest_entries_today_and_the_totals(mcp_client, 
     assert (stats["entries"], stats["cost"]) == (52, None)
 
 
+def test_a_huge_entry_leaves_room_for_the_other_latest_ones(mcp_client, owner):
+    for number in range(49):
+        owner.call("log", name=f"Step {number}", solution="Done")
+    path = owner.call("log", name="Huge", problem="trace " * 20_000, solution="Pinned it")["path"]
+    latest = json.loads(mcp_client(owner).resource("memory://latest"))
+    huge, *others = latest["entries"]
+    assert (huge["path"], huge["isCut"], huge["solution"]) == (path, True, "Pinned it")
+    assert [entry.get("isCut") for entry in others] == [None] * 49
+    assert "nextOffset" not in latest
+
+
 def test_catch_up_carries_the_previous_session(mcp_client, owner, teammate):
     client = mcp_client(owner)
     assert "empty" in client.prompt("catch_up")

@@ -126,3 +126,34 @@ def test_reindexing_gives_the_same_results(owner):
     owner.call("forget", id=owner.call("remember", content="The linker is old")["id"])
     assert owner.call("reindex")["entries"] == 2
     assert owner.found("linker") == owner.read("entry:b")["links"] == ["entry:a"]
+
+
+def test_a_cause_that_is_repeated_among_the_effects_is_only_a_cause(owner):
+    owner.call("log", id="bug", name="Bug", effectIds=["debug"])
+    owner.call("log", id="debug", name="Debug", causeIds=["bug"], effectIds=["fix", "bug"])
+    owner.call("log", id="fix", name="Fix", causeIds=["debug"], effectIds=["debug"])
+    reply = owner.call("read_log", id="debug")
+    assert [[link["entry"]["id"] for link in reply[side]] for side in ("causes", "effects")] == [
+        ["bug"],
+        ["fix"],
+    ]
+    assert reply["entry"]["effectIds"] == ["fix", "bug"]
+
+
+@pytest.mark.parametrize(
+    ("wanted", "names"),
+    [
+        ({"failures": True}, ["Build failed", "Überlauf"]),
+        ({"text": "TIDE pin"}, ["Debug the failover"]),
+        ({"text": "tide", "failures": True}, ["Build failed"]),
+        ({"text": "überlauf"}, ["Überlauf"]),
+        ({"text": "größe.py"}, ["Überlauf"]),
+        ({"text": "%"}, ["Build failed"]),
+    ],
+)
+def test_the_log_is_filtered_by_text_and_by_failure(owner, wanted, names):
+    owner.call("log", name="Build failed", cause="The tides are 300% off")
+    owner.call("log", name="Debug the failover", solution="Pinned tidetables")
+    owner.call("log", name="Überlauf", tags=["bug"], files=["src/größe.py"])
+    assert [one["name"] for one in owner.call("list_log", oldestFirst=True, **wanted)["entries"]] == names
+    assert owner.call("log_stats", **wanted)["entries"] == len(names)
