@@ -26,8 +26,8 @@ def upload(visit: Visit) -> HttpResponse:
 
 
 @page()
-def download(visit: Visit, format: str = "") -> FileResponse:
-    return export_download(visit.access, {"format": format or visit.request.GET.get("format")})
+def download(visit: Visit) -> FileResponse:
+    return export_download(visit.access, {"format": visit.request.GET.get("format")})
 
 
 def _import(visit: Visit) -> ImportReply:

@@ -9,7 +9,7 @@ from memory_site.web.attachments import views as attachments
 from memory_site.web.documents import editor, history, lists, reading
 from memory_site.web.frame.visits import DEMO_NAMESPACE, LAST_SPACE
 from memory_site.web.graph import views as graph
-from memory_site.web.journal import activity, memories, work_log
+from memory_site.web.journal import activity, briefing, entries, memories, work_log
 from memory_site.web.ledger import feed, trash, undo
 from memory_site.web.sessions import listing, recall, removing, transcript
 from memory_site.web.settings import health, people, redaction, tokens
@@ -43,16 +43,16 @@ READING = [
     path("log", work_log.timeline, name="log"),
     path("log/activity", activity.activity, name="log_activity"),
     path("log/days/<day>", work_log.day, name="log_day"),
-    path("log/download", transfer.download, {"format": "log-csv"}, name="log_download"),
+    path("log/download", work_log.download, name="log_download"),
     path("log/panel", work_log.panel, name="log_panel"),
     path("log/sessions", work_log.sessions, name="log_sessions"),
     path("sessions", listing.sessions, name="sessions"),
     path("conversations", listing.sessions, name="conversations"),
     path("session", transcript.session, name="session"),
     path("recall", recall.recall, name="recall"),
-    path("entries/<key>", work_log.entry, name="entry"),
+    path("entries/<key>", entries.entry, name="entry"),
     path("memories", memories.memories, name="memories"),
-    path("context", memories.briefing, name="briefing"),
+    path("context", briefing.briefing, name="briefing"),
 ]
 
 PRIVATE = [
@@ -88,6 +88,7 @@ PRIVATE = [
     path("settings/redact", redaction.redaction, name="redaction"),
     path("settings/health", health.health, name="health"),
     path("graph/relation", graph.change_relation, name="change_relation"),
+    path("delete-entry", entries.delete, name="delete_entry"),
     path("memories/delete", memories.delete_memory, name="delete_memory"),
     path("memories/restore", memories.restore_memory, name="restore_memory"),
 ]

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from documents.lookup import live_tasks
-from documents.task import Status, Task, advance_task, current_task, task_in, update_task
+from documents.task import FIELDS, Status, Task, advance_task, current_task, task_from, task_in, update_task
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import ProjectName
 from operations.core.operation import operation
@@ -88,6 +88,11 @@ def list_tasks(access: Access, arguments: ReadTaskArguments) -> TasksReply:
     return TasksReply(
         tasks=[ListedTask(path=one.path, project=one.project, **vars(task_in(one))) for one in documents]
     )
+
+
+def split_task(metadata: dict[str, Any]) -> tuple[Task, dict[str, Any]]:
+    """Part the metadata of a task's document, at any version, into the task's state and the other keys."""
+    return task_from(metadata), {key: value for key, value in metadata.items() if key not in FIELDS}
 
 
 def _changes(arguments: TaskFields) -> dict[str, Any]:

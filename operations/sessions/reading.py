@@ -34,6 +34,7 @@ class TranscriptArguments(Arguments):
 
 
 class NumberedTurn(Part):
+    id: str
     number: int
     role: str
     content: str
@@ -119,4 +120,6 @@ def _page_with(turns: Sequence[tuple[int, Entry]], wanted: int) -> tuple[int, li
 
 
 def _shown(number: int, turn: Entry) -> NumberedTurn:
-    return NumberedTurn(number=number, role=turn.role, content=turn.content, at=turn.at, user_id=turn.user_id)
+    return NumberedTurn(
+        id=turn.key, number=number, role=turn.role, content=turn.content, at=turn.at, user_id=turn.user_id
+    )

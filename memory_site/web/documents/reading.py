@@ -18,6 +18,7 @@ from memory_site.web.rendering.properties import text_start
 from operations import search
 from operations.documents import navigation, reading, tidying, writing
 from operations.documents.reading import ReadReply
+from operations.documents.task import split_task
 
 SHOWN_BACKLINKS = 100
 
@@ -86,12 +87,16 @@ def restore(visit: Visit, path: str) -> HttpResponse:
 def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:
     images = text_in(visit, "images") == "on"
     offset = number_in(visit, "offset")
+    task = None
+    if reply.kind == "task":
+        task, reply.metadata = split_task(reply.metadata or {})
     backlinks = []
     if reply.backlinks:
         backlinks = visit.look_up(navigation.backlinks, path=reply.path, limit=SHOWN_BACKLINKS).backlinks
     response = visit.render(
         "documents/document.html",
         document=reply,
+        task=task,
         here=reply.path,
         rendered=render_markdown(
             visit,

@@ -14,11 +14,13 @@ from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from base.addresses import in_space, without_space
+from base.text import format_cost
 from base.times import format_time
 from memory_site.web.frame.repeats import ONCE_FIELD
 
 register = Library()
 register.simple_tag(static)
+register.filter("cost", format_cost)
 register.filter("iso", format_time)
 register.filter("space_url", in_space)
 register.filter(without_space)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 
 from django.http import HttpResponse
+from django.utils import timezone
 
 from memory_site.web.frame.forms import attempt, texts_in
 from memory_site.web.frame.visits import Visit, page
@@ -33,6 +34,7 @@ class Bar:
 @dataclass(frozen=True)
 class Chart:
     title: str
+    is_cost: bool
     first: date
     last: date
     days_in_a_bar: int
@@ -47,7 +49,8 @@ class Chart:
 @page()
 def activity(visit: Visit) -> HttpResponse:
     filters = texts_in(visit, ("since", "agent", "tags"))
-    reply, problem = attempt(visit.run, log_stats, **filters)
+    since = filters.get("since", "")
+    reply, problem = attempt(visit.run, log_stats, timeZone=timezone.get_current_timezone_name(), **filters)
     charts = [chart(title, reply.days, fields) for title, fields in _MEASURES.items() if reply and reply.days]
     return visit.render(
         "journal/activity.html",
@@ -56,7 +59,7 @@ def activity(visit: Visit) -> HttpResponse:
         problem=problem,
         charts=charts,
         filters=filters,
-        spans=SPANS,
+        spans=SPANS | {since: SPANS.get(since, f"Since {since}")},
     )
 
 
@@ -70,11 +73,11 @@ def chart(title: str, days: Sequence[DayTotals], fields: Sequence[str]) -> Chart
     for day in days:
         if recorded := [value for field in fields if (value := getattr(day, field)) is not None]:
             place = (day.day - first).days // step
-            sums[place] = round(sums.get(place, 0) + sum(recorded), 6)
+            sums[place] = round(sums.get(place, 0) + sum(recorded), 9)
     peak = max(sums.values(), default=0) or 1
     bars = []
     for place, value in sums.items():
         start = first + timedelta(days=place * step)
         height = value and max(round(100 * value / peak, 1), 1)
         bars.append(Bar(place, start, start + timedelta(days=step - 1), value, height))
-    return Chart(title, first, last, step, places, bars)
+    return Chart(title, "cost" in fields, first, last, step, places, bars)

@@ -1,4 +1,4 @@
-"""Lasting memories, and the preview of a briefing."""
+"""The list of lasting memories, and deleting and restoring one."""
 
 from django.http import HttpResponse
 
@@ -6,10 +6,9 @@ from journal.ids import path_of
 from memory_site.web.frame.forms import Pager, attempt, texts_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page
-from operations.briefing import personas
-from operations.briefing.context import context
+from memory_site.web.journal.entries import move_to_trash
 from operations.documents import writing
-from operations.journal.memories import forget, list_memories
+from operations.journal.memories import list_memories
 
 
 @page()
@@ -28,8 +27,7 @@ def memories(visit: Visit) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def delete_memory(visit: Visit) -> HttpResponse:
-    reply = visit.run(forget, id=visit.request.POST.get("id", ""))
-    announce(visit, "Moved the memory to the trash.", reply=reply)
+    move_to_trash(visit, visit.request.POST.get("id", ""), noun="memory")
     return visit.redirect("memories", **texts_in(visit, ("userId", "sessionId", "offset")))
 
 
@@ -38,17 +36,3 @@ def restore_memory(visit: Visit) -> HttpResponse:
     reply = visit.run(writing.restore, path=path_of(visit.request.POST.get("id", "")))
     announce(visit, "Restored the memory.", reply=reply)
     return visit.redirect("memories", **texts_in(visit, ("userId", "sessionId", "offset")))
-
-
-@page()
-def briefing(visit: Visit) -> HttpResponse:
-    given = texts_in(visit, ("query", "project", "persona", "session", "budget"))
-    reply, problem = attempt(visit.run, context, **given)
-    return visit.render(
-        "journal/briefing.html",
-        status=400 if problem else 200,
-        reply=reply,
-        problem=problem,
-        given=given,
-        personas=visit.run(personas.list_personas).personas,
-    )

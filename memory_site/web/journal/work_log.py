@@ -1,35 +1,47 @@
-"""The pages of the work log: its timeline, its sessions and single entries."""
+"""The pages of the work log: its timeline, its days, its sessions and its download."""
 
-from django.http import HttpResponse
+from itertools import groupby
 
-from journal.ids import path_of
+from django.http import FileResponse, HttpResponse
+from django.utils import timezone
+
+from memory_site.transfers import export_download
 from memory_site.web.frame.forms import Pager, attempt, text_in, texts_in
 from memory_site.web.frame.visits import Visit, page
-from operations.documents import reading
 from operations.journal import log, log_reports
 from operations.sessions.conversations import list_sessions
 
-FILTERS = ("project", "task", "agent", "tags", "session", "since", "until")
-_DIFF_LINES = {"+++": "file", "---": "file", "diff ": "file", "@@": "hunk", "+": "added", "-": "removed"}
+FILTERS = ("project", "text", "failures", "task", "agent", "tags", "session", "since", "until")
 
 
 @page()
 def timeline(visit: Visit) -> HttpResponse:
-    filters, pager = texts_in(visit, FILTERS), Pager.of(visit)
-    reply, problem = attempt(visit.run, log.list_log, **filters | pager.arguments)
+    filters, pager, zone = texts_in(visit, FILTERS), Pager.of(visit), timezone.get_current_timezone_name()
+    reply, problem = attempt(visit.run, log.list_log, timeZone=zone, **filters | pager.arguments)
+    days = groupby(reply.entries if reply else [], lambda entry: timezone.localdate(entry.created_at))
     return visit.render(
         "journal/timeline.html",
         status=400 if problem else 200,
         reply=reply,
+        days=[(day, list(entries)) for day, entries in days],
         problem=problem,
         filters=filters,
+        download=visit.url("log_download", **filters),
         pager=pager,
     )
 
 
 @page()
+def download(visit: Visit) -> FileResponse:
+    chosen = {"format": "log-csv", "timeZone": timezone.get_current_timezone_name()}
+    return export_download(visit.access, chosen | texts_in(visit, FILTERS))
+
+
+@page()
 def day(visit: Visit, day: str) -> HttpResponse:
-    return visit.render("journal/day.html", reply=visit.run(log_reports.log_summary, day=day))
+    project, zone = text_in(visit, "project"), timezone.get_current_timezone_name()
+    reply = visit.run(log_reports.log_summary, day=day, project=project, timeZone=zone)
+    return visit.render("journal/day.html", reply=reply, project=project)
 
 
 @page()
@@ -44,20 +56,3 @@ def sessions(visit: Visit) -> HttpResponse:
     pager = Pager.of(visit)
     reply = visit.run(list_sessions, kind="log", **pager.arguments)
     return visit.render("journal/sessions.html", reply=reply, pager=pager)
-
-
-@page()
-def entry(visit: Visit, key: str) -> HttpResponse:
-    read = visit.run(reading.read, path=path_of(key))
-    if read.kind != "log":
-        return visit.render("journal/said.html", read=read, key=key)
-    reply = visit.run(log.read_log, id=key)
-    diff = [(_kind_of_line(line), line) for line in reply.diff.splitlines()]
-    further = [(column, text) for column, text in (reply.entry.extra or {}).items() if text]
-    return visit.render(
-        "journal/entry.html", further=further, read=read, reply=reply, entry=reply.entry, diff=diff
-    )
-
-
-def _kind_of_line(line: str) -> str:
-    return next((kind for start, kind in _DIFF_LINES.items() if line.startswith(start)), "")

@@ -122,3 +122,82 @@ def test_a_chart_of_years_has_few_bars_that_add_up_and_none_where_nothing_was_re
     assert sum(bar.value for bar in entries.bars) == 8
     assert entries.bars[-1].place == entries.places - 1
     assert chart("Cost", days, ["cost"]).bars == []
+
+
+def test_days_filters_charts_and_the_download_follow_the_readers_zone(owner, person):
+    owner.call("log", id="early", name="Before midnight", createdAt="2026-03-01T18:29Z")
+    owner.call("log", id="late", name="After midnight", createdAt="2026-03-01T18:31Z")
+    person.cookies["memory_zone"] = "Asia/Kolkata"
+    assert re.findall(r"/log/days/([\d-]+)", text_of(person, "/log")) == ["2026-03-02", "2026-03-01"]
+    for page in (text_of(person, "/log", since="2026-03-02"), text_of(person, "/log/days/2026-03-02")):
+        assert (">00:01<" in page, "Before midnight" in page, "Asia/Kolkata" in page) == (True, False, True)
+    assert re.search(r'days/2026-03-02">2 Mar 2026, 00:01 IST', text_of(person, "/entries/late"))
+    assert "<title>2 Mar 2026: 1" in text_of(person, "/log/activity")
+    data = person.get("/log/download?since=2026-03-02", follow=True).getvalue()
+    assert (b"After midnight" in data, b"Before midnight" in data) == (True, False)
+
+
+def test_the_download_holds_what_the_timeline_shows(owner, person):
+    owner.call("log", name="Tide build failed", project="shop")
+    owner.call("log", name="Tide build failed elsewhere", project="blog")
+    owner.call("log", name="Tide tables pinned", project="shop")
+    owner.call("log", name="Login failed", project="shop")
+    page = text_of(person, "/log", project="shop", failures="true", text="tide")
+    address = html.unescape(re.search(r'href="([^"]*)">Download CSV', page)[1])
+    rows = csv.DictReader(io.StringIO(person.get(address).getvalue().decode("utf-8-sig")))
+    assert [row["name"] for row in rows] == re.findall(r'class="row-title"[^>]*>([^<]*)', page)
+    assert "1 entry" in page
+    assert owner.get("/api/export?format=markdown&failures=true").status_code == 400
+
+
+def test_an_entry_is_deleted_once_with_an_undo_but_not_by_a_reader(owner, person, reader):
+    owner.call("log", id="a", name="Wrong claim")
+    assert "delete-entry" not in text_of(reader, "/entries/a")
+    address = re.search(r'action="([^"]*delete-entry)"', text_of(person, "/entries/a"))[1]
+    assert reader.post(address, {"id": "a"}).status_code == 403
+    page = person.post(address, {"id": "a"}, follow=True).content.decode()
+    assert "Wrong claim" not in page
+    assert b"was gone already" in person.post(address, {"id": "a"}, follow=True).content
+    assert b"the trash" in person.get("/entries/a", follow=True).content
+    owner.call("undo", changeIds=re.search(r'name="changeIds" value="(\d+)"', page)[1])
+    assert "Wrong claim" in text_of(person, "/entries/a")
+
+
+def test_in_a_cycle_an_entry_is_shown_on_its_nearer_side(owner, person):
+    for key, cause in ("ac", "ba", "cb"):
+        owner.call("log", id=key, name=key, causeIds=[cause])
+    sides = text_of(person, "/entries/b").split("What it led to")
+    assert [re.findall(r'/entries/(\w)"', side) for side in sides] == [["a"], ["c"]]
+
+
+@pytest.mark.parametrize(
+    ("cost", "shown"),
+    [(0, "0.00"), (0.5, "0.50"), (0.01234, "0.0123"), (2e-05, "0.00002"), (1234.5, "1,234.50")],
+)
+def test_a_cost_is_written_in_one_way(owner, person, cost, shown):
+    owner.call("log", id="a", name="Work", session="s", cost=cost)
+    for address in ("/entries/a", "/log/days/today", "/log/activity", "/session?id=s"):
+        assert re.search(r"<dt>Cost</dt><dd>([^\s<]*)", text_of(person, address))[1] == shown
+    assert f"Cost: {shown}." in text_of(person, "/log/days/today")
+    assert re.search(rf"At most {shown}\s", text_of(person, "/log/activity"))
+
+
+def test_a_long_preview_marks_where_the_agents_first_reply_ends(owner, person, mcp_client):
+    owner.write("/rules", "\n\n".join(f"Rule {n} is about berth {n}." for n in range(2000)), tags=["pinned"])
+    page = text_of(person, "/context", budget=50_000)
+    first, rest = re.search(
+        r'id="briefing"[^>]*>(.*?)<span id="cut".*?</span>(.*?)</pre>', page, re.DOTALL
+    ).groups()
+    assert html.unescape(first + rest) == owner.call("context", budget=50_000)["text"]
+    # The digits of the reply's own latency take a character more or less.
+    assert abs(mcp_client(owner).call("memory_context", budget=50_000)["nextOffset"] - len(first)) <= 4
+    assert 'id="cut"' not in text_of(person, "/context")
+
+
+def test_the_tasks_page_tells_it_in_words_at_every_version(owner, person):
+    owner.call("task", activeTask="Ship <it>", status="IN_PROGRESS", nextSteps=["Test", "Tag"])
+    owner.call("task", status="BLOCKED", reason="No keys")
+    page = text_of(person, "/documents/current-task")
+    assert all(part in page for part in ("Ship &lt;it&gt;", ">Blocked<", "No keys", "<li>Tag</li>"))
+    assert not re.search("activeTask|nextSteps|BLOCKED", page)
+    assert ">In progress<" in text_of(person, "/documents/current-task", version=1)
