@@ -3,10 +3,12 @@
 from posixpath import splitext
 from typing import NamedTuple
 
+from django.db.models.functions import Length
+
 from attachments.lookup import find_live_attachment, free_path
 from attachments.models import Action, Attachment
 from attachments.saving import clean_attachment_path, save_state, state_of
-from base.paths import join, name_of
+from base.paths import moved_path, name_of
 from spaces.access import Access
 from spaces.keys import inside
 
@@ -18,10 +20,10 @@ class MovedFolder(NamedTuple):
 
 def move_folder(access: Access, *, folder: str, to: str) -> MovedFolder:
     """Move all attachments under a folder. One whose path is taken gets a name like `a (from shop).png`."""
-    attachments = list(access.query(Attachment).filter(inside(folder)).order_by("key", "pk"))
+    attachments = list(access.query(Attachment).filter(inside(folder)).order_by(Length("key"), "key", "pk"))
     clashing: dict[str, Attachment] = {}
     for attachment in attachments:
-        path = join(to, attachment.path.split("/", folder.count("/") + 1)[-1])
+        path = moved_path(attachment.path, folder=folder, to=to)
         if attachment.trashed or find_live_attachment(access, path) in (None, attachment):
             _move(access, attachment, path)
         else:

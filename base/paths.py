@@ -44,6 +44,11 @@ def clean_path(text: str) -> str:
     return path
 
 
+def moved_path(path: str, *, folder: str, to: str) -> str:
+    """Give the path that something at any depth below `folder` has once that folder has become `to`."""
+    return join(to, path.split("/", folder_key(folder).count("/"))[-1])
+
+
 def fold(text: str) -> str:
     """Fold case and normalise Unicode, which gives the form in which names are compared. Accents stay."""
     if text.isascii():

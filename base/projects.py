@@ -16,6 +16,11 @@ def project_of(path: str) -> str:
     return rest[0] if len(rest) == 2 and f"/{folder}" == PROJECTS_FOLDER else ""
 
 
+def project_at(folder: str) -> str:
+    """Return the name of the project whose own folder this is, or "" for any other folder."""
+    return project_of(f"{folder}/-") if folder.count("/") == 2 else ""
+
+
 def project_folder(name: str) -> str:
     return join(PROJECTS_FOLDER, name)
 

@@ -74,19 +74,12 @@ def delete_files(access: Access, *, path: str) -> None:
     save_changes(access, [writing.plan_delete(file) for file in _files_at(access, path)])
 
 
-def rename_files(access: Access, *, path: str, to: str) -> list[Saved]:
-    files = _files_at(access, path)
+def require_renamable(access: Access, *, path: str, to: str) -> None:
+    _files_at(access, path)
     if to == path or fold(to) != fold(path):
         _require_free(access, to)
     if folder_key(folder_of(to)).startswith(folder_key(path)):
         raise InvalidPath(f"{path} cannot be moved into itself.", path=to)
-    depth = path.count("/")
-    return [
-        writing.move_document(
-            access, path=file.path, to=clean_path("/".join([to, *file.path.split("/")[depth + 1 :]]))
-        )
-        for file in files
-    ]
 
 
 def _files_in(access: Access, folder: str) -> QuerySet[Document]:

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from base.paths import ROOT, folder_key
+from base.spellings import in_any_case
 from documents.lookup import live_tasks
 from documents.models import Document
 from search.facets import having
@@ -31,4 +32,4 @@ def filter_documents(
         documents = documents.exclude(pk__in=live_tasks(access).values("pk"))
     if not recursive:
         documents = documents.filter(depth=folder_key(folder).count("/"))
-    return documents.filter(type=type) if type else documents
+    return documents.filter(in_any_case(access.query(Document).filter(shelf=shelf), "type", type))

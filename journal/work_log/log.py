@@ -10,6 +10,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from base.errors import Conflict
+from base.spellings import in_any_case
 from journal.entries import NEWEST_FIRST, add_entry, find_entries, live_entries, task_key
 from journal.models import Entry, EntryKind
 from journal.work_log.sessions import derive_sessions
@@ -66,7 +67,6 @@ def filter_log(access: Access, wanted: LogFilter) -> QuerySet[Entry]:
     """Filter the log. A task matches an entry's name in any case, or else a part of a name."""
     tests = {
         "session": wanted.session,
-        "agent": wanted.agent,
         "is_failure": wanted.failures,
         "at__gte": wanted.since,
         "at__lte": wanted.until,
@@ -74,6 +74,7 @@ def filter_log(access: Access, wanted: LogFilter) -> QuerySet[Entry]:
     entries = log_entries(access).filter(
         having(access, Shelf.ENTRIES, tags=wanted.tags, metadata={}),
         *map(_holding, wanted.text.split()),
+        in_any_case(log_entries(access), "agent", wanted.agent),
         **{test: value for test, value in tests.items() if value},
     )
     if not wanted.task:

@@ -46,7 +46,7 @@ def palette(visit: Visit) -> HttpResponse:
             url = visit.path_url(result.path, turn=result.turn, query=matched)
             found.setdefault(result.path, (result.title, place, url))
     try:
-        new_path = clean_path(query)
+        new_path = clean_path(query) + "/" * query.endswith("/")
     except InvalidPath:
         new_path = ""
     if path_key(new_path) in map(path_key, found):

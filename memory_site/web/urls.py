@@ -68,6 +68,7 @@ PRIVATE = [
     path("attach", attachments.upload, name="attach"),
     path("delete-attachment/<path:path>", attachments.delete, name="delete_attachment"),
     path("restore-attachment/<path:path>", attachments.restore, name="restore_attachment"),
+    path("rename-folder/<path:path>", lists.rename_folder, name="rename_folder"),
     path("bulk", lists.bulk, name="bulk"),
     path("trash/change", trash.change_trash, name="change_trash"),
     path("projects/<name>/merge", projects.merge, name="merge_project"),

@@ -5,13 +5,14 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, ConfigDict, Field
 
-from attachments.folders import move_folder
 from base.errors import InvalidArgument
 from base.limits import KIB, MIB
 from documents import memory_tool
+from documents.writing import move_document
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.operation import Operation, operation
 from operations.core.replies import Reply
+from operations.documents.tidying import move_whole_folder
 from spaces.access import Access
 
 CONTEXT_LINES = 2
@@ -95,12 +96,11 @@ def change_files(access: Access, command: Command) -> CommandReply:
 
 
 def _rename(access: Access, path: str, to: str) -> CommandReply:
-    is_folder = memory_tool.is_folder(access, path)
-    moved = memory_tool.rename_files(access, path=path, to=to)
-    warnings = [text for saved in moved for text in saved.warnings]
-    if is_folder:  # The tool does not show attachments, but the folder's notes may refer to them.
-        renamed = move_folder(access, folder=path, to=to).renamed
-        warnings += [f"{taken} existed, so the other is now at {kept}." for taken, kept in renamed.items()]
+    memory_tool.require_renamable(access, path=path, to=to)
+    if memory_tool.is_folder(access, path):  # The tool does not show attachments, but they move too.
+        warnings = move_whole_folder(access, folder=path, to=to).warnings
+    else:
+        warnings = move_document(access, path=path, to=to).warnings
     return CommandReply(content=f"Renamed {path} to {to}.", warnings=warnings)
 
 

@@ -1,12 +1,16 @@
-"""The operations that make the same change to many documents, and that copy a document."""
+"""The operations that make the same change to many documents, rename a folder and copy a document."""
 
 from typing import Annotated, Literal
 
 from pydantic import Field
 
-from base.errors import Conflict, InvalidArgument
-from base.paths import clean_path, join, name_of
+from attachments.folders import move_folder
+from attachments.lookup import live_attachments
+from base.errors import Conflict, InvalidArgument, NotFound
+from base.paths import ROOT, clean_path, folder_of, is_inside, moved_path
+from base.projects import project_at
 from documents import writing
+from documents.folders import move_documents
 from documents.lookup import get_document
 from documents.models import Action
 from documents.superseding.declarations import SUPERSEDES
@@ -23,6 +27,7 @@ class BulkArguments(Arguments):
     paths: Annotated[list[Path], Field(max_length=200)]
     action: Literal["move", "tag", "untag", "delete", "restore", "purge"]
     folder: Folder | None = Field(default=None, description="move: where to")
+    within: Folder | None = Field(default=None, description="move: keep the subfolders below this folder")
     tags: Tags = []
 
 
@@ -50,7 +55,9 @@ def _change(access: Access, path: str, arguments: BulkArguments) -> Action:
         case "move":
             if arguments.folder is None:
                 raise InvalidArgument("Say which folder to move them to.")
-            to = clean_path(join(arguments.folder, name_of(path)))
+            within = arguments.within
+            base = within if within and is_inside(path, within) else folder_of(path)
+            to = clean_path(moved_path(path, folder=base, to=arguments.folder))
             return writing.move_document(access, path=path, to=to).action
         case "tag" | "untag":
             return _retag(access, path, arguments.tags, adding=arguments.action == "tag")
@@ -70,6 +77,39 @@ def _retag(access: Access, path: str, tags: list[str], *, adding: bool) -> Actio
         raise InvalidArgument("Name at least one tag.")
     added, removed = (tags, []) if adding else ([], tags)
     return writing.set_fields(access, path=path, add_tags=added, remove_tags=removed).action
+
+
+class RenameFolderArguments(Arguments):
+    folder: Folder
+    to: Folder
+
+
+class RenameFolderReply(Reply):
+    folder: str
+    documents: int
+    attachments: int
+
+
+@operation("rename_folder", writes=True, example={"folder": "/projects", "to": "/archive"})
+def rename_folder(access: Access, arguments: RenameFolderArguments) -> RenameFolderReply:
+    """Move a folder's documents and attachments, with its subfolders: all of them, or none."""
+    folder, to = arguments.folder, arguments.to
+    if folder == to:
+        raise InvalidArgument(f"The folder is at {to} already. Give another path.")
+    if folder == ROOT or project_at(folder):
+        raise InvalidArgument(f"{folder} is not a folder to rename. Rename a project on its own page.")
+    return move_whole_folder(access, folder=folder, to=to)
+
+
+def move_whole_folder(access: Access, *, folder: str, to: str) -> RenameFolderReply:
+    attachments = live_attachments(access, folder).count()
+    moved = move_documents(access, folder=folder, to=to)
+    if not (moved or attachments):
+        raise NotFound(f"There is no folder {folder}. It may have been moved or emptied.", path=folder)
+    renamed = move_folder(access, folder=folder, to=to).renamed
+    warnings = [text for saved in moved for text in saved.warnings]
+    warnings += [f"{taken} existed, so the other is now at {kept}." for taken, kept in renamed.items()]
+    return RenameFolderReply(folder=to, documents=len(moved), attachments=attachments, warnings=warnings)
 
 
 class DuplicateArguments(Arguments):

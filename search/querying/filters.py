@@ -8,8 +8,9 @@ from typing import Any
 from django.db.models import Q
 
 from base.paths import ROOT
+from base.spellings import in_any_case
 from search import facets
-from search.models import Shelf
+from search.models import Item, Shelf
 from spaces.access import Access
 from spaces.keys import inside
 
@@ -37,7 +38,6 @@ class Filters:
     def condition(self, access: Access) -> Q:
         """Build the condition on items. `SearchScope` tests projects, expiry, users and turns in memory."""
         tests = {
-            "type": self.type,
             "kind__in": self.kinds,
             "updated_at__gte": self.since,
             "updated_at__lte": self.until,
@@ -50,4 +50,4 @@ class Filters:
                 for shelf in (Shelf.DOCUMENTS, Shelf.ENTRIES)
             )
             condition &= documents | entries
-        return condition & inside(self.folder)
+        return condition & inside(self.folder) & in_any_case(access.query(Item), "type", self.type)

@@ -49,17 +49,15 @@ class Tab:
         if line.type == "error" and (source.startswith(self._url) or not source.endswith("/favicon.ico")):
             self.problems.append(f"{line.text} {source}")
 
-    def check_accessibility(self):
-        """Fail on what axe finds serious or critical in the page as it is now."""
+    def violations(self):
+        """What axe finds in the page as it is now."""
         from axe_playwright_python.sync_playwright import Axe
 
-        violations = Axe().run(self.page).response["violations"]
-        serious = [
-            (violation["id"], [node["html"][:200] for node in violation["nodes"][:3]])
-            for violation in violations
-            if violation["impact"] in ("serious", "critical")
-        ]
-        assert not serious, f"{self.page.url}: {serious}"
+        found = Axe().run(self.page).response["violations"]
+        return [(one["id"], [node["html"][:200] for node in one["nodes"][:3]]) for one in found]
+
+    def check_accessibility(self):
+        assert not (violations := self.violations()), f"{self.page.url}: {violations}"
 
     def close(self):
         self.context.close()

@@ -1,10 +1,12 @@
 """Finding every page from the URL patterns and by following links, so that a new one is checked at once."""
 
 import re
+from dataclasses import dataclass
 from html import unescape
 from html.parser import HTMLParser
 from urllib.parse import parse_qs, quote, unquote, urljoin, urlsplit
 
+from bs4 import BeautifulSoup
 from django.urls import URLResolver, get_resolver, resolve
 
 from memory_site.web.frame.visits import DEMO_NAMESPACE
@@ -12,6 +14,7 @@ from memory_site.web.frame.visits import DEMO_NAMESPACE
 # These answer programs, which show a token and no cookie.
 _NOT_PAGES = re.compile(r"/(api\b|metrics|favicon|static/|\.well-known/|oauth/(register|token|revoke))")
 _PLACEHOLDER = re.compile(r"\(\?P<(\w+)>[^)]*\)|<(?:\w+:)?(\w+)>")
+_TYPED = dict.fromkeys(("name", "new", "to", "tags", "content", "text", "password"), "typed-in-it")
 _LINKS = ("href", "hx-get", "data-source")
 
 
@@ -49,7 +52,7 @@ class Elements(HTMLParser):
     def __init__(self, response):
         super().__init__()
         self.found = []
-        if response.get("Content-Type", "").startswith("text/html"):
+        if response.headers.get("Content-Type", "").startswith("text/html"):
             self.feed(response.text)
 
     def handle_starttag(self, tag, attributes):
@@ -59,12 +62,48 @@ class Elements(HTMLParser):
 def links_in(response, address):
     """Where an answer leads on this server."""
     given = [attributes.get(name) for _, attributes in Elements(response).found for name in _LINKS]
-    parts = (urlsplit(urljoin(address, link)) for link in [*given, response.get("Location")] if link)
+    parts = (urlsplit(urljoin(address, link)) for link in [*given, response.headers.get("Location")] if link)
     return [
         part._replace(fragment="").geturl()
         for part in parts
         if not (part.scheme or part.netloc or _NOT_PAGES.match(part.path))
     ]
+
+
+@dataclass
+class Form:
+    """A form that posts, as one of its buttons would send it. All boxes are ticked."""
+
+    address: str
+    button: str
+    fields: dict
+
+    def filled(self):
+        """Its fields, with something typed into those that need it."""
+        return {name: value or _TYPED.get(name, "") for name, value in self.fields.items()}
+
+
+def forms_in(response, address):
+    page = BeautifulSoup(response.text if Elements(response).found else "", "html.parser")
+    for form in page.select("form[method=post]"):
+        controls = form.select("[name], button") + page.select(f"[form='{form.get('id')}']")
+        fields = {one["name"]: _value_of(one) for one in controls if not _is_button(one) and one.get("name")}
+        for button in filter(_is_button, controls):
+            if button.get("type") != "button":
+                target = urljoin(address, button.get("formaction") or form.get("action") or "")
+                pressed = {button["name"]: button.get("value", "")} if button.get("name") else {}
+                yield Form(target, button.get_text(strip=True) or button.get("value"), fields | pressed)
+
+
+def _is_button(control):
+    return control.name == "button" or control.get("type") == "submit"
+
+
+def _value_of(control):
+    if control.name == "select":
+        option = control.select_one("[selected]") or control.select_one("option:not([value=''])")
+        return option.get("value", option.text) if option else ""
+    return control.text if control.name == "textarea" else control.get("value", "")
 
 
 def crawl(client, starts, *, within=lambda address: True):
@@ -74,7 +113,7 @@ def crawl(client, starts, *, within=lambda address: True):
         address = waiting.pop(0)
         answers[address] = answer = client.get(address)
         for link in filter(within, links_in(answer, address)):
-            if (kind := _kind_of(link)) not in kinds and link not in answers and link not in waiting:
+            if (kind := kind_of(link)) not in kinds and link not in answers and link not in waiting:
                 kinds.add(kind)
                 waiting.append(link)
     return answers
@@ -96,7 +135,7 @@ def body_of(response):
     return response.getvalue().decode(errors="replace")
 
 
-def _kind_of(address):
+def kind_of(address):
     parts = urlsplit(address)
     route = resolve(unquote(parts.path)).route
     # The admin's sorting and filtering links combine without end.

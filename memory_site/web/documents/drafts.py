@@ -77,6 +77,8 @@ def posted_form(posted: QueryDict, *, path: str = "") -> Form:
 
 def save_arguments(form: Form) -> dict[str, Any]:
     start = form.start
+    if (folder := form.path.strip()).endswith("/"):
+        raise InvalidArgument(f"The path needs a name at its end, as in {folder}plan.")
     if not start or form.fields.rows != start.fields.rows:
         _check_rows(_filled(form.fields.rows))
     return {

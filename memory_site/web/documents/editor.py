@@ -27,7 +27,7 @@ def new(visit: Visit) -> HttpResponse:
     if visit.request.method == "POST":
         return _save(visit, posted_form(visit.request.POST), is_new=True)
     path = text_in(visit, "path") or ROOT
-    name = drop_extension(name_of(path))
+    name = "" if path.endswith("/") else drop_extension(name_of(path))
     return _editor(visit, Form(path=path, fields=Fields(content=name and f"# {name}\n\n")), is_new=True)
 
 

@@ -1,9 +1,13 @@
-"""The pages that list documents (a folder, a tag and the tree), and their bulk actions."""
+"""The pages that list documents (a folder, a tag and the tree), their bulk actions, and renaming a folder."""
+
+from posixpath import commonpath
 
 from django.http import HttpResponse
 
-from base.paths import ROOT, clean_folder, join
+from base.paths import ROOT, clean_folder, clean_path, folder_of, join
+from base.projects import project_at
 from base.text import counted
+from memory_site.web.documents.template_tags import folder_url
 from memory_site.web.frame.forms import Pager, text_in
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import POST, Visit, page, redirect
@@ -41,6 +45,7 @@ def documents(visit: Visit, path: str = ROOT) -> HttpResponse:
         "documents/list.html",
         folder=folder,
         here=join(folder, "…"),
+        project=project_at(folder),
         subfolders=subfolders,
         files=None
         if tags or type_name
@@ -69,10 +74,13 @@ def tree(visit: Visit) -> HttpResponse:
 @page(methods=POST, writes=True)
 def bulk(visit: Visit) -> HttpResponse:
     form = visit.request.POST
-    action = form.get("action", "")
+    action, paths, within = form.get("action", ""), form.getlist("paths"), form.get("within")
+    if paths and within == ROOT:  # The list of all documents takes the folder that the chosen ones share.
+        within = commonpath([folder_of(clean_path(path)) for path in paths])
     reply = visit.run(
         tidying.bulk,
-        paths=form.getlist("paths"),
+        paths=paths,
+        within=within,
         action=action,
         folder=form.get("folder"),
         tags=form.get("tags"),
@@ -80,3 +88,11 @@ def bulk(visit: Visit) -> HttpResponse:
     text = _DONE[action].format(counted(reply.changed, "document"))
     announce(visit, text, reply=reply, can_undo=action != "purge")
     return redirect(visit.request, next_address(visit.request, otherwise=visit.url("documents")))
+
+
+@page(methods=POST, writes=True)
+def rename_folder(visit: Visit, path: str) -> HttpResponse:
+    reply = visit.run(tidying.rename_folder, folder=path, to=visit.request.POST.get("to", ""))
+    files = f" and {counted(reply.attachments, 'attachment')}" if reply.attachments else ""
+    announce(visit, f"Moved {counted(reply.documents, 'document')}{files} to {reply.folder}.", reply=reply)
+    return redirect(visit.request, folder_url(reply.folder, visit))

@@ -4,9 +4,10 @@ from typing import Any
 
 from django.http import HttpResponse
 
-from base.errors import NotFound
-from base.paths import ROOT, clean_path
+from base.errors import Conflict, NotFound
+from base.paths import ROOT, clean_path, name_of
 from base.sessions import session_in
+from base.times import format_time
 from journal.ids import id_in
 from memory_site.web.documents.superseding import section_notices, superseded_links
 from memory_site.web.frame.forms import number_in, text_in, texts_in
@@ -57,20 +58,23 @@ def related(visit: Visit, path: str) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def move(visit: Visit, path: str) -> HttpResponse:
-    reply = visit.run(writing.edit, path=path, operation="move", to=visit.request.POST.get("to", ""))
+    _require_as_shown(visit, path)
+    reply = visit.run(writing.edit, path=path, operation="move", to=_target(visit, path))
     announce(visit, f"Moved to {reply.path}.", reply=reply)
     return visit.redirect("document", reply.path)
 
 
 @page(methods=POST, writes=True)
 def duplicate(visit: Visit, path: str) -> HttpResponse:
-    reply = visit.run(tidying.duplicate, path=path, to=visit.request.POST.get("to", ""))
+    _require_as_shown(visit, path)
+    reply = visit.run(tidying.duplicate, path=path, to=_target(visit, path))
     announce(visit, "This is the copy.", reply=reply)
     return visit.redirect("document", reply.path)
 
 
 @page(methods=POST, writes=True)
 def delete(visit: Visit, path: str) -> HttpResponse:
+    _require_as_shown(visit, path)
     reply = visit.run(writing.delete, path=path)
     announce(visit, f"Moved {reply.path} to the trash.", reply=reply)
     return visit.redirect("documents")
@@ -82,6 +86,24 @@ def restore(visit: Visit, path: str) -> HttpResponse:
     reply = visit.run(writing.restore, path=path, version=version)
     announce_restored(visit, reply, version)
     return visit.redirect("document", reply.path)
+
+
+def _require_as_shown(visit: Visit, path: str) -> None:
+    """Refuse a form whose document has given way to another, or has another version than the form names."""
+    form = visit.request.POST
+    if "created" not in form:
+        return
+    now = visit.look_up(reading.read, path=path)
+    if form["created"] != format_time(now.created_at):
+        raise Conflict(f"Another document is at {now.path} now, so nothing was done. Reload to see it.")
+    if form.get("version", str(now.version)) != str(now.version):
+        raise Conflict(f"{now.updated_by} has changed it meanwhile, so nothing was done. Reload to see how.")
+
+
+def _target(visit: Visit, path: str) -> str:
+    """Read a dialog's new path. One that ends in a slash is a folder, where the document keeps its name."""
+    to = visit.request.POST.get("to", "").strip()
+    return to + name_of(path) if to.endswith("/") else to
 
 
 def _show(visit: Visit, reply: ReadReply, **state: Any) -> HttpResponse:

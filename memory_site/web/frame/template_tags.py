@@ -6,17 +6,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from django.template import Context, Library
-from django.template.defaulttags import CsrfTokenNode
+from django.template import Context, Library, RequestContext
+from django.template.defaulttags import CsrfTokenNode, querystring
 from django.templatetags.static import static
 from django.utils import timezone
+from django.utils.encoding import escape_uri_path
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
 from base.addresses import in_space, without_space
 from base.text import format_cost
 from base.times import format_time
+from memory_site.web.frame.forms import Pager
 from memory_site.web.frame.repeats import ONCE_FIELD
+from memory_site.web.frame.visits import PastTheEnd
 
 register = Library()
 register.simple_tag(static)
@@ -59,6 +62,16 @@ def form_token(context: Context) -> SafeString:
 def once_token() -> SafeString:
     """Write the field by which repeats.py knows a form that is sent twice."""
     return format_html('<input type="hidden" name="{}" value="{}">', ONCE_FIELD, secrets.token_urlsafe())
+
+
+@register.simple_tag(takes_context=True)
+def require_rows(context: Context, pager: Pager, total: int) -> str:
+    """Send the reader to a list's last page if the one that they asked for lies past it."""
+    if pager.offset and pager.offset >= total:
+        request, last = context["request"], max(0, total - 1) // pager.size * pager.size
+        query = querystring(RequestContext(request), offset=last or None)
+        raise PastTheEnd(escape_uri_path(request.path) + query.removesuffix("?"))
+    return ""
 
 
 @register.simple_tag

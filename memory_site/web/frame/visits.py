@@ -41,6 +41,13 @@ SPACE_COOKIE = "memory_space"
 GET, POST, GET_AND_POST = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
 
+@dataclass
+class PastTheEnd(Exception):
+    """A list has no rows at the offset in the address, as after its last page has been emptied."""
+
+    last_page: str
+
+
 @dataclass(frozen=True)
 class Visit:
     """One request for a page, with the access of whoever makes it and the spaces that they can switch to."""
@@ -132,6 +139,8 @@ def page(
                     if space and request.method in GET and not is_htmx(request):
                         remember_space(response, visit.access.space.pk)
                     return response
+            except PastTheEnd as end:
+                return HttpResponseRedirect(end.last_page)
             except Refusal as refusal:
                 return refusal_page(request, refusal, render_framed=visit.render if visit else None)
 

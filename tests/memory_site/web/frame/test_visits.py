@@ -14,9 +14,9 @@ from spaces.models import Space
 from spaces.tenancy import create_space
 from spaces.users import get_owner
 from tests.memory_site.web.documents.test_editor import opened
-from tests.memory_site.web.test_safety import fill_with
 from tests.support.agent import Agent
 from tests.support.crawling import Elements, crawl, links_in
+from tests.support.filling import fill_with
 
 _TARGETS = ("action", "formaction", "hx-post", "data-target")
 
