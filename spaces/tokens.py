@@ -58,11 +58,16 @@ def list_tokens(space: Space) -> QuerySet[Token]:
     return _live_tokens().filter(actor__space=space).order_by("actor__key")
 
 
-def revoke_token(space: Space, *, name: str) -> None:
+def revoke_token(space: Space, *, name: str, token_id: int | None = None) -> None:
     with writing(space):
         actor = find_actor(space, name) if name.isprintable() else None
-        if not (actor and list_tokens(space).filter(actor=actor).update(revoked_at=timezone.now())):
+        if not (token := actor and list_tokens(space).filter(actor=actor).first()):
             raise NotFound(f"The space {space.name} has no token named {name!r}. See `memory token list`.")
+        if token_id not in (None, token.pk):
+            raise Conflict(
+                f"That token was revoked already, and a new one is named {name}. Reload to see it."
+            )
+        Token.objects.filter(pk=token.pk).update(revoked_at=timezone.now())
 
 
 def find_token(secret: str) -> Token | None:

@@ -2,7 +2,8 @@
 
 from urllib.parse import urlsplit
 
-from django.http import HttpRequest, HttpResponse, HttpResponseBase
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
+from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from oauthlib.common import Request, add_params_to_uri
 from oauthlib.oauth2 import AccessDeniedError, FatalClientError, OAuth2Error
@@ -33,6 +34,8 @@ def authorize(request: HttpRequest) -> HttpResponseBase:
             message = f"The app's request is not valid: {error.description or error.error} "
             return refusal_page(request, InvalidArgument(message + "Remove Memory there, and add it again."))
         return _send_back(request, error.in_uri(error.redirect_uri))
+    if not request.user.is_authenticated:  # Also when the login has ended while the form was open.
+        return HttpResponseRedirect(reverse("login", query={"next": address}))
     return _consent(request, asked=details["request"])
 
 

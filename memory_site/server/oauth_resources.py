@@ -3,9 +3,12 @@
 import re
 from collections.abc import Mapping
 from functools import cache
+from urllib.parse import urlsplit
+
+from django.conf import settings
 
 from mcp_bridge.toolsets import http_toolsets
-from memory_site.server.origins import own_origin
+from memory_site.server.origins import is_allowed_host, own_origin
 
 MCP = "/mcp"
 METADATA = "/.well-known/oauth-protected-resource"
@@ -28,6 +31,13 @@ def resource_named(url: str | None, origin: str) -> str | None:
         return None
     path = match[2] or MCP
     return origin + path if is_endpoint(path) else None
+
+
+def is_served(resource: str) -> bool:
+    """Say whether a grant's address is still one of ours. Without MEMORY_PUBLIC_URL, any allowed host is."""
+    if public_url := settings.MEMORY.public_url:
+        return resource_named(resource, public_url) is not None
+    return is_allowed_host(urlsplit(resource).netloc)
 
 
 def challenge(headers: Mapping[str, str], path: str) -> str:

@@ -17,12 +17,16 @@ EXPOSED_HEADERS = (
 
 def check_host(headers: Mapping[str, str]) -> None:
     """Refuse an unknown host, or any web page could reach a local server by pointing its domain at it."""
-    host = _host_name(headers)
-    if not host or not validate_host(host, settings.ALLOWED_HOSTS):
+    if not is_allowed_host(headers.get("host", "")):
         raise Forbidden(
             f"This server does not answer to the host {headers.get('host', '')[:253]!r}. "
             "Set MEMORY_PUBLIC_URL to its address, or add the name to MEMORY_ALLOWED_HOSTS."
         )
+
+
+def is_allowed_host(host: str) -> bool:
+    name = _host_name({"host": host})
+    return bool(name) and validate_host(name, settings.ALLOWED_HOSTS)
 
 
 def check_origin(headers: Mapping[str, str]) -> None:

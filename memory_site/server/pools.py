@@ -29,11 +29,13 @@ SLOW_PATHS = {
     "/api/export": TRANSFERS,
     "/settings/import": TRANSFERS,
     "/settings/export": TRANSFERS,
+    "/settings/spaces/delete": TRANSFERS,
     "/log/download": TRANSFERS,
     "/api/ai/request": GATEWAY,
     # Every page that hashes or checks a password.
     "/login": LOGINS,
     "/settings/members": LOGINS,
+    "/settings/members/account": LOGINS,
     "/settings/password": LOGINS,
 }
 # These take a POST for the size of their arguments, and only read.

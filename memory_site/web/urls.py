@@ -12,7 +12,7 @@ from memory_site.web.graph import views as graph
 from memory_site.web.journal import activity, briefing, entries, memories, work_log
 from memory_site.web.ledger import feed, trash, undo
 from memory_site.web.sessions import listing, recall, removing, transcript
-from memory_site.web.settings import health, people, redaction, tokens
+from memory_site.web.settings import health, people, redaction, spaces, tokens
 
 # Pages that only read. Each is served under /demo too, over the sample space.
 READING = [
@@ -82,7 +82,12 @@ PRIVATE = [
     path("settings/apps/disconnect", tokens.disconnect, name="disconnect_app"),
     path("settings/members", people.members, name="members"),
     path("settings/members/remove", people.remove_member, name="remove_member"),
-    path("settings/spaces", people.spaces, name="spaces"),
+    path("settings/members/role", people.change_role, name="change_role"),
+    path("settings/members/account", people.member_account, name="member_account"),
+    path("settings/members/delete", people.delete_account, name="delete_account"),
+    path("settings/spaces", spaces.spaces, name="spaces"),
+    path("settings/spaces/rename", spaces.rename, name="rename_space"),
+    path("settings/spaces/delete", spaces.delete, name="delete_space"),
     path("settings/password", people.account, name="account"),
     path("settings/import", transfer.upload, name="import"),
     path("settings/export", transfer.download, name="export"),

@@ -17,6 +17,8 @@ class AccountArguments(Arguments):
 
 class Account(Reply):
     name: str
+    is_owner: bool
+    spaces: list[tuple[str, str]]  # The name of each with the role there. The owner needs no roles.
     password_is_configured: bool  # It comes from a setting, and so it cannot be changed here.
 
 
@@ -64,4 +66,9 @@ def change_password(access: Access, arguments: ChangePasswordArguments) -> Reply
 
 
 def _account(user: User) -> Account:
-    return Account(name=user.username, password_is_configured=passwords.has_configured_password(user))
+    return Account(
+        name=user.username,
+        is_owner=user.is_superuser,
+        spaces=list(user.memberships.order_by("space_id").values_list("space__name", "role")),
+        password_is_configured=passwords.has_configured_password(user),
+    )

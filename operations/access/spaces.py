@@ -60,6 +60,11 @@ def rename_space(access: Access, arguments: Named) -> SpaceReply:
     return reply
 
 
+def is_permanent(access: Access) -> bool:
+    """Say whether renaming and deleting the space would be refused, for a page that offers them."""
+    return access.space.name == tenancy.DEFAULT_SPACE
+
+
 class SpaceContents(Reply):
     name: str
     holds: list[str]  # Such as "3 documents", for each kind of thing that the space has any of.

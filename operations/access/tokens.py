@@ -50,8 +50,12 @@ def list_tokens(access: Access, arguments: Arguments) -> TokensReply:
     return TokensReply(tokens=list(map(TokenSummary.model_validate, tokens.list_tokens(access.space))))
 
 
+class RevokeTokenArguments(TokenName):
+    id: int | None = None  # From a list of tokens, so that a later one of the same name is not revoked.
+
+
 @operation("revoke_token", only_for="manager", example={"name": "cursor"})
-def revoke_token(access: Access, arguments: TokenName) -> Reply:
+def revoke_token(access: Access, arguments: RevokeTokenArguments) -> Reply:
     """End a token for good. What it wrote stays."""
-    tokens.revoke_token(access.space, name=arguments.name)
+    tokens.revoke_token(access.space, name=arguments.name, token_id=arguments.id)
     return Reply()

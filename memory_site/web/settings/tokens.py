@@ -6,12 +6,12 @@ from django.http import HttpResponse
 from django.views.decorators.cache import never_cache
 
 from memory_site.cli.connecting.clients import CLIENTS, Http
-from memory_site.server.oauth_resources import MCP
+from memory_site.server.oauth_resources import MCP, is_served
 from memory_site.server.origins import own_origin
 from memory_site.web.frame.forms import attempt
 from memory_site.web.frame.notices import announce
 from memory_site.web.frame.visits import GET_AND_POST, POST, Visit, page
-from operations.access.apps import disconnect_app, list_apps
+from operations.access.apps import ConnectedApp, disconnect_app, list_apps
 from operations.access.tokens import create_token, list_tokens, revoke_token
 
 
@@ -40,7 +40,7 @@ def tokens(visit: Visit) -> HttpResponse:
 @page(methods=POST)
 def revoke(visit: Visit) -> HttpResponse:
     name = visit.request.POST.get("name", "")
-    visit.run(revoke_token, name=name)
+    visit.run(revoke_token, name=name, id=visit.request.POST.get("id"))
     announce(visit, f"Revoked the token {name}.")
     return visit.redirect("settings")
 
@@ -62,7 +62,17 @@ def _create(visit: Visit) -> dict[str, Any]:
 @page()
 def apps(visit: Visit) -> HttpResponse:
     url = own_origin(visit.request.headers) + MCP
-    return visit.render("settings/apps.html", apps=visit.run(list_apps).apps, url=url)
+    listed = [(app, _obstacle(app)) for app in visit.run(list_apps).apps]
+    return visit.render("settings/apps.html", apps=listed, url=url)
+
+
+def _obstacle(app: ConnectedApp) -> str:
+    """Say why an app's tokens are refused although its grant has not ended, if they are."""
+    if not app.user_has_access:
+        return f"{app.allowed_by} can no longer open this space."
+    if not is_served(app.resource):
+        return f"It was allowed for {app.resource}, which is no longer this server's address."
+    return ""
 
 
 @page(methods=POST)

@@ -1,3 +1,5 @@
+from html import escape
+
 import pytest
 
 from spaces.models import Grant, Member
@@ -125,3 +127,14 @@ def test_a_faulty_request_is_sent_back_to_a_familiar_client_alone(person, change
 def test_parameters_cannot_stand_in_for_the_users_choice(reader):
     smuggled = {"read_only": "", "user": "1", "space": "9", "scopes": "write", "client": "x"}
     assert not access_of(App().connect(reader, {"rights": "read"}, **smuggled)).can_write
+
+
+def test_pressing_allow_after_the_login_has_ended_leads_back_to_the_question(client):
+    app = App()
+    assert sent_back(app.ask(client))["next"] == app.consent_url()
+    assert not Grant.objects.exists()
+
+
+def test_an_owner_without_a_password_yet_is_offered_the_way_back(client):
+    page = client.get(address := App().consent_url(), headers=HOST, follow=True).text
+    assert f'href="{escape(address)}">Continue' in page

@@ -2,11 +2,14 @@ import re
 from html import unescape
 
 import pytest
+from django.contrib.auth.models import User
 
 from base.errors import Unauthorized
 from memory_site.cli.connecting.clients import CLIENTS, Http
+from spaces.models import Member
 from spaces.tenancy import create_space
 from tests.support.oauth import App, access_of
+from tests.support.pages import logged_in, member
 
 
 def disconnect(person, name):
@@ -50,3 +53,33 @@ def test_the_pages_show_the_entries_that_the_command_prints(person, configure):
         assert shown.keys() == CLIENTS.keys() - {"claude-desktop"}
         for name, snippet in shown.items():
             assert unescape(snippet) == CLIENTS[name].snippet(Http("https://memory.example.com/mcp", secret))
+
+
+def state(person):
+    return re.search(r'class="badge \w+">([^<]+)', person.get("/settings/apps").text)[1]
+
+
+def test_an_app_is_said_to_work_exactly_while_its_token_is_taken(person, reader, configure):
+    app = App()
+    code = app.code(reader, {"rights": "read"})
+    assert state(person) == "Not finished"
+    tokens = app.redeem(code).json()
+    assert (state(person), access_of(tokens).can_write) == ("Works", False)
+
+    def check_that_it_does_not_work():
+        assert state(person) == "Does not work"
+        with pytest.raises(Unauthorized):
+            access_of(tokens)
+
+    configure(public_url="https://memory.example.com")
+    check_that_it_does_not_work()
+    configure(public_url="")
+    User.objects.filter(username="reader").update(is_active=False)
+    check_that_it_does_not_work()
+
+
+def test_the_list_shows_the_rights_that_an_app_has_now(person):
+    App().connect(logged_in(member("editor", Member.Role.WRITER)))
+    assert "read, write<" in person.get("/settings/apps").text
+    Member.objects.update(role=Member.Role.READER)
+    assert "read, write<" not in person.get("/settings/apps").text
