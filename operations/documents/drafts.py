@@ -6,6 +6,7 @@ from pydantic import Field
 
 from documents.drafts import saving
 from documents.drafts.merging import Answer, Question, Values
+from documents.graph.headings import heading_warnings
 from documents.models import Action
 from operations.core.arguments import Arguments
 from operations.core.fields import Count, Label, Path, TypeName
@@ -58,6 +59,8 @@ def save_draft(access: Access, arguments: DraftArguments) -> DraftReply:
     )
     if saved.action != Action.UNCHANGED:
         saved.warnings.extend(duplicate_warnings(access, saved.document.pk))
+        before = start.values.content if start else ""
+        saved.warnings.extend(heading_warnings(saved.document, before=before, after=arguments.draft.content))
     return DraftReply(
         **dict(write_reply(saved)), document=saved.document.identity, meanwhile=meanwhile, questions=questions
     )
