@@ -24,6 +24,7 @@ Ask = Callable[[Mapping[str, Any]], Json]
 
 # A field up to this size is on every page.
 _SMALL_FIELD = ROOM // 12
+_FIRST_LIMIT = 150  # This many items usually fill a page.
 
 
 class LimitPaging:
@@ -110,21 +111,40 @@ class OffsetPaging:
             return whole
         names = [name for name in (self.first, *self.then) if name and name in whole]
         names += [name for name in whole if name not in names and size_of(whole[name]) > _SMALL_FIELD]
-        page = whole | {name: type(whole[name])() for name in names}
-        skip, taken = offset, 0
+        rest, skip = dict(whole), offset
         for name in names:
-            rest = _after(whole[name], skip)
-            skip = max(0, skip - len(whole[name]))
-            page[name] = leading(rest, ROOM - size_of(page))
-            if rest and not page[name] and not taken:
-                page, taken = _with_oversized_item(page, name, rest), 1
-                break
-            taken += len(page[name])
-            if len(page[name]) < len(rest):
-                break
-        if offset + taken < sum(len(whole[name]) for name in names):
-            page = _continued(page, [name for name in names if page[name] != whole[name]], offset + taken)
-        return bounded(page)
+            rest[name], skip = _after(whole[name], skip), max(0, skip - len(whole[name]))
+        return _page_from(rest, {name: len(whole[name]) for name in names}, offset)
+
+
+def page_of_lists(read: Callable[[int], tuple[Json, dict[str, int]]], offset: int) -> Json:
+    """Make the page that `OffsetPaging` would, for a tool that reads only a part of its lists.
+
+    `read` takes a limit. It gives a reply with that many items from `offset` on, and each list's full length.
+    """
+    limit = _FIRST_LIMIT
+    while True:
+        rest, lengths = read(limit)
+        if not fits(rest) or offset + limit >= sum(lengths.values()):
+            return rest if not offset and fits(rest) else _page_from(rest, lengths, offset)
+        limit *= 4
+
+
+def _page_from(rest: Json, lengths: Mapping[str, int], offset: int) -> Json:
+    """Fill a page from a reply whose paged fields start at `offset`. `lengths` are those of the whole."""
+    page, taken = rest | {name: type(rest[name])() for name in lengths}, 0
+    for name in lengths:
+        page[name] = leading(rest[name], ROOM - size_of(page))
+        if rest[name] and not page[name] and not taken:
+            page, taken = _with_oversized_item(page, name, rest[name]), 1
+            break
+        taken += len(page[name])
+        if len(page[name]) < len(rest[name]):
+            break
+    if offset + taken < sum(lengths.values()):
+        cut = [name for name in lengths if len(page[name]) < lengths[name] or page[name] != rest[name]]
+        page = _continued(page, cut, offset + taken)
+    return bounded(page)
 
 
 Paging = LimitPaging | OffsetPaging

@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, Any
 
-from django.db import models
+from django.db import connection, models
 from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.models.functions import Collate
 
 from base.paths import ROOT, key_range
 
@@ -19,6 +20,12 @@ class KeyField(_TextField):
     def db_parameters(self, connection: BaseDatabaseWrapper) -> dict[str, str | None]:
         parameters: dict[str, Any] = super().db_parameters(connection)
         return parameters | {"collation": connection.settings_dict.get("KEY_COLLATION")}
+
+
+def bytewise(field: str) -> models.F | Collate:
+    """Sort by a field that is no key in the way that keys and Python's strings are sorted."""
+    collation = connection.settings_dict.get("KEY_COLLATION")
+    return Collate(field, collation) if collation else models.F(field)
 
 
 def inside(folder: str, field: str = "key") -> models.Q:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 
 from base.batches import batches
 from documents.graph.facts import Graph, Node, merge_nodes, name_key
@@ -23,6 +23,16 @@ def named(entities: QuerySet[Entity], names: Iterable[str]) -> list[QuerySet[Ent
 def entity_names(access: Access) -> list[str]:
     """List the names of all entities, oldest first."""
     return list(dict.fromkeys(live_entities(access).order_by("pk").values_list("name", flat=True)))
+
+
+def count_entities(access: Access) -> int:
+    return live_entities(access).values("key").distinct().count()
+
+
+def entity_names_in(access: Access, page: slice) -> list[str]:
+    """Read one page of what `entity_names` lists."""
+    firsts = live_entities(access).values("key").annotate(first=Min("pk"), shown=Min("name"))
+    return list(firsts.order_by("first").values_list("shown", flat=True)[page])
 
 
 def find_entities(access: Access, names: Iterable[str]) -> dict[str, Node]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from django.db.models import F, QuerySet
+from django.db.models import Exists, F, OuterRef, QuerySet
 
 from base.batches import batches
 from base.paths import ROOT, path_key
@@ -10,13 +10,14 @@ from documents.graph.entities import live_entities, named
 from documents.graph.facts import Edge, Node
 from documents.kinds import DocumentKind
 from documents.links.resolving import ending_of, live_resolver
-from documents.lookup import live_documents
+from documents.lookup import live_documents, live_tasks
 from documents.markdown.mentions import LinkTarget
 from documents.models import Document, Link
 from spaces.access import Access
 
 LINKS_TO = "links_to"
 
+_ENDS = ("source", "destination")
 _END = ("kind", "title", "path")
 
 
@@ -24,19 +25,35 @@ def node_name(kind: str, title: str, path: str) -> str:
     return title if kind == DocumentKind.ENTITY else path
 
 
-def all_links(access: Access) -> list[Edge]:
-    return _edges(access.query(Link))
+def graph_links(access: Access) -> QuerySet[Link]:
+    """Select the links that are edges: those between two different documents, neither of which is a task."""
+    tasks = live_tasks(access).values("pk")
+    links = access.narrow(Link.objects.all())  # A filter on the space could make SQLite pick a worse index.
+    resolved = links.filter(destination__isnull=False).exclude(destination=F("source"))
+    return resolved.exclude(source__in=tasks).exclude(destination__in=tasks)
+
+
+def linked_notes(access: Access, notes: QuerySet[Document]) -> QuerySet[Document]:
+    """Keep those of the notes that are nodes: they have a link, and no entity has their path as its name."""
+    leaving, arriving = (Exists(graph_links(access).filter(**{end: OuterRef("pk")})) for end in _ENDS)
+    return notes.filter(leaving | arriving).exclude(path__in=live_entities(access).values("name"))
 
 
 def links_touching(access: Access, names: Iterable[str]) -> list[Edge]:
-    names = list(names)
-    ids = [
-        pk for part in named(live_entities(access), names) for pk in part.values_list("document", flat=True)
-    ]
-    ids += [pk for part in notes_at(access, names) for pk in part.values_list("pk", flat=True)]
-    ends = ("source__in", "destination__in")
-    links = access.narrow(Link.objects.all())  # A filter on the space could make SQLite pick a worse index.
-    return _edges(*(links.filter(**{end: batch}) for batch in batches(ids) for end in ends))
+    links, ids = graph_links(access), _document_ids(access, list(names))
+    return _edges(*(links.filter(**{f"{end}__in": batch}) for batch in batches(ids) for end in _ENDS))
+
+
+def links_among(access: Access, names: Iterable[str]) -> list[Edge]:
+    """Find the links with both ends among a few hundred names."""
+    ids = _document_ids(access, list(names))
+    return _edges(graph_links(access).filter(source__in=ids, destination__in=ids))
+
+
+def _document_ids(access: Access, names: list[str]) -> list[int]:
+    entities = named(live_entities(access), names)
+    ids = [pk for part in entities for pk in part.values_list("document", flat=True)]
+    return ids + [pk for part in notes_at(access, names) for pk in part.values_list("pk", flat=True)]
 
 
 def find_notes(access: Access, names: Iterable[str]) -> dict[str, Node]:
@@ -61,18 +78,16 @@ def resolve_name(access: Access, text: str) -> str | None:
     return node_name(*found)
 
 
+def live_notes(access: Access) -> QuerySet[Document]:
+    return live_documents(access).exclude(kind__in=[DocumentKind.ENTITY, DocumentKind.TASK])
+
+
 def notes_at(access: Access, names: Iterable[str]) -> list[QuerySet[Document]]:
-    notes = live_documents(access).exclude(kind__in=[DocumentKind.ENTITY, DocumentKind.TASK])
     keys = {path_key(name) for name in names if name.startswith(ROOT)}
-    return [notes.filter(key__in=batch) for batch in batches(keys)]
+    return [live_notes(access).filter(key__in=batch) for batch in batches(keys)]
 
 
 def _edges(*parts: QuerySet[Link]) -> list[Edge]:
-    columns = [f"{end}__{column}" for end in ("source", "destination") for column in _END]
-    edges = set()
-    for links in parts:
-        resolved = links.filter(destination__isnull=False).exclude(destination=F("source"))
-        for row in resolved.values_list(*columns):
-            if DocumentKind.TASK not in (row[0], row[3]):
-                edges.add(Edge(node_name(*row[:3]), node_name(*row[3:]), LINKS_TO))
-    return sorted(edges)
+    columns = [f"{end}__{column}" for end in _ENDS for column in _END]
+    rows = (row for links in parts for row in links.values_list(*columns))
+    return sorted({Edge(node_name(*row[:3]), node_name(*row[3:]), LINKS_TO) for row in rows})

@@ -45,6 +45,12 @@ def edges_touching(access: Access, names: Iterable[str]) -> list[Edge]:
     return edges_in(*touching(live_relations(access), names))
 
 
+def edges_among(access: Access, names: Iterable[str]) -> list[Edge]:
+    """Find the relations with both ends among a few hundred names."""
+    keys = [name_key(name) for name in names]
+    return edges_in(live_relations(access).filter(source_key__in=keys, target_key__in=keys))
+
+
 def create_relations(access: Access, edges: Iterable[Edge]) -> list[Edge]:
     """Create relations and return those that are new. Either end may name an entity that does not exist."""
     return change_relations(access, starting=[new_row(access, edge) for edge in edges])

@@ -1,17 +1,35 @@
 """Selects a part of the graph by name, by a query or whole, with its neighbours, one page at a time."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from typing import Any
 
-from documents.graph.entities import entity_names, find_entities, live_entities, names_containing
+from documents.graph.entities import (
+    count_entities,
+    entity_names_in,
+    find_entities,
+    live_entities,
+    named,
+    names_containing,
+)
 from documents.graph.facts import Edge, Node
-from documents.graph.notes import all_links, find_notes, links_touching, node_name, resolve_name
+from documents.graph.notes import (
+    find_notes,
+    linked_notes,
+    links_touching,
+    live_notes,
+    node_name,
+    notes_at,
+    resolve_name,
+)
+from documents.graph.parts import after
 from documents.graph.relations import edges_in, edges_touching, live_relations
 from documents.kinds import DocumentKind
 from search.querying.filters import Filters
 from spaces.access import Access
+from spaces.keys import bytewise
 
 RANKED_HITS = 10
 HUB_DEGREE = 50  # With more edges than this, a node's page would not fit into a reply.
@@ -23,6 +41,23 @@ class GraphPage:
     edges: list[Edge]
     total: int
     unknown: list[str] = field(default_factory=list)  # Names that were asked for and not found.
+
+
+@dataclass(frozen=True)
+class Page:
+    """The names on one page of a selection of nodes."""
+
+    names: Sequence[str]
+    total: int
+    # Takes some names, and gives a value to sort by for each one that is in the selection.
+    positions: Callable[[set[str]], Mapping[str, Any]]
+
+    @classmethod
+    def of(cls, selection: Sequence[str], page: slice) -> "Page":
+        def positions(names: set[str]) -> dict[str, int]:
+            return {name: number for number, name in enumerate(selection) if name in names}
+
+        return cls(selection[page], len(selection), positions)
 
 
 def view_graph(
@@ -42,7 +77,7 @@ def view_graph(
     ordered = list(selection)
     edges = [
         edge
-        for edge in edges_on_page(ordered, page, partial(edges_and_links, access))
+        for edge in edges_on_page(Page.of(ordered, page), partial(edges_and_links, access))
         if depth == 0 or _is_within(edge, selection, depth)
     ]
     unknown = [name for name, found in resolved.items() if found is None]
@@ -86,11 +121,26 @@ def find_nodes(access: Access, names: Sequence[str]) -> list[Node]:
 
 
 def _view_all(access: Access, page: slice) -> GraphPage:
-    linked = {end for link in all_links(access) for end in link.ends}
-    names = list(dict.fromkeys(entity_names(access) + sorted(linked)))
-    edges = edges_on_page(names, page, partial(edges_and_links, access))
-    edges += [edge for edge in loose_edges(access, page, len(names)) if linked.isdisjoint(edge.ends)]
-    return GraphPage(find_nodes(access, names[page]), edges, len(names))
+    """Read one page of the entities, oldest first, and of the linked notes after them, by path."""
+    count, notes = count_entities(access), linked_notes(access, live_notes(access))
+    paths = notes.order_by(bytewise("path")).values_list("path", flat=True)[after(count, page)]
+    names, total = [*entity_names_in(access, page), *paths], count + notes.count()
+    edges = edges_on_page(Page(names, total, partial(_positions, access)), partial(edges_and_links, access))
+    loose = loose_edges(access, page, total)
+    nodes = _positions(access, {end for edge in loose for end in edge.ends})
+    edges += [edge for edge in loose if nodes.keys().isdisjoint(edge.ends)]
+    return GraphPage(find_nodes(access, names), edges, total)
+
+
+def _positions(access: Access, names: set[str]) -> dict[str, tuple[str, int]]:
+    """Place those of these names that `_view_all` lists."""
+    positions: dict[str, tuple[str, int]] = {}
+    for notes in notes_at(access, names):
+        paths = linked_notes(access, notes).values_list("path", flat=True)
+        positions |= {path: (path, 0) for path in paths if path in names}
+    for entities in named(live_entities(access), names):
+        positions |= {name: ("", pk) for name, pk in entities.order_by("-pk").values_list("name", "pk")}
+    return positions
 
 
 def loose_edges(access: Access, page: slice, total: int) -> list[Edge]:
@@ -107,22 +157,24 @@ def _is_within(edge: Edge, distances: dict[str, int], depth: int) -> bool:
     return len(steps) == len(edge.ends) or min(steps) < depth
 
 
-def edges_on_page(
-    selection: Sequence[str], page: slice, edges_of: Callable[[Iterable[str]], list[Edge]]
-) -> list[Edge]:
+def edges_on_page(page: Page, edges_of: Callable[[Iterable[str]], list[Edge]]) -> list[Edge]:
     """Choose the edges for one page of nodes, so that each edge is on exactly one page.
 
     An edge between two selected nodes comes with the later one, unless that one is a hub.
     """
-    shown = set(selection[page])
+    shown = set(page.names)
     edges = edges_of(shown)
-    if len(shown) == len(selection):
+    if len(shown) == page.total:
         return edges
-    position = {name: number for number, name in enumerate(selection)}
-    elsewhere = {end for edge in edges for end in edge.ends if end in position} - shown
+    position = page.positions({end for edge in edges for end in edge.ends})
+    elsewhere = position.keys() - shown
     degree = Counter(end for edge in {*edges, *edges_of(elsewhere)} for end in edge.ends)
 
-    def claim(name: str) -> tuple[int, int]:
+    def claim(name: str) -> tuple[int, Any]:
         return -max(degree[name], HUB_DEGREE), position[name]
 
-    return [edge for edge in edges if max((e for e in edge.ends if e in position), key=claim) in shown]
+    return [
+        edge
+        for edge in edges
+        if max((e for e in edge.ends if e in position), key=claim, default=None) in shown
+    ]

@@ -1,6 +1,7 @@
 """The nine tools of @modelcontextprotocol/server-memory."""
 
 from collections.abc import Callable
+from typing import Annotated
 
 from pydantic import Field
 
@@ -15,9 +16,10 @@ from mcp_bridge.graph_arguments import (
     Relations,
     passed_on,
 )
-from mcp_bridge.paging import OffsetPaging
+from mcp_bridge.paging import OffsetPaging, page_of_lists
 from mcp_bridge.tools import as_text
 from operations.core.arguments import Arguments
+from operations.core.fields import Count
 from operations.core.operation import run
 from operations.core.replies import Part, Reply
 from operations.graph import reading, updating
@@ -31,8 +33,16 @@ class Deleted(Part):
     message: str
 
 
+_Offset = Annotated[Count, Field(description="A cut reply's nextOffset")]
+
+
+class Position(Arguments):
+    offset: _Offset = 0
+
+
 class Search(Arguments):
     query: str = Field(description="A piece of a name, a type or an observation, or a question")
+    offset: _Offset = 0
 
 
 _PAGES = OffsetPaging("entities", "relations")
@@ -40,7 +50,7 @@ _PAGES = OffsetPaging("entities", "relations")
 
 def _shaped(reply: Reply) -> Json:
     """Keep only the reference server's fields, since a client may compare or store the whole reply."""
-    return reply.model_dump(mode="json", exclude={"latency_ms", "total"})
+    return reply.model_dump(mode="json", exclude={"latency_ms", "total", "entity_count", "relation_count"})
 
 
 def _bare(field: str) -> Callable[[Json], str]:
@@ -102,16 +112,24 @@ def _whole_graph(access: Access) -> Json:
     return _shaped(run(reading.read_whole_graph, access))
 
 
-@tool("read_graph", runs=reading.read_whole_graph, pages=_PAGES, output=EntitiesAndRelations)
-def read_graph(access: Access, arguments: Arguments) -> Json:
+def _page(access: Access, *, offset: int, query: str | None = None) -> Json:
+    def read(limit: int) -> tuple[Json, dict[str, int]]:
+        reply = run(reading.read_part, access, {"query": query, "offset": offset, "limit": limit})
+        return _shaped(reply), {"entities": reply.entity_count, "relations": reply.relation_count}
+
+    return page_of_lists(read, offset)
+
+
+@tool("read_graph", runs=reading.read_part, output=EntitiesAndRelations)
+def read_graph(access: Access, arguments: Position) -> Json:
     """Read all entities and relations. A large graph comes in parts, so prefer search_nodes there."""
-    return _whole_graph(access)
+    return _page(access, offset=arguments.offset)
 
 
-@tool("search_nodes", runs=reading.read_entities, pages=_PAGES, output=EntitiesAndRelations)
+@tool("search_nodes", runs=reading.read_part, output=EntitiesAndRelations)
 def search_nodes(access: Access, arguments: Search) -> Json:
     """Find entities, with their relations: first all that hold the very text, then the closest others."""
-    return _shaped(run(reading.read_entities, access, {"query": arguments.query}))
+    return _page(access, offset=arguments.offset, query=arguments.query)
 
 
 @tool("open_nodes", runs=reading.read_entities, pages=_PAGES, output=EntitiesAndRelations)

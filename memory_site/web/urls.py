@@ -94,6 +94,7 @@ PRIVATE = [
     path("settings/redact", redaction.redaction, name="redaction"),
     path("settings/health", health.health, name="health"),
     path("graph/relation", graph.change_relation, name="change_relation"),
+    path("graph/complete", graph.complete_relation, name="complete_relation"),
     path("delete-entry", entries.delete, name="delete_entry"),
     path("memories/delete", memories.delete_memory, name="delete_memory"),
     path("memories/restore", memories.restore_memory, name="restore_memory"),

@@ -13,8 +13,9 @@ from base.limits import MAX_QUERY_CHARACTERS
 from documents.graph.collation import alphabetical, sorted_edges, with_sorted_observations
 from documents.graph.entities import entity_names, find_entities, whole_graph
 from documents.graph.facts import Node, quoted
+from documents.graph.parts import part_around, part_of_all
 from documents.graph.relations import edges_touching, live_relations
-from documents.graph.viewing import edges_on_page, loose_edges, matching_names, view_graph
+from documents.graph.viewing import Page, edges_on_page, loose_edges, matching_names, view_graph
 from documents.kinds import DocumentKind
 from operations.core.arguments import KEEP_EMPTY, Arguments
 from operations.core.fields import Count, Limit, Query, at_most
@@ -76,7 +77,7 @@ def read_entities(access: Access, arguments: ReadEntitiesArguments) -> ReadEntit
     """The named entities, those that match a query, or all, with the relations that touch them."""
     names = _select(access, arguments)
     page = slice(arguments.offset, arguments.offset + (arguments.limit or len(names) + 1))
-    edges = edges_on_page(names, page, partial(edges_touching, access))
+    edges = edges_on_page(Page.of(names, page), partial(edges_touching, access))
     if arguments.names is None and arguments.query is None:
         edges += loose_edges(access, page, len(names))
     found = find_entities(access, names[page])
@@ -100,6 +101,28 @@ def _select(access: Access, arguments: ReadEntitiesArguments) -> list[str]:
         return matching_names(access, arguments.query, kinds=kinds, min_score=arguments.min_score)
     names = entity_names(access) if arguments.names is None else list(find_entities(access, arguments.names))
     return sorted(names, key=alphabetical) if arguments.alphabetical else names
+
+
+class PartArguments(Arguments):
+    query: Annotated[str | None, KEEP_EMPTY] = Field(default=None, max_length=MAX_QUERY_CHARACTERS)
+    limit: Limit = 50
+    offset: Count = 0
+
+
+class PartReply(EntitiesAndRelations, Reply):
+    entity_count: int
+    relation_count: int
+
+
+@operation("graph_part", project_aware=True)
+def read_part(access: Access, arguments: PartArguments) -> PartReply:
+    """A part of the graph, or of what matches a query. The offset counts the entities, then the relations."""
+    if arguments.query is None:
+        part = part_of_all(access, page_slice(arguments))
+    else:
+        names = matching_names(access, arguments.query, kinds=[DocumentKind.ENTITY])
+        part = part_around(access, names, page_slice(arguments))
+    return PartReply(**part._asdict())
 
 
 class WholeGraphReply(EntitiesAndRelations, Reply): ...

@@ -49,7 +49,7 @@ class GraphUpdateReply(Reply):
 def graph_update(access: Access, arguments: GraphUpdateArguments) -> GraphUpdateReply:
     """Add or delete entities, their observations (short facts) and relations. All or nothing."""
     nodes = [entity.node for entity in arguments.entities]
-    return update_graph(
+    reply = update_graph(
         access,
         nodes=[node._replace(observations=list(dict.fromkeys(node.observations))) for node in nodes],
         edges=[relation.edge for relation in arguments.relations],
@@ -57,6 +57,12 @@ def graph_update(access: Access, arguments: GraphUpdateArguments) -> GraphUpdate
         delete_observations=arguments.delete_observations,
         delete_edges=[relation.edge for relation in arguments.delete_relations],
     )
+    ends = [end for relation in arguments.relations for end in relation.edge.ends]
+    if not all(name.strip() for name in [*(node.name for node in nodes), *ends]):
+        reply.warnings.append(
+            "A blank name was stored. If that was a mistake, delete it with `deleteEntities`."
+        )
+    return reply
 
 
 def update_graph(

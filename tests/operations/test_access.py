@@ -171,6 +171,7 @@ BEYOND_A_PROJECT = sorted(name for name, operation in FOR_AGENTS.items() if not 
 # These read only what is general, or the token itself, so no project's content can change their replies.
 ONLY_GENERAL = {
     "count_relations",
+    "graph_part",
     "list_personas",
     "name_project",
     "read_entities",

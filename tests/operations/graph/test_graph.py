@@ -106,3 +106,21 @@ def test_the_graph_and_the_task_are_served_over_rest(owner):
     assert names_in(owner.get("/api/graph?names=a,%20b&names=c").json()) == ["a, b", "c"]
     assert owner.patch("/api/task", {"activeTask": "Ship"}).status_code == 200
     assert owner.get("/api/task").json()["activeTask"] == "Ship"
+
+
+@pytest.mark.parametrize("given", [{"entities": [entity(" ")]}, {"relations": [relation("a", "")]}])
+def test_a_blank_name_is_stored_with_a_warning(owner, given):
+    assert "blank name" in owner.call("graph_update", **given)["warnings"][0]
+
+
+def test_pages_of_entities_and_linked_notes_add_up_to_the_whole(owner):
+    relations = [relation("a", "/n/Z"), relation("ghost", "/n/b"), relation("ghost", "/n/alone")]
+    update(owner, entity("b", "See [[Z]]"), entity("a"), entity("/n/é"), relations=relations)
+    for name, text in {"Z": "[[/n/b]]", "b": "[[é]]", "é": "[[c d]]", "c d": "", "alone": ""}.items():
+        owner.write(f"/n/{name}", f"Text {text}")
+    whole = owner.call("graph")
+    assert names_in(whole) == ["b", "a", "/n/é", "/n/Z", "/n/b", "/n/c d"]
+    pages = [owner.call("graph", offset=offset, limit=2) for offset in (0, 2, 4)]
+    assert [name for page in pages for name in names_in(page)] == names_in(whole)
+    assert sorted(pair for page in pages for pair in pairs_in(page)) == sorted(pairs_in(whole))
+    assert len(pairs_in(whole)) == 7

@@ -7,7 +7,7 @@ from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 
-from operations.graph.maps import NODES_DRAWN
+from operations.graph.drawings import NODES_DRAWN
 from tests.support.graphs import entity, pairs_in, relation, update
 
 
@@ -16,7 +16,7 @@ def node_page(client, name, **query):
 
 
 def drawn(response):
-    return [shape.place.name for shape in response.context["picture"].shapes]
+    return [dot.place.name for dot in response.context["picture"].dots]
 
 
 def button_value(response, name):
@@ -33,7 +33,7 @@ def test_a_neighbourhood_shows_relations_links_and_names_without_an_entity(owner
     owner.write("/plan", "About [[a]]")
     page = node_page(person, "a")
     assert sorted(drawn(page)) == ["/plan", "a", "b", "ghost"]
-    assert sorted(arrow.text for arrow in page.context["picture"].arrows) == ["calls", "links_to", "uses"]
+    assert sorted(arrow.types for arrow in page.context["picture"].arrows) == ["calls", "links_to", "uses"]
     assert "A fact" in page.text
     assert "far" in drawn(node_page(person, "a", depth=2))
     assert drawn(node_page(person, "/plan")) == ["/plan", "a"]
@@ -41,19 +41,88 @@ def test_a_neighbourhood_shows_relations_links_and_names_without_an_entity(owner
     assert node_page(person, "nothing").status_code == 404
 
 
-def test_a_large_graph_is_drawn_in_part_without_overlaps_and_listed_in_full(owner, person):
-    names = [f"part {n:03}" for n in range(120)]
+def listed(response):
+    return [(place.name, degree) for place, degree in response.context["reply"].places]
+
+
+def test_a_large_graph_is_drawn_in_part_and_listed_in_full(owner, person):
+    names = [f"part {n:03}" for n in range(NODES_DRAWN + 20)]
     relations = [relation("hub", name) for name in names] + list(map(relation, names, names[1:]))
-    update(owner, entity("hub", type="core"), *map(entity, names), relations=relations)
-    for address, listed in (("/graph?", 121), ("/graph/node?name=hub&", 120)):
+    update(owner, entity("hub", type="core"), *map(entity, names[:20]), relations=relations)
+    for address, total in (("/graph?", len(names) + 1), ("/graph/node?name=hub&", len(names))):
         with CaptureQueriesContext(connection) as queries:
-            page = person.get(f"{address}offset=100")
-        picture = page.context["picture"]
-        boxes = [shape.box for shape in picture.shapes]
-        assert (len(boxes), drawn(page)[0], picture.is_partial) == (NODES_DRAWN, "hub", True)
-        assert not any(one.overlap(other) for n, one in enumerate(boxes) for other in boxes[:n])
-        assert page.text.count('class="row-title"') == listed - 100
-        assert len(queries) < 35
+            page = person.get(f"{address}offset={NODES_DRAWN}")
+        assert page.text.count('class="row-title"') == total - NODES_DRAWN
+        assert "The picture shows a part" in page.text
+        assert len(queries) < 40
+        first = person.get(address)
+        assert (len(drawn(first)), drawn(first)[0]) == (NODES_DRAWN, "hub")
+        assert len({(dot.x, dot.y) for dot in first.context["picture"].dots}) == NODES_DRAWN
+    pages = [person.get(f"/graph?offset={offset}") for offset in range(0, len(names), 50)]
+    assert sorted(name for page in pages for name, _ in listed(page)) == ["hub", *names]
+    assert all({name for name, _ in listed(page)} <= set(drawn(page)) for page in pages)
+
+
+def test_the_overview_counts_every_kind_of_node_once(owner, person):
+    pairs = [("a", "a"), ("a", "ghost"), ("ghost", "lost"), ("a", "/plan"), ("/quiet", "b")]
+    update(owner, entity("a"), entity("b"), entity("alone"), relations=[relation(*pair) for pair in pairs])
+    owner.write("/entities/twin", "# a", type="other")
+    owner.write("/quiet", "No links")
+    owner.write("/apart", "No links")
+    owner.write("/risks", "No links")
+    owner.write("/plan", "[[b]], [[risks]], [[/risks]], [[plan]] and [[nowhere]]")
+    owner.call("task", activeTask="See [[risks]]")
+    page = person.get("/graph")
+    degrees = {"/plan": 3, "a": 3, "b": 2, "ghost": 2, "/quiet": 1, "lost": 1, "/risks": 1, "alone": 0}
+    assert dict(listed(page)) == degrees
+    assert [degree for _, degree in listed(page)] == list(degrees.values())
+    assert sorted(drawn(page)) == sorted(degrees)
+    assert "8 nodes and 7 connections" in page.text
+    assert len(page.context["picture"].arrows) == 7
+    assert page.context["reply"].types == [("note", 3), ("thing", 3)]
+    assert sorted(dict(listed(person.get("/graph?type=note")))) == ["/plan", "/quiet", "/risks"]
+
+
+def test_a_match_is_drawn_with_the_other_ends_of_its_relations(owner, person):
+    update(owner, entity("checkout"), entity("far"), relations=[relation("checkout", "ghost")])
+    assert drawn(person.get("/graph?query=checkout")) == ["checkout", "ghost"]
+    assert listed(person.get("/graph?query=GHO")) == [("ghost", 1)]
+
+
+def test_a_name_never_opens_a_note_that_only_shares_its_title(owner, person):
+    for path in ("/recipes/orders", "/recipes/cards", "/recipes/soup"):
+        owner.write(path, "Unrelated")
+    update(owner, entity("checkout"), entity("cards"), relations=[relation("checkout", "orders")])
+    update(owner, deleteEntities=["cards"])
+    assert drawn(node_page(person, "orders")) == ["orders", "checkout"]
+    assert "No entity has this name any more" in node_page(person, "cards").text
+    assert "Nothing in the graph is named “soup”" in node_page(person, "soup").text
+
+
+def test_a_new_relation_is_completed_with_the_names_and_types_in_use(owner, outsider, person):
+    relations = [
+        relation("Ärger", "old orders", "reads"),
+        relation("a", "b", "needs"),
+        relation("b", "a", "needs"),
+    ]
+    update(owner, entity("back orders"), entity("Orders"), entity("Ärger", "orders"), relations=relations)
+    update(outsider, entity("orders abroad"), relations=[relation("orders far", "b", "hides")])
+
+    def offered(**typed):
+        return person.get("/graph/complete", typed).context["choices"]
+
+    assert offered(to="ord") == ["Orders", "back orders", "old orders"]
+    assert offered(to="är") == ["Ärger"]
+    assert offered(to="%") == []
+    assert offered(type="") == ["needs", "reads"]
+    assert offered(type="REA") == ["reads"]
+
+
+def test_a_relation_to_a_name_without_an_entity_is_pointed_out(owner, person):
+    update(owner, entity("a"), entity("b"))
+    for name, is_pointed_out in (("b", False), ("B", True)):
+        page = person.post("/graph/relation?name=a", {"type": "needs", "to": name}, follow=True)
+        assert ("No entity is named" in page.text) == is_pointed_out
 
 
 def test_the_overview_is_filtered_by_text_and_by_type(owner, person):
@@ -85,8 +154,19 @@ def test_a_person_adds_removes_and_restores_a_relation(owner, person):
 )
 def test_a_relation_that_makes_no_sense_is_refused(owner, person, form):
     update(owner, entity("a"))
-    assert person.post("/graph/relation?name=a", form).status_code == 400
+    page = person.post("/graph/relation?name=a", form)
+    assert page.status_code == 400
+    assert ('name="to" value="b"' in page.text) == ("to" in form)
     assert owner.call("graph")["relations"] == []
+
+
+def test_removing_a_relation_that_an_agent_has_renamed_says_so(owner, person):
+    update(owner, entity("a"), entity("b"), relations=[relation("a", "b")])
+    button = button_value(node_page(person, "a"), "deleteRelations")
+    owner.call("edit", path="/entities/a", operation="set", title="c")
+    page = person.post("/graph/relation?name=a", {"deleteRelations": button}, follow=True)
+    assert "one of its ends was renamed" in page.text
+    assert pairs_in(owner.call("graph")) == [("c", "b")]
 
 
 def test_a_reader_is_offered_no_change(owner, reader):
@@ -129,6 +209,6 @@ def test_the_home_page_shows_the_current_task(owner, person):
 
 def test_the_demo_has_a_graph_of_entities_and_notes_and_a_task(db):
     page = Client().get("/demo/graph")
-    assert {shape.place.kind for shape in page.context["picture"].shapes} == {"entity", "note"}
+    assert {dot.place.kind for dot in page.context["picture"].dots} == {"entity", "note"}
     assert 'href="/graph' not in page.text
     assert "tidetables" in Client().get("/demo/task/panel").text
