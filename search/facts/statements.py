@@ -19,12 +19,16 @@ _NO_OBJECT = frozenset(["to", "by", "from", "with", "in", "it", "them", "this", 
 _SHORT_PARAGRAPH = 200  # Characters.
 _NOT_PROSE = re.compile(
     r"\A---\n.*?\n---|```.*?(?:```|\Z)"  # Front matter and code.
+    r"|^(?:Files|Commit): [^\n]*"  # What an entry of the work log touched.
     rf"|^(?:[#|]|\[[^]\n]*\]:|{TOOL_CALL}|{TOOL_FAILURE})[^\n]*",  # Headings, tables, links and tool calls.
     re.DOTALL | re.MULTILINE,
 )
 _LINK_TARGET = re.compile(r"\]\([^)\s]*\)")
 _PARAGRAPH_END = re.compile(r"\n\s*(?:\n|(?:[-*+]|\d+\.) )")
 _CLAUSE_END = re.compile(r"[.,;:!?] ")
+# A clause that only supposes a change, or says that there was none.
+_NO_REPORT = re.compile(r"\b(?:if|unless|nothing)\b[^.,;:!?]*|\bthe old \w+ still\b", re.IGNORECASE)
+_CHECKBOX = ("[ ]", "[x]", "[X]")
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 
 
@@ -83,7 +87,8 @@ class Statement:
 
     @cached_property
     def reports_change(self) -> bool:
-        return CHANGE.place_in(self.words) is not None
+        has_cue = CHANGE.place_in(self.words) is not None
+        return has_cue and CHANGE.place_in(words_of(_NO_REPORT.sub("", self.prose))) is not None
 
     @cached_property
     def opens_with_change(self) -> bool:
@@ -110,8 +115,9 @@ class Statement:
 
     @property
     def may_be_news(self) -> bool:
-        """Whether it may change another. Running prose is full of values, so there it has to say so."""
-        return self.stands_alone or not self.titles or self.reports_change or self.stresses_the_present
+        """Whether it may change another. Running prose and to-do lists have to say so."""
+        is_plain_fact = (self.stands_alone or not self.titles) and not self.text.startswith(_CHECKBOX)
+        return is_plain_fact or self.reports_change or self.stresses_the_present
 
 
 def statements_of(hit: Hit) -> list[Statement]:

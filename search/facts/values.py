@@ -40,6 +40,7 @@ _SPELLED = [
 _AS_DIGITS = dict(zip(_SPELLED, map(str, [*range(2, 20), *range(20, 101, 10)]), strict=True))
 _AS_DIGITS |= {"one": "1", "single": "1", "once": "1 times", "twice": "2 times"}
 _WORD = re.compile(r"\w+")
+_NO_COUNT = re.compile(r"\b(?:once (?:more|again)|at once)\b", re.IGNORECASE)
 _AMOUNT = r"\d[\d,.]*"
 _MONTH = r"(?:Jan|Feb|Ma[ry]|Apr|Ju[nl]|Aug|Sep|Oct|Nov|Dec)(?:r?uary|ch|il|e|y|ust|t?ember|ober)?\b"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
@@ -71,7 +72,7 @@ _NEXT_WORD = re.compile(r" ([A-Za-z]{2,})")
 def values_in(text: str) -> dict[str, set[str]]:
     """Map each type to the values that a text has of it. "Port 80" and "two nodes" are types too."""
     if not _AS_DIGITS.keys().isdisjoint(_WORD.findall(text.lower())):
-        text = _WORD.sub(lambda word: _AS_DIGITS.get(word[0].lower(), word[0]), text)
+        text = _WORD.sub(lambda word: _AS_DIGITS.get(word[0].lower(), word[0]), _NO_COUNT.sub("", text))
     values = defaultdict(set)
     for found in _TYPED.finditer(text):
         value = found[0].replace(",", "").replace(" ", "").rstrip(".")

@@ -6,10 +6,12 @@ import pytest
 from django.utils import timezone
 
 from ledger.models import Change
+from memory_site.web.demo import open_demo
 from operations.review import findings
 from operations.transfer.sources.archives import upload_source
 from search.embedding.loading import _loader, status
 from search.querying.filters import Filters
+from tests.support.agent import Agent
 from tests.support.model import model_folder
 from tests.support.review import NEW_HOST, OLD_HOST, items, listed, settle, take_back
 from tests.support.sessions import capture
@@ -163,3 +165,13 @@ def test_the_review_does_not_download_the_model(owner, configure, monkeypatch):
     owner.write("/hosts", STAGING)
     owner.write("/move", NEW_HOST)
     assert (listed(owner), status()) == ([["/hosts", "/move"]], "loading")
+
+
+def test_the_demo_has_one_item_of_each_kind_and_no_false_conflict(db):
+    """Its runbooks, to-do lists and log entries share many words and numbers, and change none of them."""
+    found = items(Agent(open_demo(), "reviewer"))
+    assert [(item["kind"], item["paths"][-1].rpartition("/")[2]) for item in found] == [
+        ("conflict", "staging-move"),
+        ("duplicate", "restore-steps"),
+        ("broken-link", "roadmap"),
+    ]
