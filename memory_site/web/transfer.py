@@ -22,7 +22,8 @@ _FORMAT_NOTES = {
 def upload(visit: Visit) -> HttpResponse:
     report, problem = attempt(_import, visit) if visit.request.method == "POST" else (None, "")
     formats = {name: _FORMAT_NOTES.get(name, "") for name in FORMATS}
-    return visit.render("transfer.html", formats=formats, report=report, problem=problem)
+    typed = visit.request.POST.dict()  # A template would find the QueryDict's own `encoding`.
+    return visit.render("transfer.html", formats=formats, report=report, problem=problem, typed=typed)
 
 
 @page()

@@ -70,3 +70,13 @@ def test_parallel_appends_from_http_and_two_stdio_processes_all_survive(mcp_clie
     assert sorted(filter(None, content.splitlines())) == sorted(line for _, line in lines)
     changes = clients["env"].call("memory_history", path="/stdio/shared", limit=100)["changes"]
     assert sorted(change["actor"] for change in changes) == sorted(actor for actor, _ in lines)
+
+
+def test_a_running_process_follows_a_rename_and_says_when_its_space_is_deleted(mcp_client, installation):
+    installation.run("space", "create", "shop")
+    client = mcp_client.stdio(installation, "--space", "shop")
+    client.call("memory_write", path="/plan", content="Ship")
+    installation.run("space", "rename", "shop", "store")
+    assert client.call("memory_read", path="/plan")["content"] == "Ship"
+    installation.run("space", "delete", "store", "--confirm", "store")
+    assert "has been deleted" in client.refused("memory_list")["message"]

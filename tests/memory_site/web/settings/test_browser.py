@@ -23,15 +23,17 @@ def test_a_space_is_renamed_and_deleted_on_a_phone_with_long_names(tab):
     submit("Create token", "Name", LONG * 2)
     expect(page.locator("#secret")).to_be_visible()
     check()
-    for section in ("health", "import", "spaces"):
-        page.goto(tab.at(f"/settings/{section}"))
-        check()
 
+    page.goto(tab.at("/settings/spaces"))
     page.get_by_role("button", name="Rename…").click()
     submit("Rename", "New name", "Default")
     expect(page.locator("dialog[open]")).to_contain_text("The space default exists already.")
     submit("Rename", "New name", LONG)
     page.wait_for_url(f"**/s/{LONG}/settings/spaces")
+    for section in ("health", "import", "members", "apps", "redact", "spaces"):
+        page.goto(f"/s/{LONG}/settings/{section}")
+        check()
+
     page.get_by_role("button", name="Delete…").click()
     expect(page.locator("dialog[open]")).to_contain_text("It held 2 tokens")
     submit("Delete for good", f"Type {LONG} to confirm", "another name")

@@ -63,7 +63,7 @@ def test_a_member_sees_their_role_in_each_space(editor):
     Member.objects.create(space=create_space("shop"), user=editor, role=Member.Role.WRITER)
     page = logged_in(editor).get("/settings", follow=True).text
     assert "You are a reader of default" in page
-    assert "shop</a></th><td>Writer" in page
+    assert 'shop</a></th><td class="end">Writer' in page
 
 
 def test_a_form_from_before_a_rename_acts_on_its_own_space_and_not_on_the_names_next_holder(person):
