@@ -40,6 +40,7 @@ class OpenChange:
     at: datetime | None = None
     reverts: dict[str, list[int]] | None = None  # During an undo: the items that it takes back, by thing.
     has_destroyed: bool = False  # Whether the database's files must be scrubbed when the call has committed.
+    is_shared: bool = False  # Whether several calls write to it. See operations/core/together.py.
 
     @property
     def is_undo(self) -> bool:
@@ -63,6 +64,9 @@ class Access:
 
     def for_change(self, operation: str) -> "Access":
         """Begin a new change in the ledger, to which everything that this access writes will belong."""
+        if self.change.is_shared:
+            self.change.operation = self.change.operation or operation
+            return self
         return replace(self, change=OpenChange(operation))
 
     def query(self, model: type[M]) -> QuerySet[M]:

@@ -12,7 +12,7 @@ from journal.models import Entry, EntryKind
 from operations.core.arguments import Arguments
 from operations.core.operation import operation
 from operations.core.replies import Reply
-from operations.core.scrubbing import backups_warning, scrub_after_destroying
+from operations.core.scrubbing import finish_destroying
 from search.indexing import index
 from spaces import tenancy
 from spaces.access import Access
@@ -94,7 +94,7 @@ def delete_space(access: Access, arguments: Named) -> SpaceContents:
             raise InvalidArgument(f"Nothing was deleted. To confirm, give the space's name: {space.name}")
         reply = _contents(access)
         _destroy(space)
-    reply.warnings = [*scrub_after_destroying(), backups_warning()]
+    reply.warnings = finish_destroying()
     return reply
 
 

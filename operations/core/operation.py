@@ -13,7 +13,7 @@ from base.paths import ROOT
 from operations.core.arguments import Arguments, parse_arguments
 from operations.core.projects import follow_renamed_project
 from operations.core.replies import Reply
-from operations.core.scrubbing import backups_warning, scrub_after_destroying
+from operations.core.scrubbing import finish_destroying
 from spaces.access import Access
 from spaces.locking import writing
 
@@ -152,6 +152,6 @@ def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any
         reply.warnings = [*renamed, *reply.warnings]
     if operation.writes:
         reply.recorded_as = access.change.id
-        if access.change.has_destroyed:
-            reply.warnings = [*reply.warnings, *scrub_after_destroying(), backups_warning()]
+        if access.change.has_destroyed and not access.change.is_shared:
+            reply.warnings = [*reply.warnings, *finish_destroying()]
     return reply

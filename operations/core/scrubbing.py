@@ -34,6 +34,11 @@ class Scrubbable(Protocol):
         """
 
 
+def finish_destroying() -> list[str]:
+    """Scrub, and return all that the caller must be told about where the text remains."""
+    return [*scrub_after_destroying(), backups_warning()]
+
+
 def scrub_after_destroying() -> list[str]:
     """Scrub unless that would hold others up for long, and return warnings that say where the text remains.
 
