@@ -227,6 +227,9 @@ class Relation(models.Model):
             models.Index(fields=["space", "target_key"], name="relation_by_target"),
         ]
 
+    def __str__(self) -> str:
+        return f"{self.source} → {self.type} → {self.target}"
+
     @property
     def lineage(self) -> int:
         return self.origin or self.pk

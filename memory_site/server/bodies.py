@@ -31,8 +31,9 @@ async def body_limit(method: str, path: str, headers: Mapping[str, str]) -> int:
             return MAX_ATTACHMENT_BYTES
         case "POST", "/settings/import" if await run_blocking(lambda: is_logged_in(headers)):
             return MAX_IMPORT_BYTES
-        case "POST", "/attach" if await run_blocking(lambda: is_logged_in(headers)):
-            return MAX_ATTACHMENT_BYTES
+        case "POST", address if address == "/attach" or address.startswith("/admin/attachments/"):
+            if await run_blocking(lambda: is_logged_in(headers)):
+                return MAX_ATTACHMENT_BYTES
     return MAX_REQUEST_BYTES
 
 

@@ -58,6 +58,8 @@ def pool_for(path: str, method: str = "GET", body: IO[bytes] | None = None) -> T
     path = without_space(path).rstrip("/")
     if path.startswith("/setup/"):  # The rest of the path is the link's secret.
         return LOGINS
+    if path.startswith("/admin/spaces/member/"):  # Its forms set passwords.
+        return LOGINS
     if path in SLOW_PATHS:
         return SLOW_PATHS[path]
     if path == "/api/memory-tool" and body:

@@ -144,7 +144,7 @@ def _trashed(access: Access, user_id: str) -> QuerySet[ChangeItem]:
     same_thing = {name: OuterRef(name) for name in ("space", "store", "subject")}
     later = ChangeItem.objects.filter(**same_thing, pk__gt=OuterRef("pk"))
     readable = Entry.objects.filter(unexpired(), of_user(access, user_id), pk=OuterRef("after"))
-    alone = _newest_rows(access).filter(waits_for=None, pk=OuterRef("after"))
+    alone = newest_rows(access.query(Relation)).filter(waits_for=None, pk=OuterRef("after"))
     listed = (
         Q(store__in=(StoreId.DOCUMENTS, StoreId.ATTACHMENTS))
         | Q(Exists(readable), store=StoreId.ENTRIES)
@@ -153,9 +153,9 @@ def _trashed(access: Access, user_id: str) -> QuerySet[ChangeItem]:
     return visible_items(access).filter(~Exists(later), listed, trashed=True)
 
 
-def _newest_rows(access: Access) -> QuerySet[Relation]:
+def newest_rows(relations: QuerySet[Relation]) -> QuerySet[Relation]:
     """Leave out the rows of relations that have come back, which they may have under another name."""
-    later = access.query(Relation).exclude(origin=None).values("origin")
+    later = relations.exclude(origin=None).values("origin")
     newest = later.annotate(last=Max("pk")).values("last")
     return Relation.objects.filter(Q(origin=None) & ~Q(pk__in=later) | Q(pk__in=newest))
 

@@ -6,7 +6,7 @@ const isTold = () => document.cookie.split("; ").includes(`memory_zone=${zone}`)
 
 if (!isTold()) {
   document.cookie = `memory_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
-  const shown = document.body.dataset.zone;
+  const shown = document.querySelector("[data-zone]")?.dataset.zone;
   if (shown && shown !== zone && isTold()) location.reload();
 }
 
