@@ -11,7 +11,7 @@ from operations.documents.listing import list_documents
 from operations.documents.task import list_tasks
 from operations.journal.log import list_log
 from operations.projects import merging
-from operations.projects.listing import ListedProject, list_projects
+from operations.projects.listing import ListedProject, list_project_names, list_projects
 from operations.sessions.conversations import list_sessions
 
 SHOWN_WORK = 5
@@ -52,7 +52,7 @@ def project(visit: Visit, name: str) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def merge(visit: Visit, name: str) -> HttpResponse:
-    existing = {one.name for one in visit.look_up(list_projects).projects}
+    existing = visit.look_up(list_project_names).names
     reply = visit.run(merging.merge, old=name, new=visit.request.POST.get("to", ""))
     done = "Merged {} into {}." if reply.name in existing else "Renamed {} to {}."
     announce(visit, done.format(name, reply.name), reply=reply)

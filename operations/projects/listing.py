@@ -55,3 +55,15 @@ def list_projects(access: Access, arguments: Arguments) -> ProjectsReply:
             ListedProject(name=name, updated_at=row["newest"], **row) for name, row in sorted(found.items())
         ]
     )
+
+
+class NamesReply(Reply):
+    names: list[str]
+
+
+@operation("project_names")
+def list_project_names(access: Access, arguments: Arguments) -> NamesReply:
+    """Only the names of the projects, which takes far less time than counting what they hold."""
+    holders = (live_documents(access), readable_entries(access), live_identities(access))
+    names = {name for rows in holders for name in rows.values_list("project", flat=True).distinct()}
+    return NamesReply(names=sorted(names - {""}))

@@ -9,7 +9,7 @@ from documents.attributes import without_markup
 from memory_site.web.rendering import highlighted
 from memory_site.web.rendering.html_tags import without_tags
 from operations.documents.navigation import tree
-from operations.projects.listing import list_projects
+from operations.projects.listing import list_project_names
 
 register = Library()
 register.filter("name", name_of)
@@ -39,7 +39,7 @@ def folder_tree(context: Context) -> Any:
 @register.simple_tag(takes_context=True)
 def project_names(context: Context, chosen: str) -> list[str]:
     """Give the choices of a project filter. The chosen name is among them even if that project has gone."""
-    names = {project.name for project in context["visit"].look_up(list_projects).projects}
+    names = set(context["visit"].look_up(list_project_names).names)
     return sorted(names | {chosen} if chosen else names)
 
 
