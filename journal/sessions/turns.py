@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Min, QuerySet
 from django.utils import timezone
 
 from base.batches import batches
@@ -83,4 +83,9 @@ def titles_of(access: Access, sessions: Collection[str]) -> dict[str, str]:
     if not sessions:  # As in most searches. Even an empty query takes Django a while to build.
         return {}
     openings = live_entries(access).filter(FROM_TRANSCRIPT, session__in=sessions, position=0)
-    return {turn.session: title_of(turn) for turn in openings.only("session", "name", "content")}
+    titles = {turn.session: title_of(turn) for turn in openings.only("session", "name", "content")}
+    if others := set(sessions) - set(titles):  # Their first turn may have been deleted.
+        turns = live_entries(access).filter(FROM_TRANSCRIPT, session__in=others)
+        for session, first in turns.values_list("session").annotate(Min("position")):
+            titles.update((session, title_of(turn)) for turn in turns.filter(session=session, position=first))
+    return titles

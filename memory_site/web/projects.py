@@ -46,7 +46,7 @@ def project(visit: Visit, name: str) -> HttpResponse:
         notes=visit.look_up(
             list_documents, folder=folder, recursive=True, sort="updatedAt", fields=fields, limit=SHOWN_NOTES
         ),
-        briefing=visit.look_up(context, project=name),
+        briefing=visit.look_up(context, project=name, query=name),  # As the start hook asks.
     )
 
 

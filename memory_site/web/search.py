@@ -3,6 +3,7 @@
 from typing import Any, get_args
 
 from django.http import HttpResponse
+from django.utils import timezone
 
 from base.errors import InvalidPath
 from base.paths import ROOT, clean_path, path_key
@@ -56,6 +57,7 @@ def palette(visit: Visit) -> HttpResponse:
 
 def _find(visit: Visit, query: str, **arguments: Any) -> tuple[SearchReply, str]:
     """Search, and return the query that matched too. If nothing matches, try the last word as a prefix."""
+    arguments["timeZone"] = timezone.get_current_timezone_name()
     reply = visit.run(operations.search, query=query, **arguments)
     if reply.total or not query[-1].isalnum():
         return reply, query

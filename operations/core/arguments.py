@@ -21,6 +21,7 @@ from base.metadata import check_storable
 KEEP_EMPTY = "keep empty"  # An empty string is a value here, not a way to leave the argument out.
 COMMA_SEPARATED = "comma separated"  # A list whose items hold no commas, so that `a, b` is two of them.
 REST_ONLY = "REST only"  # Neither shown to, nor taken from, an MCP client.
+CURRENT_NAME_ONLY = "current name only"  # A `project` that a call empties, so that no merge is followed.
 
 MAX_LEVELS = 32
 _ERROR_FOR_ARGUMENT = {"path": InvalidPath, "to": InvalidPath, "folder": InvalidPath, "query": InvalidQuery}

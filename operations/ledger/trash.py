@@ -65,6 +65,9 @@ def list_trash(access: Access, arguments: TrashArguments) -> TrashReply:
     )
     openings = turns.filter(session__in=sessions.values(), position=0).order_by("removed_at")
     titles = {turn.session: title_of(turn) for turn in openings}
+    for pk, label in labels.items():
+        if label.kind == SESSION:  # One turn of a transcript, unless it stands for all of them below.
+            labels[pk] = label._replace(kind=EntryKind.TURN, title=f"Turn {label.turn} of {label.title}")
     for pk, session in sessions.items():
         title = f"{titles.get(session, session)} ({counts[session]:,} turn{'s' * (counts[session] != 1)})"
         labels[pk] = Label(f"{SESSION}:{session}", SESSION, title)

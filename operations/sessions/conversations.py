@@ -1,7 +1,7 @@
 """The operations on sessions: listing them, and adding, reading and clearing a conversation's turns."""
 
 from datetime import datetime
-from typing import Literal
+from typing import Annotated, Literal
 
 from django.db.models import QuerySet, aggregates
 from pydantic import Field
@@ -15,7 +15,7 @@ from journal.entries import readable_entries, remove_entries, sees_every_user
 from journal.models import Entry, EntryKind
 from journal.sessions.turns import IN_ORDER, add_turns, list_turns, turns_of
 from journal.text import title_of
-from operations.core.arguments import Arguments
+from operations.core.arguments import CURRENT_NAME_ONLY, Arguments
 from operations.core.fields import Content, Count, Name, ProjectName, Session, UserId
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
@@ -119,7 +119,7 @@ def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
 
 
 class ProjectSessionsArguments(Arguments):
-    project: ProjectName
+    project: Annotated[ProjectName, CURRENT_NAME_ONLY]
 
 
 @operation("clear_sessions", writes=True, own_transactions=True, example={"project": "shop"})

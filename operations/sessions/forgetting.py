@@ -8,7 +8,7 @@ from base.errors import InvalidArgument, NotFound
 from base.projects import ALL_PROJECTS
 from base.sessions import SESSION_PREFIX
 from journal.sessions.forgetting import forget_session, is_known, sessions_in_project
-from operations.core.arguments import COMMA_SEPARATED, Arguments
+from operations.core.arguments import COMMA_SEPARATED, CURRENT_NAME_ONLY, Arguments
 from operations.core.fields import ProjectName, Session
 from operations.core.operation import operation
 from operations.core.replies import Reply
@@ -18,7 +18,9 @@ from spaces.locking import writing
 
 class ForgetArguments(Arguments):
     ids: Annotated[list[Session], COMMA_SEPARATED] = Field([], max_length=1000, description="Ids or paths")
-    project: ProjectName = Field("", description="In place of `ids`: every session of this project")
+    project: Annotated[ProjectName, CURRENT_NAME_ONLY] = Field(
+        "", description="In place of `ids`: every session of this project"
+    )
 
 
 class ForgetReply(Reply):

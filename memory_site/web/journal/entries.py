@@ -5,9 +5,9 @@ from django.http import HttpResponse
 from base.errors import NotFound
 from base.times import parse_time
 from journal.ids import path_of
+from memory_site.web.frame.forms import number_in
 from memory_site.web.frame.notices import announce
-from memory_site.web.frame.visits import POST, Visit, page, redirect
-from memory_site.web.login import next_address
+from memory_site.web.frame.visits import POST, Visit, page
 from operations.documents import reading, writing
 from operations.journal import log
 
@@ -38,9 +38,13 @@ def entry(visit: Visit, key: str) -> HttpResponse:
 
 @page(methods=POST, writes=True)
 def delete(visit: Visit) -> HttpResponse:
+    """Delete an entry of the work log, or with `session` a turn, and then show the turn before it."""
     form = visit.request.POST
-    move_to_trash(visit, form.get("id", ""), noun="turn" if "turn" in form else "entry")
-    return redirect(visit.request, next_address(visit.request, otherwise=visit.url("log")))
+    session, turn = form.get("session"), number_in(visit, "turn")
+    move_to_trash(visit, form.get("id", ""), noun="turn" if session else "entry")
+    if session:
+        return visit.redirect("session", id=session, turn=turn - 1 if turn else None)
+    return visit.redirect("log")
 
 
 def move_to_trash(visit: Visit, key: str, *, noun: str) -> None:

@@ -1,5 +1,6 @@
 """The pages of the work log: its timeline, its days, its sessions and its download."""
 
+import re
 from itertools import groupby
 
 from django.http import FileResponse, HttpResponse
@@ -26,6 +27,7 @@ def timeline(visit: Visit) -> HttpResponse:
         days=[(day, list(entries)) for day, entries in days],
         problem=problem,
         filters=filters,
+        kinds={name: _kind_of_field(filters.get(name, "")) for name in ("since", "until")},
         download=visit.url("log_download", **filters),
         pager=pager,
     )
@@ -56,3 +58,8 @@ def sessions(visit: Visit) -> HttpResponse:
     pager = Pager.of(visit)
     reply = visit.run(list_sessions, kind="log", **pager.arguments)
     return visit.render("journal/sessions.html", reply=reply, pager=pager)
+
+
+def _kind_of_field(time: str) -> str:
+    """A date field would hide an age or a time from the address, and then drop it."""
+    return "date" if re.fullmatch(r"(\d{4}-\d\d-\d\d)?", time) else "text"

@@ -43,7 +43,7 @@ def test_a_projects_page_shows_its_own_task_work_notes_and_briefing(stocked, own
     page = main_of(answer)
     assert all(text in page for text in ("Ship zebra", "Tag zebra", "Mended tests zebra", "Tests zebra"))
     assert "quokka" not in page
-    assert answer.context["briefing"].text == owner.call("context", project="shop")["text"]
+    assert answer.context["briefing"].text == owner.call("context", project="shop", query="shop")["text"]
 
 
 @pytest.mark.parametrize("address", ["/?", "/search?q=tests&", "/log?", "/log/panel?", "/context?"])

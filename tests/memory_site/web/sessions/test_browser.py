@@ -18,7 +18,7 @@ def test_a_match_deep_in_a_long_reply_is_opened_and_its_session_is_deleted_and_f
     tab.check_accessibility()
 
     page.get_by_label("More").click()
-    page.get_by_role("button", name="Delete").dblclick()
+    page.get_by_role("button", name="Delete", exact=True).dblclick()
     page.get_by_role("button", name="Undo").click()
     page.locator(".sessions .row-title").click()
     page.get_by_label("More").click()
@@ -26,3 +26,14 @@ def test_a_match_deep_in_a_long_reply_is_opened_and_its_session_is_deleted_and_f
     page.get_by_role("button", name="Forget for good").dblclick()
     expect(page.get_by_text("Forgot 1 session.")).to_be_visible()
     expect(page.get_by_text("No sessions yet")).to_be_visible()
+
+
+def test_two_turns_are_deleted_in_a_row_and_the_last_comes_back(tab):
+    tab.api.post("/api/transcripts", json={"sessions": [transcript("s", "Zero", "One", "Two", "Three")]})
+    page = tab.page
+    page.goto(tab.at("/session?id=s"))
+    for number, left in ((2, ["Zero", "One", "Three"]), (1, ["Zero", "Three"])):
+        page.get_by_label(f"Delete turn {number}").click()
+        expect(page.locator(".turn .prose")).to_have_text(left)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".turn .prose")).to_have_text(["Zero", "One", "Three"])

@@ -107,3 +107,29 @@ def test_an_undos_preview_lists_a_session_once_and_unticking_it_keeps_every_turn
     form = {name: values_in(preview, name)[-1] for name in ("actor", "since", "asOf", "unlessTicked")}
     person.post("/undo", form | {"ticked": rows["Dropped 2 turns to the trash"]})
     assert [(one["id"], one["entries"]) for one in owner.call("list_sessions")["sessions"]] == [(ODD, 3)]
+
+
+@pytest.mark.parametrize("address", ["/sessions/delete", "/sessions/forget"])
+def test_a_form_from_before_a_merge_leaves_the_other_projects_sessions(owner, person, sessions, address):
+    capture(owner, "theirs", "Hello", "Hi", project="store")
+    owner.call("merge_projects", old="shop", new="store")
+    answer = person.post(address, {"project": "shop"})
+    assert (answer.status_code, "now called store" in answer.text) == (409, True)
+    assert listed(owner) == sessions | {"theirs"}
+
+
+def test_a_deleted_turn_is_in_the_trash_and_no_capture_brings_it_back(owner, person, reader):
+    said = ["A wrong start", "The zeppelin is late", "Why?"]
+    capture(owner, "s", *said)
+    assert "Delete turn" not in reader.get("/session", {"id": "s"}).text
+    first = owner.call("read_session", id="s")["turns"][0]["id"]
+    assert f'value="{first}" aria-label="Delete turn 0"' in person.get("/session", {"id": "s"}).text
+    page = person.post("/delete-entry?turn=0", {"id": first, "session": "s"}, follow=True)
+    assert ("Moved the turn to the trash" in page.text, said[0] in page.text) == (True, False)
+    assert capture(owner, "s", *said)["added"] == 0
+    assert owner.call("search", query="zeppelin")["results"][0]["title"] == said[1]
+    [thing] = owner.call("trash")["items"]
+    assert (thing["kind"], thing["title"]) == ("turn", f"Turn 0 of {said[1]}")
+    assert person.get("/trash").status_code == 200
+    owner.call("restore_from_trash", ids=[thing["id"]])
+    assert [turn["content"] for turn in owner.call("read_session", id="s")["turns"]] == said
