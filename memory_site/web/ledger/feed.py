@@ -105,6 +105,8 @@ def _row(visit: Visit, run: list[ShownChange]) -> FeedRow:
         return FeedRow(run, thing, "turn added" if len(run) == 1 else f"{len(run)} turns added")
     first, *others = (_thing(visit, item) for item in newest.items)
     if newest.item_count == 1:
+        if (label := newest.items[0].label) and label.turn is not None:
+            first = first._replace(title=f"Turn {label.turn} of {first.title}")
         diff_url = _diff_url(visit, newest.items[0], oldest.items[0])
         return FeedRow(run, first, _deed(newest), times=len(run), diff_url=diff_url)
     title = f"{first.title} and {newest.item_count - 1:,} more"

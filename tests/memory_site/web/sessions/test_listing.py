@@ -40,10 +40,10 @@ def test_the_list_is_paged_and_says_what_to_do_when_it_is_empty(owner, person):
     assert "memory setup" in empty
     owner.call("add_transcripts", sessions=[transcript(f"s{n}", "Hello", project="shop") for n in range(51)])
     assert "/s/default/sessions?project=shop&offset=50" in links_in(
-        person.get("/sessions?project=shop"), "/sessions"
+        person.get("/sessions?project=shop"), "/s/default/sessions"
     )
     assert len(row_texts(person.get("/sessions?project=shop&offset=50"))) == 1
-    assert "no more sessions" in person.get("/sessions?offset=100").text
+    assert person.get("/sessions?offset=100").url == "/s/default/sessions?offset=50"
 
 
 def test_the_preview_of_recall_is_exactly_what_an_agent_gets_and_says_why(owner, reader):

@@ -130,6 +130,6 @@ def test_a_deleted_turn_is_in_the_trash_and_no_capture_brings_it_back(owner, per
     assert owner.call("search", query="zeppelin")["results"][0]["title"] == said[1]
     [thing] = owner.call("trash")["items"]
     assert (thing["kind"], thing["title"]) == ("turn", f"Turn 0 of {said[1]}")
-    assert person.get("/trash").status_code == 200
+    assert all(thing["title"] in person.get(address).text for address in ("/trash", "/"))
     owner.call("restore_from_trash", ids=[thing["id"]])
     assert [turn["content"] for turn in owner.call("read_session", id="s")["turns"]] == said
