@@ -10,8 +10,8 @@ from base.secrets import secret_warnings
 from journal.entries import add_entries, check_size, get_entry, snapshot_of
 from journal.models import Entry, EntryKind
 from journal.text import body_of
-from operations.core.arguments import KEEP_EMPTY, Arguments
-from operations.core.fields import Content, EntryId, Name, ProjectName, Tags, When
+from operations.core.arguments import KEEP_EMPTY
+from operations.core.fields import Content, EntryId, Name, ProjectName, Tags, When, ZonedArguments
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from operations.journal.log import Ids, Items, Text
@@ -31,7 +31,7 @@ CORRECTABLE = {
 }
 
 
-class CorrectArguments(Arguments):
+class CorrectArguments(ZonedArguments):
     """Only the fields that are given change."""
 
     id: EntryId
@@ -60,7 +60,7 @@ class CorrectArguments(Arguments):
 def correct_entry(access: Access, arguments: CorrectArguments) -> Reply:
     """Replace an entry with a corrected one that has the same id. An undo brings the earlier one back."""
     entry = get_entry(access, arguments.id)
-    given = arguments.model_dump(exclude_unset=True, exclude={"id", "unrecorded"})
+    given = arguments.model_dump(exclude_unset=True, exclude={"id", "time_zone", "unrecorded"})
     given |= dict.fromkeys(arguments.unrecorded)
     if foreign := sorted(given.keys() - CORRECTABLE[EntryKind(entry.kind)]):
         raise InvalidArgument(f"`{foreign[0]}` cannot be corrected in this kind of entry.", path=entry.path)
