@@ -39,9 +39,7 @@ def by_value(name: str, field: str) -> type[admin.SimpleListFilter]:
             return [(value, value) for value in sorted(filter(None, values))]
 
         def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-            if not (value := self.value()):
-                return queryset
-            return queryset.none() if "\0" in value else queryset.filter(**{field: value})
+            return queryset.filter(**{field: self.value()}) if self.value() else queryset
 
     return ByValue
 

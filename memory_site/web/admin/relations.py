@@ -6,7 +6,7 @@ from typing import Any
 
 from django import forms
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 from django.http import HttpRequest
 
 from base.errors import Conflict
@@ -78,9 +78,8 @@ class RelationAdmin(RecordAdmin):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Relation]:
         """Select one row for each relation. A restore, a renaming or making it again starts another."""
-        same = {name: OuterRef(name) for name in ("space", "source_key", "digest")}
-        made_again = Relation.objects.filter(**same, pk__gt=OuterRef("pk"))
-        rows = newest_rows(Relation.objects.all()).filter(Q(deleted_at=None) | ~Exists(made_again))
+        last_made = Relation.objects.values("space", "digest").annotate(last=Max("pk")).values("last")
+        rows = newest_rows(Relation.objects.all()).filter(Q(deleted_at=None) | Q(pk__in=last_made))
         return rows.filter(space__is_demo=False).select_related("space", "created_by")
 
     def get_object(self, request: HttpRequest, object_id: str, from_field: Any = None) -> Relation | None:

@@ -10,7 +10,7 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 
 from base.database_errors import database_errors
-from base.errors import Forbidden, Refusal
+from base.errors import Forbidden, InvalidArgument, Refusal
 from memory_site.web.admin.history import events_of, ledger_items
 from memory_site.web.frame.errors import refusal_page
 from spaces.tenancy import get_space
@@ -31,6 +31,8 @@ class Site(admin.AdminSite):
         @wraps(view)
         def answer(request: HttpRequest, *parts: Any, **named: Any) -> Any:
             try:
+                if "%00" in request.get_full_path():  # Django would pass it on to the database in a filter.
+                    raise InvalidArgument("An address may not hold a NUL character.")
                 with database_errors():
                     get_space()  # On a new installation, this makes the default space.
                     return view(request, *parts, **named)

@@ -60,4 +60,4 @@ def test_a_bad_address_is_no_failure(admin, address):
     queries = ["q=%00", "q=%22", "p=99", "o=99", "project=%00", "space__id__exact=x", "state=x", "at__gte=x"]
     queries += [f"o={column}" for column in range(1, 8)]
     for rest in [*(f"?{query}" for query in queries), "x/change/", f"{10**30}/history/", "1-%00/change/"]:
-        assert admin(address + rest).response.status_code == 200, rest
+        assert admin(address + rest).response.status_code == (400 if "%00" in rest else 200), rest
