@@ -1,6 +1,7 @@
 """The tables of documents, their versions and links, and the graph."""
 
 from django.db import models
+from django.db.models.functions import Length
 
 from documents.kinds import DocumentKind
 from search.models import Shelf
@@ -126,7 +127,11 @@ class Name(models.Model):
     ending = models.TextField()  # The key's last segment.
 
     class Meta:
-        indexes = [models.Index(fields=["space", "ending"], name="name_by_ending")]
+        indexes = [
+            models.Index(fields=["space", "ending"], name="name_by_ending"),
+            # Completion goes through the names in this order, and stops when it has enough.
+            models.Index("space", Length("key"), "id", name="name_by_length"),
+        ]
 
 
 class Link(models.Model):
