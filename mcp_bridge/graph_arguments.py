@@ -1,12 +1,13 @@
 """The arguments that the toolsets `graph` and `project` share, as the servers they stand in for take them."""
 
 from collections.abc import Sequence
+from typing import Annotated
 
 from pydantic import AliasChoices, Field
 
 from mcp_bridge.clipping import Json
 from operations.core.arguments import Arguments
-from operations.graph.shapes import GivenEntity, GivenObservations, GivenRelation
+from operations.graph.shapes import NOT_TOO_MANY, GivenEntity, GivenObservations, GivenRelation
 
 
 # Those servers ignore an item's other keys, such as the `type` of a line in their file.
@@ -31,7 +32,7 @@ class Addition(GivenObservations, extra="ignore"):
 
 
 class Entities(Arguments):
-    entities: list[EntityItem]
+    entities: Annotated[list[EntityItem], NOT_TOO_MANY]
 
 
 class Relations(Arguments):

@@ -9,10 +9,10 @@ from functools import cache
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, GetCoreSchemaHandler, ValidationError, model_validator
 from pydantic.alias_generators import to_camel
 from pydantic.fields import FieldInfo
-from pydantic_core import ErrorDetails
+from pydantic_core import CoreSchema, ErrorDetails
 
 from base.errors import InvalidArgument, InvalidPath, InvalidQuery
 from base.metadata import check_storable
@@ -55,6 +55,11 @@ class Arguments(BaseModel):
             elif not parameter.is_left_out(value):
                 mended[parameter.name] = parameter.coerce(value)
         return mended
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        _fail_fast(schema := handler(source))
+        return schema
 
 
 A = TypeVar("A", bound=Arguments)
@@ -116,6 +121,15 @@ def unknown_argument(name: str, *, known: list[str]) -> InvalidArgument:
     if nearest := get_close_matches(name[:80], known, n=1, cutoff=0.4):
         message += f" Did you mean `{nearest[0]}`?"
     return InvalidArgument(f"{message} This call takes: {', '.join(known) or 'nothing'}.")
+
+
+def _fail_fast(schema: Any) -> None:
+    """Make each list stop at its first invalid item. Describing a million of them takes seconds."""
+    if isinstance(schema, dict):
+        if schema.get("type") == "list":
+            schema["fail_fast"] = True
+        for part in schema.values():
+            _fail_fast(part)
 
 
 def _explain(problem: ErrorDetails) -> str:

@@ -4,8 +4,10 @@ The fields have the names of `Node` and `Edge`, so a reply takes those as they a
 in place of docstrings, which would be published in the schemas.
 """
 
-from pydantic import ConfigDict, Field
+from pydantic import BeforeValidator, ConfigDict, Field
 
+from base.errors import TooLarge
+from base.limits import MAX_GIVEN_ENTITIES
 from documents.graph.facts import Edge, Node
 from operations.core.arguments import Arguments
 from operations.core.replies import Part
@@ -53,3 +55,16 @@ class GivenRelation(Relation, Arguments):
 class GivenObservations(Arguments):
     entity_name: str
     observations: list[str]
+
+
+def _check_count(entities: object) -> object:
+    if isinstance(entities, list) and len(entities) > MAX_GIVEN_ENTITIES:
+        raise TooLarge(
+            f"One call may give {MAX_GIVEN_ENTITIES:,} entities, and this one gives {len(entities):,}. "
+            "Send them in several calls, or import them as a file."
+        )
+    return entities
+
+
+# For `Annotated`, on a list of entities. They are stored in one transaction, for which other writers wait.
+NOT_TOO_MANY = BeforeValidator(_check_count)

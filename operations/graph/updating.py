@@ -4,6 +4,7 @@
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Annotated
 
 from pydantic import Field
 
@@ -16,12 +17,21 @@ from operations.core.arguments import Arguments
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
 from operations.graph.drafts import Draft
-from operations.graph.shapes import Entity, GivenEntity, GivenObservations, GivenRelation, Relation
+from operations.graph.shapes import (
+    NOT_TOO_MANY,
+    Entity,
+    GivenEntity,
+    GivenObservations,
+    GivenRelation,
+    Relation,
+)
 from spaces.access import Access
 
 
 class GraphUpdateArguments(Arguments):
-    entities: list[GivenEntity] = Field(default=[], description="Created, or merged into those that exist")
+    entities: Annotated[list[GivenEntity], NOT_TOO_MANY] = Field(
+        default=[], description="Created, or merged into those that exist"
+    )
     relations: list[GivenRelation] = []
     delete_entities: list[str] = Field(default=[], description="Names; their relations go too")
     delete_observations: list[GivenObservations] = []
@@ -128,7 +138,7 @@ def replace_graph(access: Access, current: Graph, wanted: Graph) -> None:
 
 
 class CreateEntitiesArguments(Arguments):
-    entities: list[GivenEntity]
+    entities: Annotated[list[GivenEntity], NOT_TOO_MANY]
     merge: bool = Field(default=False, description="Add the observations to an entity that exists")
 
 

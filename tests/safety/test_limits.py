@@ -63,6 +63,8 @@ PAST_A_LIMIT = {
     "metadata of empty objects": (lambda: writing(metadata={"a": [{}] * 1_000_000}), "64 KiB"),
     "metadata levels": (lambda: nested(17), "16 levels"),
     "JSON levels": (lambda: nested(1_000_000), "nested"),
+    "entities": (lambda: ("/api/graph", json.dumps({"entities": [{}] * 500_000})), "100,000"),
+    "invalid items": (lambda: ("/api/graph", json.dumps({"relations": [{}] * 500_000})), "is required"),
     "unpacked size": (lambda: archive([f"{number}.md" for number in range(103)], 5 * MIB), "512 MiB"),
     "files": (lambda: archive(f"{number}.md" for number in range(MAX_IMPORT_FILES + 1)), "200,000"),
 }
