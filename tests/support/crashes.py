@@ -6,10 +6,12 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import count
 from random import Random
+from threading import Event
 from typing import NamedTuple
 
 import httpx2
 
+from tests.support.crashing_commands import Capturer, Syncer
 from tests.support.server import wait_until
 
 NOTES_EACH = 8
@@ -136,32 +138,50 @@ class Outcome(NamedTuple):
     acknowledged: int
     cut_off: int
     cut_off_yet_stored: int
+    turns: int
+    syncs: int
 
 
 def kill_repeatedly(server, *, rounds, writers, longest_seconds, seed):
-    """Each round ends with a restart, a check of every writer's ledger, and `memory doctor`."""
+    """Each round ends with a restart, a check of what everyone has stored, and `memory doctor`."""
     random, token = Random(seed), server.token("crashes")
     server.client(token).put(SHARED_NOTE, json={"content": "- first"}).raise_for_status()
     team = [Writer(server.client(token), f"w{n}", Random(f"{seed} {n}")) for n in range(writers)]
-    committed = 0
+    capturer = Capturer(server, token, "capturer", Random(f"{seed} capturer"))
+    syncer = Syncer(server, token, "syncer", Random(f"{seed} syncer"))
+    commands, committed = [capturer, syncer], 0
     for rounds_left in reversed(range(rounds)):
-        _write_and_kill(server, team, after_seconds=random.uniform(0, longest_seconds))
+        # Every other time, the commands die with the server, as in a power cut.
+        doomed = commands * (rounds_left % 2)
+        _write_and_kill(server, team, commands, doomed, after_seconds=random.uniform(0, longest_seconds))
         server.start()
         committed += sum(writer.check(again=not rounds_left) for writer in team)
+        for command in commands:
+            command.check(again=not rounds_left)
         server.installation.run("doctor")
-    return Outcome(sum(writer.calls for writer in team), rounds * writers, committed)
+    turns = sum(map(len, capturer.sessions))
+    return Outcome(sum(writer.calls for writer in team), rounds * writers, committed, turns, syncer.calls)
 
 
-def _write_and_kill(server, team, *, after_seconds):
-    enough = sum(writer.calls + 3 for writer in team)
-    with ThreadPoolExecutor(len(team)) as pool:
+def _write_and_kill(server, team, commands, doomed, *, after_seconds):
+    killed, calls_before = Event(), {one: one.calls for one in [*team, *commands]}
+
+    def is_under_way():
+        writes = sum(writer.calls - calls_before[writer] for writer in team)
+        return writes >= 3 * len(team) and all(one.calls > calls_before[one] for one in commands)
+
+    with ThreadPoolExecutor(len(team) + len(commands)) as pool:
         running = [pool.submit(writer.write_until_cut_off) for writer in team]
+        running += [pool.submit(command.write_until_cut_off, killed) for command in commands]
         try:
-            wait_until(lambda: sum(w.calls for w in team) >= enough or any(each.done() for each in running))
+            wait_until(lambda: is_under_way() or any(each.done() for each in running), seconds=120)
             time.sleep(after_seconds)
             stopped_early = any(each.done() for each in running)
         finally:
+            killed.set()
             server.kill()
+            for command in doomed:
+                command.kill()
         for each in running:
             each.result()
     assert not stopped_early, f"A connection broke before the kill.\n{server.log_text[-2000:]}"
