@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from django.conf import settings
 
 from base.aside import writing_aside
-from memory_site.server.pools import switch_threads_often
 from memory_site.storage.data_folder import note_address
 from operations.journal.upkeep import upkeep
 from operations.sessions.warming import warm_up
@@ -36,7 +35,6 @@ def before_serving(url: str) -> None:
 
 def in_each_worker() -> None:
     """Start the background threads. This runs in each worker before its first request."""
-    switch_threads_often()
     _running.enter_context(writing_aside())
     start_worker()
     threading.Thread(target=warm_up, name="warm-up", daemon=True).start()

@@ -7,30 +7,32 @@ of their own, so that a read always finds a free thread.
 import asyncio
 import contextvars
 import re
-import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import IO, TypeVar
 
 from base.addresses import without_space
 from base.limits import KIB
+from memory_site.server.long_calls import watched
 
 T = TypeVar("T")
 
 # More threads would only take turns at the interpreter's lock.
 READS = ThreadPoolExecutor(4, "read")
 WRITES = ThreadPoolExecutor(4, "write")
-TRANSFERS = ThreadPoolExecutor(4, "transfer")
+BULK = ThreadPoolExecutor(4, "bulk")  # These go through a whole space or archive.
 GATEWAY = ThreadPoolExecutor(8, "gateway")  # These mostly wait for another service.
 LOGINS = ThreadPoolExecutor(2, "login")  # Anyone can ask for a password check, and bcrypt is slow.
 
 SLOW_PATHS = {
-    "/api/import": TRANSFERS,
-    "/api/export": TRANSFERS,
-    "/settings/import": TRANSFERS,
-    "/settings/export": TRANSFERS,
-    "/settings/spaces/delete": TRANSFERS,
-    "/log/download": TRANSFERS,
+    "/api/import": BULK,
+    "/api/export": BULK,
+    "/settings/import": BULK,
+    "/settings/export": BULK,
+    "/settings/spaces/delete": BULK,
+    "/log/download": BULK,
+    "/api/review": BULK,
+    "/review": BULK,
     "/api/ai/request": GATEWAY,
     # Every page that hashes or checks a password.
     "/login": LOGINS,
@@ -48,10 +50,6 @@ READING_POSTS = {
     "/preview",
 }
 _VIEW_COMMAND = re.compile(rb'"command"\s*:\s*"view"')
-
-# A read gives up the interpreter's lock some dozens of times, at each query and each row. A thread that only
-# computes then keeps the lock for this long each time, and Python's default is 5 ms.
-SWITCH_SECONDS = 0.0001
 
 
 def pool_for(path: str, method: str = "GET", body: IO[bytes] | None = None) -> ThreadPoolExecutor:
@@ -74,13 +72,10 @@ def _is_view_command(body: IO[bytes]) -> bool:
 
 
 async def run_blocking(work: Callable[[], T], pool: ThreadPoolExecutor = READS) -> T:
-    return await asyncio.get_running_loop().run_in_executor(pool, contextvars.copy_context().run, work)
+    return await watched(
+        asyncio.get_running_loop().run_in_executor(pool, contextvars.copy_context().run, work)
+    )
 
 
 async def run_writing(work: Callable[[], T]) -> T:
     return await run_blocking(work, WRITES)
-
-
-def switch_threads_often() -> None:
-    """Keep a long call from slowing the short ones that share its process."""
-    sys.setswitchinterval(SWITCH_SECONDS)

@@ -44,8 +44,9 @@ def test_every_page_that_takes_a_password_runs_on_the_login_pool_and_holds_no_lo
     assert set(depths) == {outside}
 
 
-def test_a_route_has_a_thread_for_reads_exactly_if_it_only_reads():
+def test_no_route_that_only_reads_shares_threads_with_one_that_writes():
     routes = [route for route in ROUTES if isinstance(route.target, Operation)]
-    reading = {(route.method, route.url) for route in routes if not route.target.writes}
-    on_read_threads = {(one.method, one.url) for one in routes if pool_for(one.url, one.method) is READS}
-    assert on_read_threads == reading
+    reading = {pool_for(route.url, route.method) for route in routes if not route.target.writes}
+    writing = {pool_for(route.url, route.method) for route in routes if route.target.writes}
+    assert READS in reading
+    assert reading & writing == set()

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,10 @@ class DatabaseWrapper(base.DatabaseWrapper):
     way_to_wal = "Install Memory on a Python that has SQLite 3.51.3 or later."
 
     _entered_queue: WriteQueue | None = None
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.execute_wrappers.append(self._queue_lone_writes)
 
     @property
     def local_file(self) -> Path | None:
@@ -145,6 +149,13 @@ class DatabaseWrapper(base.DatabaseWrapper):
             yield
         finally:
             self._leave_queue()
+
+    def _queue_lone_writes(self, execute: Callable[..., Any], sql: str, *rest: Any) -> Any:
+        """Make a write outside a transaction wait its turn too. SQLite would give up on it much sooner."""
+        if self._entered_queue or not sql.startswith(("INSERT", "UPDATE", "DELETE")):
+            return execute(sql, *rest)
+        with self._in_turn():
+            return execute(sql, *rest)
 
     def _enter_queue(self) -> None:
         queue = write_queue(str(self.settings_dict["NAME"]))
