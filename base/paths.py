@@ -70,6 +70,8 @@ def bounded(text: str, size: int = _SEGMENT_KEY_BYTES) -> str:
 
 def folder_key(folder: str) -> str:
     """Make a folder's key, which ends in a slash and is the start of the key of everything inside it."""
+    if len(folder) <= _SEGMENT_KEY_BYTES and folder.isascii():  # The usual case, in a third of the time.
+        return "/".join(["", *filter(None, folder.lower().split("/")), ""])
     return "".join(f"/{bounded(segment)}" for segment in fold(folder).split("/") if segment) + "/"
 
 

@@ -54,12 +54,18 @@ def _places(count: int) -> str:
 
 
 def _values(model: type[Model], rows: Sequence[ColumnValues]) -> list[Any]:
+    columns = list(rows[0])
+    values = [row[column] for row in rows for column in columns]
     database, adapted = connections[DEFAULT_DB_ALIAS], _adapted_fields(model)
-    return [
-        adapted[column].get_db_prep_save(row[column], database) if column in adapted else row[column]
-        for row in rows
-        for column in rows[0]
-    ]
+    for place, column in enumerate(columns):
+        if field := adapted.get(column):
+            # Converting is slow, and the rows of a batch mostly have the same time, kind and so on.
+            last, converted = object(), None
+            for index in range(place, len(values), len(columns)):
+                if (value := values[index]) is not last and not (value == last and last in ([], {})):
+                    last, converted = value, field.get_db_prep_save(value, database)
+                values[index] = converted
+    return values
 
 
 @cache

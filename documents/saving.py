@@ -1,6 +1,7 @@
 """Saves every change to a document, with its new version, its links, its index and its ledger item."""
 
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from typing import Any, NamedTuple
@@ -9,7 +10,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from base import rows
-from base.batches import batches
+from base.batches import BATCH_SIZE, batches
 from base.errors import TooLarge
 from base.limits import MAX_DOCUMENT_BYTES, MIB
 from base.paths import folder_key, folder_of, path_key
@@ -19,9 +20,11 @@ from documents.attributes import Attributes, derive_attributes
 from documents.graph.following import SavedDocument, entity_name, follow_entities
 from documents.history.reversals import Revision, current_revision, differing_fields, differs, make_reversal
 from documents.indexing import index_documents
-from documents.kinds import kind_of
+from documents.kinds import DocumentKind, kind_of
+from documents.links.redirecting import redirecting_once
 from documents.links.updating import release_former_paths
-from documents.markdown.structure import Structure
+from documents.markdown.front_matter import read_front_matter
+from documents.markdown.structure import Structure, read_structure
 from documents.models import Action, Document, Version
 from documents.superseding.limits import confined
 from ledger.models import StoreId
@@ -65,7 +68,8 @@ def save_change(access: Access, change: PlannedVersion) -> Saved:
 
 def save_changes(access: Access, changes: Sequence[PlannedVersion]) -> list[Saved]:
     """Save changes to different documents, in few queries. The caller holds `writing(access.space)`."""
-    return [saved for batch in batches(changes) for saved in _save_batch(access, batch)]
+    with redirecting_once(access.space) if len(changes) > BATCH_SIZE else nullcontext():
+        return [saved for batch in batches(changes) for saved in _save_batch(access, batch)]
 
 
 def check_size(content: str, *, path: str) -> None:
@@ -124,18 +128,17 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
         if not before or before.trashed or before.path != change.revision.path:
             arrivals.append(document)
         steps.append(SavedDocument(document, entity_name(document), change.action))
-        attributes = _advance(access, document, change, dates.updated)
-        structures.append((document, attributes.structure))
+        structure, warnings = _advance(access, document, change, dates.updated)
+        structures.append((document, structure))
         made.append((document, change, before))
         secrets = secret_warnings(document.content, before=before.content if before else "")
-        results.append(
-            Saved(document, change.action, document.version - 1 or None, attributes.warnings + secrets)
-        )
+        results.append(Saved(document, change.action, document.version - 1 or None, warnings + secrets))
 
     if structures:
         rows.create(Document, [document for document, _ in structures if not document.pk])
         rows.create(Version, [_version(access, *change, at=now) for change in made])
-        release_former_paths(access.space, [document for document in arrivals if not document.trashed])
+        takers = [document for document in arrivals if not document.trashed]
+        release_former_paths(access.space, takers, saved=(document for document, _ in structures))
         reshelved = [document for document, _, was in made if was and was.trashed != document.trashed]
         index.drop(access.space, Shelf.TRASH, [one.pk for one in reshelved if not one.trashed])
         index.drop(access.space, Shelf.DOCUMENTS, [one.pk for one in reshelved if one.trashed])
@@ -147,11 +150,22 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
     return results
 
 
-def _advance(access: Access, document: Document, change: PlannedVersion, at: datetime) -> Attributes:
-    """Move a document to its next version. An existing one is saved here, and a new one with its batch."""
+def _advance(
+    access: Access, document: Document, change: PlannedVersion, at: datetime
+) -> tuple[Structure, list[str]]:
+    """Move a document to its next version, and return its structure and the warnings about it.
+
+    An existing document is saved here, and a new one with its batch.
+    """
     check_size(change.revision.content, path=change.revision.path)
     stored = dict(vars(document))
-    attributes = set_revision(document, change.revision)
+    if _is_only_deleted(document, change.revision):
+        # The trash has no links and no passages, so only the front matter is parsed.
+        document.shelf, warnings = Shelf.TRASH, []
+        structure = read_structure(document.content[: read_front_matter(document.content).end])
+    else:
+        attributes = set_revision(document, change.revision)
+        structure, warnings = attributes.structure, attributes.warnings
     document.version += 1
     document.updated_at = at
     document.updated_by = access.actor.name
@@ -163,7 +177,14 @@ def _advance(access: Access, document: Document, change: PlannedVersion, at: dat
             document.former_paths = [path for path in paths if path_key(path) != document.key]
         save_differences(document, stored)
         _drop_old_versions(document)
-    return attributes
+    return structure, warnings
+
+
+def _is_only_deleted(document: Document, revision: Revision) -> bool:
+    """An entity does not count, because it keeps its observations in the trash."""
+    if not (revision.trashed and document.pk) or document.kind == DocumentKind.ENTITY:
+        return False
+    return differing_fields(current_revision(document), revision) == ["trashed"]
 
 
 def _version(

@@ -17,12 +17,19 @@ from documents.history.merging import merge_values
 from documents.history.reversals import Reversal, Revision, current_revision, differing_fields, reverse
 from documents.history.versions import revision_at
 from documents.kinds import kind_of
-from documents.links.redirecting import release_links
+from documents.links.redirecting import redirecting_once, release_links
 from documents.lookup import find_document, find_documents
 from documents.models import Action, Document, Version
 from documents.reverting import is_bare, revert_text
 from documents.saving import PlannedVersion, save_changes
-from documents.writing import is_blank, move_aside, place_revision, purge_document, restore_document
+from documents.writing import (
+    is_blank,
+    move_aside,
+    place_revision,
+    place_where_free,
+    purge_document,
+    restore_document,
+)
 from ledger.histories import histories_of, newer_items, oldest_undone, revert_thing
 from ledger.models import ChangeItem, StoreId
 from ledger.stores import Label, Revert, Skip, Undo
@@ -146,8 +153,31 @@ def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
         else:
             moving[document.pk] = revert
     save_changes(undo.access, in_place)
-    while moving:
-        pk, revert = next(iter(moving.items()))
+    with redirecting_once(undo.access.space):
+        _move_back(undo, moving)
+    stop_waiting_for(list(documents))
+    # Links that an undone document had drawn to itself go back to where they led before.
+    release_links(undo.access.space, [int(one.subject) for one in reverts if one.target.trashed])
+
+
+def restore(access: Access, items: Sequence[ChangeItem]) -> None:
+    with redirecting_once(access.space):
+        for label in labels(access, items).values():
+            restore_document(access, path=label.path)
+
+
+def purge(access: Access, items: Sequence[ChangeItem]) -> None:
+    for label in labels(access, items).values():
+        purge_document(access, path=label.path)
+
+
+def _move_back(undo: Undo, moving: dict[int, Revert]) -> None:
+    for batch in batches(list(moving.values())):
+        documents = _load(undo.access, (revert.subject for revert in batch))
+        changes = [PlannedVersion(documents[int(one.subject)], one.target, _action(one)) for one in batch]
+        for pk in place_where_free(undo.access, changes):
+            del moving[pk]
+    for pk, revert in list(moving.items()):
         holder = find_document(undo.access, revert.target.path)
         if holder and holder.pk in moving and holder.pk != pk:  # Its own turn is still to come.
             move_aside(undo.access, holder)
@@ -157,19 +187,6 @@ def apply(undo: Undo, reverts: Sequence[Revert]) -> None:
         except Conflict:
             undo.skipped[revert.key] = _path_is_taken(document.path, revert)
         del moving[pk]
-    stop_waiting_for(list(documents))
-    # Links that an undone document had drawn to itself go back to where they led before.
-    release_links(undo.access.space, [int(one.subject) for one in reverts if one.target.trashed])
-
-
-def restore(access: Access, items: Sequence[ChangeItem]) -> None:
-    for label in labels(access, items).values():
-        restore_document(access, path=label.path)
-
-
-def purge(access: Access, items: Sequence[ChangeItem]) -> None:
-    for label in labels(access, items).values():
-        purge_document(access, path=label.path)
 
 
 def _load(access: Access, subjects: Iterable[str]) -> dict[int, Document]:

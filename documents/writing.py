@@ -1,26 +1,28 @@
 """Writes, edits, moves, deletes, restores and purges one document. Callers hold `writing(access.space)`."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any
 
 from django.utils import timezone
 
-from base.errors import Conflict, InvalidArgument
-from base.limits import MAX_PATH_CHARACTERS
+from base.errors import Conflict, InvalidArgument, Refusal
+from base.limits import MAX_DOCUMENT_BYTES, MAX_PATH_CHARACTERS
 from base.metadata import clean_tags
-from base.paths import drop_extension, fold
+from base.paths import drop_extension, fold, path_key
 from base.text import numbered_names
 from documents.given import given_after_edit
 from documents.graph.following import forget_entity
 from documents.history.reversals import Revision, current_revision, differs
 from documents.history.versions import revision_at
 from documents.links.redirecting import release_links
-from documents.lookup import find_document, get_document
+from documents.lookup import find_document, find_documents, find_live_document, get_document
 from documents.markdown.edits import append
+from documents.markdown.structure import keeping_structures, read_structure
 from documents.models import Action, Document, SeenFile, Version
-from documents.saving import PlannedVersion, Saved, save_change
+from documents.saving import PlannedVersion, Saved, save_change, save_changes
 from documents.superseding.updating import forget_supersessions
 from ledger.models import StoreId
 from ledger.recording import record_purge
@@ -85,6 +87,24 @@ def edit_document(
     return save_change(access, plan_write(document, path=path, content=content, given=given))
 
 
+@contextmanager
+def parsed_ahead(foresee: Callable[[], str | None]) -> Iterator[None]:
+    """Parse the text that a change will most likely give. Enter this before taking the write lock.
+
+    The change itself then finds the text parsed, unless another writer has got in between.
+    """
+    with keeping_structures():
+        with suppress(Refusal):  # The change itself will say so.
+            if (content := foresee()) and len(content) <= MAX_DOCUMENT_BYTES:
+                read_structure(content)
+        yield
+
+
+def edited_text(access: Access, path: str, edit: Callable[[str], str]) -> str | None:
+    document = find_live_document(access, path)
+    return edit(document.content) if document else None
+
+
 def set_fields(
     access: Access,
     *,
@@ -117,6 +137,10 @@ def move_document(
     document = _get_for_change(access, path, expected_version)
     moved = replace(current_revision(document), path=to, given=_updated(document.given, given))
     return place_revision(access, document, moved, Action.MOVED)
+
+
+def plan_move(document: Document, path: str) -> PlannedVersion:
+    return PlannedVersion(document, replace(current_revision(document), path=path), Action.MOVED)
 
 
 def delete_document(access: Access, *, path: str) -> Saved:
@@ -175,11 +199,20 @@ def place_revision(access: Access, document: Document, revision: Revision, actio
     return saved
 
 
+def place_where_free(access: Access, changes: Sequence[PlannedVersion]) -> dict[int, Saved]:
+    """Save together the changes whose new paths no document has, and return those by their document's id.
+
+    The others are left for `place_revision`.
+    """
+    held = find_documents(access, (change.revision.path for change in changes))
+    free = [change for change in changes if path_key(change.revision.path) not in held]
+    return {saved.document.pk: saved for saved in save_changes(access, free)}
+
+
 def move_aside(access: Access, document: Document) -> str:
     """Free a document's path by moving it to a numbered one like `plan (2)`, and return the new path."""
     path = next(path for path in numbered_paths(document.path) if not find_document(access, path))
-    moved = replace(current_revision(document), path=path)
-    save_change(access, PlannedVersion(document, moved, Action.MOVED))
+    save_change(access, plan_move(document, path))
     return path
 
 

@@ -25,20 +25,19 @@ def update_entities(space: Space, structures: Mapping[Document, Structure]) -> N
         return
     known = Entity.objects.filter(document__in=[entity.document_id for entity in entities])
     stored = dict(known.values_list("document", "pk"))
-    for document_id in _made_again(list(stored)):
-        Entity.objects.filter(pk=stored.pop(document_id)).delete()
+    rows.delete(Entity, "id", [stored.pop(document_id) for document_id in _made_again(list(stored))])
     for entity in entities:
         if entity.document_id in stored:
             entity.pk = stored[entity.document_id]
             rows.update(Entity, entity.pk, {name: getattr(entity, name) for name in _DERIVED})
-    Entity.objects.bulk_create(entity for entity in entities if entity.pk is None)
+    rows.create(Entity, [entity for entity in entities if entity.pk is None])
 
 
 def _entity(space: Space, document: Document, structure: Structure) -> Entity:
     observations = read_observations(structure)
     return Entity(
-        space=space,
-        document=document,
+        space_id=space.pk,
+        document_id=document.pk,
         live=not document.trashed,
         name=document.title,
         key=name_key(document.title),

@@ -6,7 +6,10 @@ path, or when its document has lost the name.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from typing import Any
 
 from django.db.models import Q
@@ -49,22 +52,65 @@ class _StoredLink:
         return resolver.resolve_any(self.targets, self.source, self._former)
 
 
+@dataclass
+class _Postponed:
+    endings: set[str] = field(default_factory=set)
+    around: set[int] = field(default_factory=set)
+    arrivals: set[tuple[int, str]] = field(default_factory=set)
+
+
+_POSTPONED: ContextVar[_Postponed | None] = ContextVar("postponed redirects", default=None)
+
+
+@contextmanager
+def redirecting_once(space: Space) -> Iterator[None]:
+    """Put off `redirect_links` until the end of many changes, which must all be in one transaction.
+
+    A thousand notes named `index` share their ending, so each change would resolve the links to all of them.
+    """
+    if _POSTPONED.get():
+        yield
+        return
+    outer = _POSTPONED.set(_Postponed())
+    try:
+        yield
+        _catch_up(space)
+    finally:
+        _POSTPONED.reset(outer)
+
+
 def redirect_links(
     space: Space, *, endings: Iterable[str] = (), around: Iterable[int] = (), arrivals: Arrivals = ()
 ) -> None:
     """Resolve again the links with these endings, and those that stand in or wait for these documents."""
-    found = [row for batch in batches(around) for row in _AROUND.rows(documents=batch)]
-    found += [row for batch in batches(endings) for row in _WITH_ENDINGS.rows(space=space.pk, endings=batch)]
-    _redirect(space, list(map(_StoredLink, found)), arrivals)
+    if postponed := _POSTPONED.get():
+        postponed.endings.update(endings)
+        postponed.around.update(around)
+        postponed.arrivals.update(arrivals)
+    else:
+        _redirect(space, _affected(space, endings, around), arrivals)
 
 
 def release_links(space: Space, trashed: Iterable[int]) -> None:
     """Let the links that wait for these documents lead to whatever else has the name."""
+    _catch_up(space)
     found = (Link.objects.filter(waits_for__in=batch).values_list(*_COLUMNS) for batch in batches(trashed))
     links = [_StoredLink(row) for batch in found for row in batch]
     for link in links:
         link.meant = None
     _redirect(space, links, ())
+
+
+def _catch_up(space: Space) -> None:
+    if postponed := _POSTPONED.get():
+        _POSTPONED.set(_Postponed())
+        _redirect(space, _affected(space, postponed.endings, postponed.around), postponed.arrivals)
+
+
+def _affected(space: Space, endings: Iterable[str], around: Iterable[int]) -> list[_StoredLink]:
+    found = [row for batch in batches(around) for row in _AROUND.rows(documents=batch)]
+    found += [row for batch in batches(endings) for row in _WITH_ENDINGS.rows(space=space.pk, endings=batch)]
+    return list(map(_StoredLink, {row[0]: row for row in found}.values()))
 
 
 def _redirect(space: Space, links: list[_StoredLink], arrivals: Arrivals) -> None:

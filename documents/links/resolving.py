@@ -64,6 +64,9 @@ class Resolver:
         self._by_document: dict[int, list[Candidate]] = defaultdict(list)
         self._by_path: dict[str, int] = {}
         self._by_folder: dict[str, int] = {}
+        # These two are filled as links need them. Thousands of notes may have one name, such as `index`.
+        self._by_tail: dict[str, dict[str, list[Candidate]]] = {}
+        self._nearest: dict[tuple[str, str, bool], dict[str, int]] = {}
         for candidate in candidates:
             self._by_ending[name_of(candidate.key)].append(candidate)
             self._by_document[candidate.document_id].append(candidate)
@@ -91,7 +94,7 @@ class Resolver:
 
         The linking document's former paths count too, because the link may have been written at one of them.
         """
-        if not (candidates := self._by_ending.get(link_ending(target, source))):
+        if (ending := link_ending(target, source)) not in self._by_ending:
             return None
         folders = [folder_of(path) for path in (source, *reversed(former_paths))]
         has_slash = target.text.endswith("/")
@@ -103,13 +106,23 @@ class Resolver:
         if names_only_a_folder(target.text):
             return None
 
-        ending = path_key(posixpath.normpath(join(ROOT, target.text.lstrip("/"))))
+        tail = path_key(posixpath.normpath(join(ROOT, target.text.lstrip("/"))))
+        if (wanted := (ending, tail, has_slash)) not in self._nearest:
+            self._nearest[wanted] = _nearest_by_folder(self._named(*wanted))
+        nearest = self._nearest[wanted]
+        return next((nearest[key] for key in _upwards(folder_key(folders[0])[:-1]) if key in nearest), None)
+
+    def _named(self, ending: str, tail: str, has_slash: bool) -> list[Candidate]:
+        """List the paths that end in `tail`, or else the titles that are just that."""
+        if ending not in self._by_tail:
+            self._by_tail[ending] = defaultdict(list)
+            for candidate in self._by_ending[ending]:
+                for start in _upwards(candidate.key):
+                    self._by_tail[ending][candidate.key[len(start) :]].append(candidate)
+        candidates = self._by_tail[ending].get(tail, [])
         roles = (Name.Role.PATH, Name.Role.FORMER_PATH, *[Name.Role.FOLDER] * has_slash)
-        by_path = [c for c in candidates if c.role in roles and c.key.endswith(ending)]
-        by_title = [c for c in candidates if c.role == Name.Role.TITLE and c.key == ending]
-        here = folder_key(folders[0])
-        nearest = min(by_path or by_title, key=lambda candidate: _distance(candidate, here), default=None)
-        return nearest.document_id if nearest else None
+        by_path = [one for one in candidates if one.role in roles]
+        return by_path or [one for one in candidates if one.role == Name.Role.TITLE and one.key == tail]
 
 
 def live_resolver(
@@ -142,7 +155,22 @@ def _exact_paths(target: LinkTarget, folders: list[str]) -> list[str]:
     return [posixpath.normpath(join(base, target.text.lstrip("/"))) for base in bases]
 
 
-def _distance(candidate: Candidate, here: str) -> tuple[int, int, int, str]:
-    there = candidate.document_key if candidate.role == Name.Role.TITLE else candidate.key
-    shared_levels = posixpath.commonpath([here, there]).rstrip("/").count("/")
-    return -shared_levels, there.count("/"), candidate.role, candidate.document_key
+def _nearest_by_folder(candidates: list[Candidate]) -> dict[str, int]:
+    """Choose a document for each folder that has any of them: the least deep, and a path before a title."""
+    nearest: dict[str, int] = {}
+    for candidate in sorted(candidates, key=lambda one: (_place(one).count("/"), one.role, one.document_key)):
+        for folder in _upwards(_place(candidate)):
+            nearest.setdefault(folder, candidate.document_id)
+    return nearest
+
+
+def _place(candidate: Candidate) -> str:
+    return candidate.document_key if candidate.role == Name.Role.TITLE else candidate.key
+
+
+def _upwards(key: str) -> Iterator[str]:
+    """Yield `/a/b`, `/a` and the empty key of the top."""
+    while key:
+        yield key
+        key = key.rpartition("/")[0]
+    yield ""

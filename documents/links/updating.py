@@ -1,6 +1,6 @@
 """Keeps the tables of links and names current. Links are resolved at each write, so reading is a lookup."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from django.db.models import Q
 
@@ -62,10 +62,17 @@ def update_links(space: Space, structures: Mapping[Document, Structure]) -> set[
     return endings
 
 
-def release_former_paths(space: Space, takers: Sequence[Document]) -> None:
-    """Stop the paths of these documents from being aliases of documents that were there before."""
+def release_former_paths(space: Space, takers: Sequence[Document], *, saved: Iterable[Document] = ()) -> None:
+    """Stop the paths of these documents from being aliases of documents that were there before.
+
+    `saved` are the documents that are saved together with them, whose names are not stored yet.
+    """
     if not (keys := {document.key for document in takers}):
         return
+    for one in saved:
+        if (kept := [path for path in one.former_paths if path_key(path) not in keys]) != one.former_paths:
+            one.former_paths = kept
+            rows.update(Document, one.pk, {"former_paths": kept})
     for pk, holder_id, key in _FORMER_PATHS.rows(space=space.pk, endings=[*map(name_of, keys)]):
         if key in keys:
             paths = Document.objects.values_list("former_paths", flat=True).get(pk=holder_id)

@@ -2,6 +2,8 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -68,7 +70,28 @@ class Structure:
         return next((other.start for other in later), len(self.content))
 
 
+_KEPT: ContextVar[dict[str, Structure] | None] = ContextVar("kept structures", default=None)
+
+
+@contextmanager
+def keeping_structures() -> Iterator[None]:
+    """Parse each text only once in this block, so that a call can do its parsing before it takes a lock."""
+    outer = _KEPT.set({})
+    try:
+        yield
+    finally:
+        _KEPT.reset(outer)
+
+
 def read_structure(content: str) -> Structure:
+    if (kept := _KEPT.get()) is None:
+        return _parse(content)
+    if content not in kept:
+        kept[content] = _parse(content)
+    return kept[content]
+
+
+def _parse(content: str) -> Structure:
     front_matter = read_front_matter(content)
     start = front_matter.end
     line_starts = [start, *(found.end() for found in LINE_BREAK.finditer(content, start)), len(content)]

@@ -105,7 +105,8 @@ class _Texts:
     def __init__(self, structures: Mapping[Document, Structure]) -> None:
         self.changed = {document.pk: document for document in structures}
         self._documents = dict(self.changed)
-        self._structures = {document.pk: structure for document, structure in structures.items()}
+        # Of a document that is only deleted, nothing but the front matter has been parsed.
+        self._structures = {one.pk: text for one, text in structures.items() if text.content == one.content}
 
     def document(self, pk: int) -> Document:
         if pk not in self._documents:

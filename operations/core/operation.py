@@ -3,7 +3,7 @@
 import inspect
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any, Generic, Literal, TypeVar, get_type_hints
 
@@ -19,6 +19,7 @@ from spaces.locking import writing
 
 A = TypeVar("A", bound=Arguments)
 R = TypeVar("R", bound=Reply)
+Prepare = Callable[[Access, Any], AbstractContextManager[None]]
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)
@@ -34,6 +35,7 @@ class Operation(Generic[A, R]):
     folder_aware: bool
     project_aware: bool
     own_transactions: bool
+    prepare: Prepare | None
     only_for: Literal["manager", "user"] | None
     example: Mapping[str, Any]
 
@@ -63,6 +65,7 @@ def operation(
     folder_aware: bool = False,
     project_aware: bool = False,
     own_transactions: bool = False,
+    prepare: Prepare | None = None,
     only_for: Literal["manager", "user"] | None = None,
     example: Mapping[str, Any] | None = None,
 ) -> Callable[[Callable[[Access, A], R]], Operation[A, R]]:
@@ -71,6 +74,7 @@ def operation(
     A folder token is refused unless the function is `folder_aware`, and a project token unless it is
     `project_aware`, so forgetting about one leaks nothing.
     `own_transactions` is for long work that must not hold the write lock throughout.
+    `prepare` gives a context that is entered before the write lock is taken, for work that needs none.
     `only_for` refuses all but a manager (`Access.can_manage`) or a logged-in user. Such an operation changes
     who has access and not what a space holds, so it is not marked `writes` and takes its own locks.
     `example` holds valid arguments; the access tests call every operation with its own.
@@ -88,6 +92,7 @@ def operation(
             folder_aware=folder_aware,
             project_aware=project_aware,
             own_transactions=own_transactions,
+            prepare=prepare,
             only_for=only_for,
             example=example or {},
         )
@@ -145,7 +150,11 @@ def _perform(operation: Operation[A, R], access: Access, given: Mapping[str, Any
         access.require_no_project_limit()
     arguments = parse_arguments(operation.arguments, given)
     locks = operation.writes and not operation.own_transactions
-    with database_errors(), writing(access.space) if locks else nullcontext():
+    with (
+        database_errors(),
+        operation.prepare(access, arguments) if operation.prepare else nullcontext(),
+        writing(access.space) if locks else nullcontext(),
+    ):
         renamed = follow_renamed_project(access, arguments, writes=operation.writes)
         reply = operation.perform(access, arguments)
     if renamed:

@@ -11,6 +11,7 @@ from base.paths import ROOT, clean_path, folder_of, is_inside, moved_path
 from base.projects import project_at
 from documents import writing
 from documents.folders import move_documents
+from documents.links.redirecting import redirecting_once
 from documents.lookup import get_document
 from documents.models import Action
 from documents.superseding.declarations import SUPERSEDES
@@ -46,7 +47,8 @@ def bulk(access: Access, arguments: BulkArguments) -> BulkReply:
     """Move, tag, delete, restore or purge several documents: all of them, or none."""
     if not arguments.paths:
         raise InvalidArgument("Choose some documents first.")
-    actions = [_change(access, path, arguments) for path in dict.fromkeys(arguments.paths)]
+    with redirecting_once(access.space):
+        actions = [_change(access, path, arguments) for path in dict.fromkeys(arguments.paths)]
     return BulkReply(changed=sum(action != Action.UNCHANGED for action in actions))
 
 

@@ -1,6 +1,7 @@
 """The operations that write, edit, delete and restore one document."""
 
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from functools import partial
 from typing import Annotated, Any, Literal
 
@@ -91,9 +92,17 @@ class WriteArguments(Arguments):
     ] = Field(default=[], description="Fields that a call once set and that should follow the content again")
 
 
+def _parse_written(access: Access, arguments: WriteArguments) -> AbstractContextManager[None]:
+    if arguments.merge_strategy == "replace":
+        return writing.parsed_ahead(lambda: arguments.content)
+    append = partial(edits.append, addition=arguments.content)
+    return writing.parsed_ahead(lambda: writing.edited_text(access, arguments.path, append))
+
+
 @operation(
     "write",
     writes=True,
+    prepare=_parse_written,
     folder_aware=True,
     project_aware=True,
     example={"path": EXAMPLE_PATH, "content": "Use SQLite."},
@@ -149,9 +158,17 @@ class EditArguments(Arguments):
         return value
 
 
+def _parse_edited(access: Access, arguments: EditArguments) -> AbstractContextManager[None]:
+    def edit(content: str) -> str:
+        return content if arguments.operation in ("set", "move") else _text_edit(arguments)(content)
+
+    return writing.parsed_ahead(lambda: writing.edited_text(access, arguments.path, edit))
+
+
 @operation(
     "edit",
     writes=True,
+    prepare=_parse_edited,
     folder_aware=True,
     project_aware=True,
     example={"path": EXAMPLE_PATH, "operation": "append", "content": "Back it up nightly."},

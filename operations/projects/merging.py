@@ -1,6 +1,5 @@
 """Merging one project into another, which is also how a project is renamed."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from pydantic import AfterValidator, Field
@@ -11,11 +10,11 @@ from base.errors import InvalidArgument, NotFound
 from base.paths import clean_path, drop_extension, join, path_key
 from base.projects import PREFERENCES, clean_project, project_folder
 from base.text import numbered_names
-from documents.history.reversals import current_revision
-from documents.lookup import find_document, find_documents
-from documents.models import Action, Document
-from documents.saving import PlannedVersion, save_changes
-from documents.writing import move_aside
+from documents.links.redirecting import redirecting_once
+from documents.lookup import find_document
+from documents.models import Document
+from documents.saving import save_changes
+from documents.writing import move_aside, place_where_free, plan_move
 from journal.entries import add_entries, in_batches, live_entries, snapshot_of
 from journal.models import Entry
 from operations.core.arguments import Arguments
@@ -58,7 +57,8 @@ def merge(access: Access, arguments: MergeArguments) -> MergeReply:
     old, new = arguments.old, arguments.new
     if old == new:
         raise InvalidArgument(f"Both names are {new}. Give another name to merge it into.")
-    documents, clashes = _move_documents(access, old, new)
+    with redirecting_once(access.space):
+        documents, clashes = _move_documents(access, old, new)
     files = move_folder(access, folder=project_folder(old), to=project_folder(new))
     clashes += [Clash(path=path, kept_at=kept_at) for path, kept_at in files.renamed.items()]
     entries = _move_entries(access, old, new)
@@ -84,10 +84,8 @@ def _move_documents(access: Access, old: str, new: str) -> tuple[int, list[Clash
     clashing: list[int] = []
     for batch in batches(ids):
         documents = list(access.query(Document).filter(pk__in=batch).order_by("key"))
-        holders = find_documents(access, (_path_in(new, document) for document in documents))
-        free = [document for document in documents if path_key(_path_in(new, document)) not in holders]
-        save_changes(access, [_move(document, _path_in(new, document)) for document in free])
-        clashing += set(batch).difference(document.pk for document in free)
+        moved = place_where_free(access, [plan_move(one, _path_in(new, one)) for one in documents])
+        clashing += set(batch).difference(moved)
     # These come last, so that the names that they get cannot be in the way of another document.
     clashes = [_settle(access, access.query(Document).get(pk=pk), old, new) for pk in sorted(clashing)]
     return len(ids), [clash for clash in clashes if clash]
@@ -99,23 +97,19 @@ def _settle(access: Access, document: Document, old: str, new: str) -> Clash | N
     holder = find_document(access, path)
     if holder and holder.trashed and not document.trashed:
         move_aside(access, holder)
-        save_changes(access, [_move(document, path)])
+        save_changes(access, [plan_move(document, path)])
         return None
     # Preferences are known by their place, so these go into the folder of that name and stay preferences.
     is_preferences = path_key(path) == path_key(project_folder(new) + PREFERENCES)
     suffix = f"/from {old}" if is_preferences else f" (from {old})"
     beside = numbered_names(drop_extension(path) + suffix)
     kept_at = clean_path(next(name for name in beside if not find_document(access, name)))
-    save_changes(access, [_move(document, kept_at)])
+    save_changes(access, [plan_move(document, kept_at)])
     return None if document.trashed else Clash(path=path, kept_at=kept_at)
 
 
 def _path_in(project: str, document: Document) -> str:
     return clean_path(join(project_folder(project), document.path.split("/", 3)[3]))
-
-
-def _move(document: Document, path: str) -> PlannedVersion:
-    return PlannedVersion(document, replace(current_revision(document), path=path), Action.MOVED)
 
 
 def _move_entries(access: Access, old: str, new: str) -> int:

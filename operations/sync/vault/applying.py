@@ -15,6 +15,7 @@ from attachments.models import Attachment
 from attachments.writing import delete_attachment, move_attachment
 from base.errors import InvalidArgument
 from base.paths import clean_path
+from documents.links.redirecting import redirecting_once
 from documents.lookup import find_live_document
 from documents.models import Document, SeenFile
 from documents.saving import check_size
@@ -70,7 +71,7 @@ def apply_sync(access: Access, arguments: ApplyArguments) -> ApplyReply:
     """Take steps of a sync's plan. Notes are merged with what was done in Memory meanwhile."""
     origin, report, changes = replica_of(access, arguments).origin, ImportReport(), []
     for steps in small_batches(arguments.steps, lambda step: len(step.content)):
-        with writing(access.space):
+        with writing(access.space), redirecting_once(access.space):
             names = {name for step in steps for name in (step.record, record_name(step.file))}
             changes += _Batch(access, StoredTracker(access, origin, names), report).take(steps)
     return ApplyReply(changes=changes, refused=report.refused, warnings=report.warnings)
