@@ -5,8 +5,6 @@ import subprocess
 from itertools import count
 
 from tests.support.server import wait_until
-from tests.support.syncing import on_disk
-from tests.support.transcripts import claude, jsonl
 
 TURNS_IN_A_SESSION = 60
 FILES = 12
@@ -58,9 +56,8 @@ class Capturer(Command):
             session, turns = len(self.sessions) - 1, self.sessions[-1]
             new = [next(self._marks) for _ in range(2 * self.random.choice([1, 1, 15]))]
             roles = ("user", "assistant") * (len(new) // 2)
-            lines = (claude(*turn, sessionId=f"s{session}") for turn in zip(roles, new, strict=True))
             with self._transcript(session).open("a") as transcript:
-                transcript.write(jsonl(*lines))
+                transcript.writelines(_line(session, *turn) for turn in zip(roles, new, strict=True))
             turns += new
             self._capture(session)
             self.calls += not killed.is_set()
@@ -127,7 +124,7 @@ class Syncer(Command):
         status, output = self._sync()
         assert status == 0, output
         assert self._stored() == self.attempted
-        assert on_disk(self.vault) == {name: text.encode() for name, text in self.attempted.items()}
+        assert {file.name: file.read_text() for file in self.vault.glob("*.md")} == self.attempted
         self.acknowledged = dict(self.attempted)
 
     def _change_a_file(self):
@@ -157,3 +154,9 @@ class Syncer(Command):
             for path in paths
             for note in [self.client.get(f"/api/documents{path}").raise_for_status()]
         }
+
+
+def _line(session, role, text):
+    """Spell a turn as Claude Code does. The other helpers for that need Django, which benchmarks lack."""
+    head = {"parentUuid": None, "sessionId": f"s{session}", "uuid": text, "type": role}
+    return json.dumps(head | {"message": {"role": role, "content": text}}) + "\n"
