@@ -50,14 +50,25 @@ def missing_from(known: Iterable[str], texts: Iterable[str]) -> list[str]:
     return [text for text in texts if text not in present]
 
 
+def take_new(known: set[str], texts: Iterable[str]) -> list[str]:
+    """List the texts that are not known, and add them to those that are."""
+    known.update(new := [text for text in texts if text not in known])
+    return new
+
+
 def merge_nodes(nodes: Iterable[Node]) -> dict[str, Node]:
     """Merge the nodes that share a name into one, which has the type of the first."""
     merged: dict[str, Node] = {}
+    known: dict[str, set[str]] = {}
     for node in nodes:
-        if first := merged.get(node.name):
-            added = missing_from(first.observations, node.observations)
-            node = first._replace(observations=first.observations + added)
-        merged[node.name] = node
+        if node.name not in merged:
+            merged[node.name] = node
+            continue
+        if node.name not in known:
+            first = merged[node.name]
+            merged[node.name] = first._replace(observations=list(first.observations))
+            known[node.name] = set(first.observations)
+        merged[node.name].observations.extend(take_new(known[node.name], node.observations))
     return merged
 
 

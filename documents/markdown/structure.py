@@ -103,7 +103,7 @@ def _parse(content: str) -> Structure:
 
     items = [span(one.map) for one in tokens if one.type == "list_item_open" and one.level == 1 and one.map]
     references = found.get("references", {})
-    return Structure(
+    structure = Structure(
         content=content,
         front_matter=front_matter,
         fields=read_properties(content, start) | front_matter.values,
@@ -126,6 +126,9 @@ def _parse(content: str) -> Structure:
             ),
         ],
     )
+    while tokens:  # Freeing a million at once would stop every other thread for a tenth of a second.
+        del tokens[-1000:]
+    return structure
 
 
 def _lead(tokens: list[Token]) -> Iterator[str]:

@@ -14,7 +14,7 @@ T = TypeVar("T")
 LONG_SECONDS = 0.02
 # A read gives up the interpreter's lock some dozens of times, at each query and each row. A thread that only
 # computes then keeps the lock for this long each time, and Python's default is 5 ms.
-SWITCH_SECONDS = 0.0001
+SWITCH_SECONDS = 0.00005
 # Collecting older garbage stops every thread for as long as it takes to visit all objects, and a large call
 # keeps millions. So that happens only after this many collections of the youngest, where the default is 10.
 YOUNG_COLLECTIONS = 5000

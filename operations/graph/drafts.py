@@ -87,7 +87,7 @@ def _updates(entities: list[Entity], stored: Node, wanted: Node | None) -> Itera
     first, *others = entities
     yield PlannedVersion(first.document, _edited(first.document, stored, wanted), Action.UPDATED)
     for other in others:
-        kept = [text for text in stored.observations if text in wanted.observations]
+        kept = missing_from(missing_from(wanted.observations, stored.observations), stored.observations)
         revision = _edited(other.document, stored, stored._replace(observations=kept))
         yield PlannedVersion(other.document, revision, Action.UPDATED)
 

@@ -3,6 +3,7 @@
 `graph_update` is Memory's own. The others serve the toolsets that stand in for other memory servers.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Annotated
 
@@ -11,7 +12,7 @@ from pydantic import Field
 from base.errors import NotFound
 from documents.graph import relations
 from documents.graph.entities import find_entities
-from documents.graph.facts import Edge, Graph, Node, merge_nodes, missing_from, quoted
+from documents.graph.facts import Edge, Graph, Node, merge_nodes, missing_from, quoted, take_new
 from documents.saving import Saved
 from operations.core.arguments import Arguments
 from operations.core.operation import operation
@@ -98,7 +99,7 @@ def update_graph(
 
     draft = Draft(access, [node.name for node in nodes] + [one.entity_name for one in delete_observations])
     before = dict(draft.nodes)
-    removed = sum(draft.remove_observations(one.entity_name, one.observations) for one in delete_observations)
+    removed = sum(draft.remove_observations(*pair) for pair in _by_entity(delete_observations).items())
     added = 0
     for node in merge_nodes(nodes).values():
         known = draft.nodes.get(node.name) or node._replace(observations=[])
@@ -226,13 +227,27 @@ def add_observations(access: Access, arguments: AddObservationsArguments) -> Add
     unknown = missing_from(draft.nodes, names)
     if unknown and not arguments.skip_unknown:
         raise _no_such_entities(unknown)
-    results = [
-        AddedToEntity(entity_name=name, added_observations=draft.add_observations(name, one.observations))
+    known = {name: set(node.observations) for name, node in draft.nodes.items()}
+    additions = [
+        one.model_copy(update={"observations": take_new(known[one.entity_name], one.observations)})
         for one in arguments.observations
-        if (name := one.entity_name) in draft.nodes
+        if one.entity_name in known
+    ]
+    for name, observations in _by_entity(additions).items():
+        draft.add_observations(name, observations)
+    results = [
+        AddedToEntity(entity_name=one.entity_name, added_observations=one.observations) for one in additions
     ]
     skipped = [f"Nothing was added to {quoted(unknown)}: create each entity first."] if unknown else []
     return AddObservationsReply(results=results, warnings=skipped + _warnings_of(draft.save()))
+
+
+def _by_entity(items: Iterable[GivenObservations]) -> dict[str, list[str]]:
+    """Gather each entity's observations, because every edit goes through all that it has."""
+    gathered: dict[str, list[str]] = defaultdict(list)
+    for item in items:
+        gathered[item.entity_name] += item.observations
+    return gathered
 
 
 def _no_such_entities(names: Sequence[str]) -> NotFound:

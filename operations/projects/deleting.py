@@ -4,6 +4,7 @@ from attachments.models import Attachment
 from attachments.writing import delete_attachment
 from base.batches import batches
 from base.errors import NotFound
+from documents.links.redirecting import redirecting_once
 from documents.lookup import live_documents
 from documents.saving import save_changes
 from documents.writing import plan_delete
@@ -25,8 +26,9 @@ def delete_project(access: Access, arguments: DeleteProjectArguments) -> Reply:
     """Move a project's documents, attachments, entries and sessions to the trash, and forget which remotes
     and folders lead to it. It is one change, which can be undone."""
     name = arguments.name
-    for ids in batches(list(live_documents(access).filter(project=name).values_list("pk", flat=True))):
-        save_changes(access, [plan_delete(one) for one in live_documents(access).filter(pk__in=ids)])
+    with redirecting_once(access.space):
+        for ids in batches(list(live_documents(access).filter(project=name).values_list("pk", flat=True))):
+            save_changes(access, [plan_delete(one) for one in live_documents(access).filter(pk__in=ids)])
     for attachment in access.query(Attachment).filter(project=name, trashed=False):
         delete_attachment(access, path=attachment.path)
     entries = live_entries(access).filter(project=name).only("key", "project", "session", "position")
