@@ -52,6 +52,10 @@ class Conflict(Refusal):
     code, status = "CONFLICT", 409
 
 
+class Changed(Conflict):
+    """What a call would act on is no longer what its caller was shown."""
+
+
 class TooLarge(Refusal):
     code, status = "TOO_LARGE", 413
 

@@ -32,8 +32,8 @@ def forget_session(access: Access, session: str) -> None:
 def sessions_in_project(access: Access, project: str) -> list[str]:
     """List the sessions that have a turn in a project, or had one there when it went to the trash."""
     replaced = access.without_folder_limit().query(Entry).filter(LIVE, key=OuterRef("key"))
-    turns = _turns(access).filter(LIVE | ~Exists(replaced), project=project)
-    return list(turns.order_by("session").values_list("session", flat=True).distinct())
+    sessions = _turns(access).filter(project=project).values_list("session", flat=True).distinct()
+    return sorted({*sessions.filter(LIVE), *sessions.filter(~LIVE, ~Exists(replaced))})
 
 
 def mark_forgotten(access: Access, sessions: Iterable[str]) -> None:

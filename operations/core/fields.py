@@ -103,3 +103,4 @@ UserId = Annotated[
 ]
 Content = Annotated[str, AfterValidator(_not_blank)]
 When = Annotated[Time, AfterValidator(_plausible)]
+Seal = Annotated[str, Field(max_length=64, description="Refuse if what was shown with this seal has changed")]

@@ -13,10 +13,12 @@ from base.sessions import session_path
 from base.text import estimate_tokens
 from journal.entries import readable_entries, remove_entries, sees_every_user
 from journal.models import Entry, EntryKind
+from journal.sessions.forgetting import sessions_in_project
+from journal.sessions.seals import check_seal, is_unchanged, spared_warnings
 from journal.sessions.turns import IN_ORDER, add_turns, list_turns, turns_of
 from journal.text import title_of
 from operations.core.arguments import CURRENT_NAME_ONLY, Arguments
-from operations.core.fields import Content, Count, Name, ProjectName, Session, UserId
+from operations.core.fields import Content, Count, Name, ProjectName, Seal, Session, UserId
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, OwnProject, Part, Reply
@@ -104,13 +106,18 @@ def read_session(access: Access, arguments: ReadSessionArguments) -> SessionRepl
     return SessionReply(turns=_turns(access, arguments))
 
 
+class ClearArguments(SessionArguments):
+    seal: Seal = ""
+
+
 class ClearReply(Reply):
     cleared: int
 
 
 @operation("clear_session", writes=True, project_aware=True, example={"id": "chat-2"})
-def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
+def clear_session(access: Access, arguments: ClearArguments) -> ClearReply:
     """Delete a conversation's turns. With a project, only its own turns go. An undo brings them back."""
+    check_seal(access, [arguments.id], arguments.seal)
     # The session's log entries and memories stay, and so do the turns that this call may not read.
     turns = turns_of(access, arguments.id, user_id=arguments.user_id)
     if project := access.chosen_project(arguments.project):
@@ -120,6 +127,7 @@ def clear_session(access: Access, arguments: SessionArguments) -> ClearReply:
 
 class ProjectSessionsArguments(Arguments):
     project: Annotated[ProjectName, CURRENT_NAME_ONLY]
+    seal: Seal = ""
 
 
 @operation("clear_sessions", writes=True, own_transactions=True, example={"project": "shop"})
@@ -128,11 +136,16 @@ def clear_sessions(access: Access, arguments: ProjectSessionsArguments) -> Clear
     if arguments.project in ("", ALL_PROJECTS):
         raise InvalidArgument("Give the name of one project.")
     turns = readable_entries(access).filter(kind=EntryKind.TURN, project=arguments.project)
-    cleared = 0
-    for session in list(turns.values_list("session", flat=True).distinct()):
+    sessions = sessions_in_project(access, arguments.project)
+    checked = check_seal(access, sessions, arguments.seal)
+    cleared, spared = 0, []
+    for session in sessions:
         with writing(access.space):
-            cleared += bool(_remove(access, turns.filter(session=session)))
-    return ClearReply(cleared=cleared)
+            if is_unchanged(access, session, checked):
+                cleared += bool(_remove(access, turns.filter(session=session)))
+            else:
+                spared.append(session)
+    return ClearReply(cleared=cleared, warnings=spared_warnings(spared))
 
 
 def _remove(access: Access, turns: QuerySet[Entry]) -> int:

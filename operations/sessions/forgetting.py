@@ -8,8 +8,9 @@ from base.errors import InvalidArgument, NotFound
 from base.projects import ALL_PROJECTS
 from base.sessions import SESSION_PREFIX
 from journal.sessions.forgetting import forget_session, is_known, sessions_in_project
+from journal.sessions.seals import check_seal, is_unchanged, spared_warnings
 from operations.core.arguments import COMMA_SEPARATED, CURRENT_NAME_ONLY, Arguments
-from operations.core.fields import ProjectName, Session
+from operations.core.fields import ProjectName, Seal, Session
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from spaces.access import Access
@@ -21,6 +22,7 @@ class ForgetArguments(Arguments):
     project: Annotated[ProjectName, CURRENT_NAME_ONLY] = Field(
         "", description="In place of `ids`: every session of this project"
     )
+    seal: Seal = ""
 
 
 class ForgetReply(Reply):
@@ -45,7 +47,13 @@ def forget_sessions(access: Access, arguments: ForgetArguments) -> ForgetReply:
         raise NotFound(
             f"There is no session {missing}, so nothing was forgotten. `memory sessions list` has them."
         )
+    checked = check_seal(access, sessions, arguments.seal)
+    forgotten, spared = [], []
     for session in sessions:
         with writing(access.space):
-            forget_session(access, session)
-    return ForgetReply(forgotten=sessions)
+            if is_unchanged(access, session, checked):
+                forget_session(access, session)
+                forgotten.append(session)
+            else:
+                spared.append(session)
+    return ForgetReply(forgotten=forgotten, warnings=spared_warnings(spared))

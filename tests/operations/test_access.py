@@ -27,7 +27,7 @@ FOR_AGENTS = {name: operation for name, operation in OPERATIONS.items() if not o
 READING = sorted(name for name, operation in FOR_AGENTS.items() if not operation.writes)
 WRITING = sorted(FOR_AGENTS.keys() - READING)
 # These give only numbers or the names of actors, so the secret word cannot be in their replies.
-COUNTING = {"actors", "count_relations", "feed_state", "health", "sync_state"}
+COUNTING = {"actors", "count_relations", "feed_state", "health", "preview_removal", "sync_state"}
 
 pytestmark = pytest.mark.usefixtures("chat_service")
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from tests.support.crawling import links_in, row_texts, values_in
+from journal.sessions.seals import check_seal
+from tests.support.crawling import forms_in, links_in, row_texts, values_in
 from tests.support.sessions import capture, transcript
 
 ODD = "session:a, b/../%41"
@@ -133,3 +134,53 @@ def test_a_deleted_turn_is_in_the_trash_and_no_capture_brings_it_back(owner, per
     assert all(thing["title"] in person.get(address).text for address in ("/trash", "/"))
     owner.call("restore_from_trash", ids=[thing["id"]])
     assert [turn["content"] for turn in owner.call("read_session", id="s")["turns"]] == said
+
+
+def form_on(person, page, address):
+    [form] = [one for one in forms_in(person.get(page), page) if one.address.endswith(address)]
+    return form
+
+
+@pytest.mark.parametrize("address", ["/sessions/delete", "/sessions/forget"])
+@pytest.mark.parametrize(
+    ("page", "meanwhile"),
+    [
+        ("/sessions?project=shop", ["new", "Hello"]),
+        ("/sessions?project=shop", ["s", "Hello", "Half", "More"]),
+        ("/session?id=s", ["s", "Hello", "Half", "More"]),
+        ("/session?id=s", ["s", "Hello", "Half and whole"]),
+    ],
+)
+def test_a_form_removes_nothing_that_its_page_did_not_show(owner, person, address, page, meanwhile):
+    capture(owner, "s", "Hello", "Half", project="shop")
+    stale = form_on(person, page, address)
+    capture(owner, *meanwhile, project="shop")
+    answer = person.post(stale.address, stale.fields, follow=True)
+    assert (listed(owner), "Look again" in answer.text) == ({"s", meanwhile[0]}, True)
+    assert answer.redirect_chain[-1][0].endswith(page)
+    fresh = form_on(person, page, address)
+    capture(owner, "elsewhere", "Hello", project="blog")
+    person.post(fresh.address, fresh.fields)
+    assert listed(owner) == {"elsewhere"}
+
+
+def test_the_dialog_counts_what_it_would_destroy(owner, person, sessions):
+    owner.call("clear_session", id=ODD)
+    page = person.get("/sessions?project=shop").text
+    assert "Forget 2 sessions of shop?" in page
+    assert "1 in this list and 1 in the trash" in page
+    assert "the text of its 2 turns" in person.get("/session?id=second").text
+
+
+def test_a_session_that_grows_while_others_are_being_forgotten_is_spared(
+    owner, person, sessions, monkeypatch
+):
+    def check_and_capture(*arguments):
+        checked = check_seal(*arguments)
+        capture(owner, "second", "Hello", "Hi", "More", project="shop")
+        return checked
+
+    form = form_on(person, "/sessions?project=shop", "/sessions/forget")
+    monkeypatch.setattr("operations.sessions.forgetting.check_seal", check_and_capture)
+    page = person.post(form.address, form.fields, follow=True).text
+    assert (listed(owner), "left alone: second" in page) == ({"second", "general"}, True)
