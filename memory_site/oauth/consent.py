@@ -4,7 +4,6 @@ from urllib.parse import urlsplit
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, HttpResponseRedirect
 from django.urls import reverse
-from django.views.decorators.cache import never_cache
 from oauthlib.common import Request, add_params_to_uri
 from oauthlib.oauth2 import AccessDeniedError, FatalClientError, OAuth2Error
 
@@ -22,7 +21,6 @@ from spaces.oauth_clients import destination_of
 FAMILIAR_DESTINATIONS = ("localhost", "claude.ai", "claude.com", "chatgpt.com", "vscode.dev")
 
 
-@never_cache
 def authorize(request: HttpRequest) -> HttpResponseBase:
     """Check an authorization request and ask for consent. The form posts here too, and is checked alike."""
     address, headers = f"{request.path}?{request.GET.urlencode()}", dict(request.headers)

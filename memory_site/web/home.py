@@ -28,6 +28,7 @@ def home(visit: Visit) -> HttpResponse:
         filters=filters,
         cursor=cursor,
         state=state,
+        newest=newest,
         is_empty=not newest,
         callers=callers,
         configuration=None if newest else client_configuration(visit),

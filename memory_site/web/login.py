@@ -6,7 +6,6 @@ from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from base.errors import InvalidArgument, RateLimited, Refusal
@@ -16,7 +15,6 @@ from spaces import passwords
 from spaces.users import owner_is_alone
 
 
-@never_cache
 @require_http_methods(list(GET_AND_POST))
 def setup(request: HttpRequest, secret: str) -> HttpResponse:
     try:
@@ -31,7 +29,6 @@ def setup(request: HttpRequest, secret: str) -> HttpResponse:
     return HttpResponseRedirect(reverse("home"))
 
 
-@never_cache
 @require_http_methods(list(GET_AND_POST))
 def login(request: HttpRequest) -> HttpResponse:
     if request.method != "POST":

@@ -36,7 +36,6 @@ def project(visit: Visit, name: str) -> HttpResponse:
     return visit.render(
         "projects/project.html",
         project=found,
-        after_undo=visit.url("projects"),
         folder=folder,
         here=f"{folder}/…",
         others=[one.name for one in every if one is not found],
@@ -55,7 +54,7 @@ def merge(visit: Visit, name: str) -> HttpResponse:
     existing = visit.look_up(list_project_names).names
     reply = visit.run(merging.merge, old=name, new=visit.request.POST.get("to", ""))
     done = "Merged {} into {}." if reply.name in existing else "Renamed {} to {}."
-    announce(visit, done.format(name, reply.name), reply=reply)
+    announce(visit, done.format(name, reply.name), reply=reply, after_undo=visit.url("projects"))
     return visit.redirect("project", reply.name)
 
 

@@ -6,7 +6,7 @@ from django.contrib.auth.models import User
 from django.db import transaction
 from pydantic import AliasPath, Field
 
-from base.errors import InvalidArgument, NotFound
+from base.errors import Conflict, InvalidArgument, NotFound
 from operations.core.arguments import Arguments
 from operations.core.operation import operation
 from operations.core.replies import Part, Reply
@@ -43,7 +43,7 @@ class RoleArguments(UserName):
     role: str
 
 
-class SetMemberArguments(RoleArguments):
+class AddMemberArguments(RoleArguments):
     password: str = ""
 
 
@@ -51,9 +51,9 @@ class MemberReply(Reply):
     member: MemberSummary
 
 
-@operation("set_member", only_for="manager", example={"name": "editor", "role": "writer"})
-def set_member(access: Access, arguments: SetMemberArguments) -> MemberReply:
-    """Make a user a reader or a writer of the space. A new user needs a password; a known one has theirs."""
+@operation("add_member", only_for="manager", example={"name": "editor", "role": "writer"})
+def add_member(access: Access, arguments: AddMemberArguments) -> MemberReply:
+    """Add a user to the space as a reader or a writer. Only a new user needs a password."""
     name, role, password = arguments.name, _checked_role(arguments.role), arguments.password
     user = find_user(name)
     if user and user.is_superuser:
@@ -65,13 +65,15 @@ def set_member(access: Access, arguments: SetMemberArguments) -> MemberReply:
     password_hash = "" if user else hash_password(password)
     with writing(access.space):
         user = user or create_user(name, password_hash=password_hash)
-        member, _ = Member.objects.update_or_create(space=access.space, user=user, defaults={"role": role})
+        member, is_new = Member.objects.get_or_create(space=access.space, user=user, defaults={"role": role})
+    if not is_new:
+        raise Conflict(f"{user.username} is a {member.role} of {access.space.name} already.")
     return MemberReply(member=MemberSummary.model_validate(member))
 
 
 @operation("change_role", only_for="manager", example={"name": "editor", "role": "writer"})
 def change_role(access: Access, arguments: RoleArguments) -> MemberReply:
-    """Change the role of someone who is a member. Unlike `set_member`, it never lets anyone in."""
+    """Change the role of someone who is a member. It never lets anyone in."""
     role = _checked_role(arguments.role)
     with writing(access.space):
         member = _get_member(access.space, arguments.name)

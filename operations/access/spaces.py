@@ -5,7 +5,7 @@ from django.db.models import Model
 
 from attachments.models import Attachment
 from base import rows
-from base.errors import InvalidArgument
+from base.errors import Conflict, InvalidArgument
 from base.text import counted
 from documents.models import Document, Relation, StaleDocument
 from journal.models import Entry, EntryKind
@@ -13,6 +13,7 @@ from operations.core.arguments import Arguments
 from operations.core.operation import operation
 from operations.core.replies import Reply
 from operations.core.scrubbing import finish_destroying
+from operations.ledger.trash import newest_rows
 from search.indexing import index
 from spaces import tenancy
 from spaces.access import Access
@@ -81,8 +82,12 @@ def read_space_deletion(access: Access, arguments: Arguments) -> SpaceContents:
     return _contents(access)
 
 
+class DeleteSpaceArguments(Named):
+    holding: str | None = None  # The summary of its contents that the person was shown.
+
+
 @operation("delete_space", only_for="manager", example={"name": "shop"})
-def delete_space(access: Access, arguments: Named) -> SpaceContents:
+def delete_space(access: Access, arguments: DeleteSpaceArguments) -> SpaceContents:
     """Destroy the space and all that it holds, and say what that was. `name` must be its name, to confirm.
 
     Its members keep their accounts. Its id is never given to another space.
@@ -93,6 +98,10 @@ def delete_space(access: Access, arguments: Named) -> SpaceContents:
         if arguments.name != space.name:
             raise InvalidArgument(f"Nothing was deleted. To confirm, give the space's name: {space.name}")
         reply = _contents(access)
+        if arguments.holding not in (None, reply.summary):
+            raise Conflict(
+                f"Nothing was deleted, because it now holds {reply.summary}. Reload, and look again."
+            )
         _destroy(space)
     reply.warnings = finish_destroying()
     return reply
@@ -104,7 +113,7 @@ def _contents(access: Access) -> SpaceContents:
     counts = [
         (access.query(Document), "document", ""),
         (access.query(Attachment), "attachment", ""),
-        (access.query(Relation), "relation", ""),
+        (newest_rows(access.query(Relation)).filter(space=space).values("digest").distinct(), "relation", ""),
         (entries.filter(kind=EntryKind.LOG).values("key").distinct(), "work log entry", "work log entries"),
         (entries.filter(kind=EntryKind.MEMORY).values("key").distinct(), "memory", "memories"),
         (turns.values("session").distinct(), "session", ""),

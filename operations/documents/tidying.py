@@ -1,5 +1,6 @@
 """The operations that make the same change to many documents, rename a folder and copy a document."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -9,6 +10,7 @@ from attachments.lookup import live_attachments
 from base.errors import Conflict, InvalidArgument, NotFound
 from base.paths import ROOT, clean_path, folder_of, is_inside, moved_path
 from base.projects import project_at
+from base.times import format_time
 from documents import writing
 from documents.folders import move_documents
 from documents.links.redirecting import redirecting_once
@@ -30,6 +32,7 @@ class BulkArguments(Arguments):
     folder: Folder | None = Field(default=None, description="move: where to")
     within: Folder | None = Field(default=None, description="move: keep the subfolders below this folder")
     tags: Tags = []
+    created: dict[str, str] = Field(default={}, description="By path, the createdAt that the list showed")
 
 
 class BulkReply(Reply):
@@ -52,7 +55,16 @@ def bulk(access: Access, arguments: BulkArguments) -> BulkReply:
     return BulkReply(changed=sum(action != Action.UNCHANGED for action in actions))
 
 
+def require_same_document(created_at: datetime, *, shown: str, path: str) -> None:
+    if format_time(created_at) != shown:
+        raise Conflict(
+            f"Another document is at {path} now, so nothing was done. Reload to see it.", path=path
+        )
+
+
 def _change(access: Access, path: str, arguments: BulkArguments) -> Action:
+    if shown := arguments.created.get(path):
+        require_same_document(get_document(access, path).created_at, shown=shown, path=path)
     match arguments.action:
         case "move":
             if arguments.folder is None:

@@ -36,16 +36,23 @@ function release() {
 // A form with an hx-post of its own, such as the editor's, has been sent by htmx before this.
 document.addEventListener("submit", (event) => {
   const form = event.target;
-  if (event.defaultPrevented || !form.elements.in_space || form.getAttribute("method") !== "post") return;
+  if (event.defaultPrevented || !form.elements.once || form.getAttribute("method") !== "post") return;
   event.preventDefault();
   if (!sending) send(form, event.submitter);
 });
 
 addEventListener("pageshow", release);
 
-document.addEventListener("htmx:configRequest", ({ detail: { headers, formData } }) => {
+// A form that comes back with its problem is shown, whatever its status.
+document.addEventListener("htmx:beforeSwap", ({ detail }) => {
+  const isPage = detail.xhr.getResponseHeader("Content-Type")?.startsWith("text/html");
+  if (!isPage || !detail.requestConfig.headers["HX-Boosted"] || ![400, 409].includes(detail.xhr.status)) return;
+  Object.assign(detail, { shouldSwap: true, isError: false });
+});
+
+document.addEventListener("htmx:configRequest", ({ detail: { headers, formData, verb } }) => {
   const token = csrfToken();
-  if (!token || !headers["X-CSRFToken"]) return;
+  if (!token || verb !== "post") return;
   headers["X-CSRFToken"] = token;
   formData.delete("csrfmiddlewaretoken");
 });

@@ -28,6 +28,9 @@ document.addEventListener("click", ({ target }) => {
   else button.closest("dialog").close();
 });
 
+// Back may revive a page as it was. The editor decides that itself, because it may hold a draft.
+addEventListener("pageshow", ({ persisted }) => persisted && !document.getElementById("editor") && location.reload());
+
 document.addEventListener("keydown", ({ key }) => key === "Escape" && closeMenus());
 
 document.addEventListener("mouseover", ({ target }) => {

@@ -1,16 +1,20 @@
 // Looks for new changes for as long as someone may be watching.
 
+import { notify } from "./notices.js";
+
 const EVERY_MS = 3000;
 const feed = () => document.getElementById("feed");
 const controls = () => [...feed().querySelectorAll("a, button")];
 const purposeOf = (control) => control.href ?? control.value;
 let focused = null; // What the focused control does, and how many like it come after it.
 
-function look() {
+const look = () => document.hidden || htmx.trigger(feed(), "look");
+
+function isInUse() {
   const isSelected = !getSelection().isCollapsed && getSelection().containsNode(feed(), true);
   // New rows would push another change's Undo under the pointer.
   const isAimedAt = matchMedia("(hover: hover)").matches && feed().querySelector(".on-hover:hover");
-  if (!document.hidden && !isSelected && !isAimedAt) htmx.trigger(feed(), "look");
+  return isSelected || isAimedAt;
 }
 
 // The welcome gives way to the first change, unless it shows a new token that no agent has used yet.
@@ -22,8 +26,13 @@ function leaveWelcome() {
 
 const alike = (purpose) => controls().filter((control) => purposeOf(control) === purpose).reverse();
 
-document.addEventListener("htmx:beforeSwap", ({ target }) => {
-  if (target.id !== "feed") return;
+document.addEventListener("htmx:beforeSwap", ({ target, detail }) => {
+  if (target.id !== "feed" || !detail.shouldSwap) return;
+  if (isInUse()) {
+    detail.shouldSwap = false;
+    const isNewer = !detail.serverResponse.includes(`data-newest="${target.dataset.newest}"`);
+    return isNewer && notify("There are newer changes. They appear when you click beside the list.");
+  }
   const purpose = target.contains(document.activeElement) && purposeOf(document.activeElement);
   focused = purpose ? { purpose, place: alike(purpose).indexOf(document.activeElement) } : null;
 });

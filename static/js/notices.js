@@ -12,7 +12,7 @@ export function notify(text, level = "info") {
 }
 
 // One that offers something, or warns, stays until it is dismissed.
-for (const notice of notices.querySelectorAll(".success:not(:has(form))")) {
+for (const notice of notices.querySelectorAll(".notice.success:not(:has(form))")) {
   setTimeout(() => notice.remove(), SHOWN_MS);
 }
 

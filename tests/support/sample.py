@@ -9,7 +9,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 from django.contrib.auth.models import User
 
-from operations.access.members import set_member
+from operations.access.members import add_member
 from operations.core.operation import run
 from operations.sync.at_start import import_knowledge
 from operations.sync.mcp_folder.syncing import on_mcp_folder
@@ -87,7 +87,7 @@ def fill():
     create_token(default, name="shop-reader", read_only=True, folder="/shop")
     create_token(default, name="retired")
     revoke_token(default, name="retired")
-    run(set_member, manager_access(default), {"name": "editor", "role": "writer", "password": PASSWORD})
+    run(add_member, manager_access(default), {"name": "editor", "role": "writer", "password": PASSWORD})
     _connect_an_app(default)
     for name, arguments in _WRITES:
         _call(tokens[0], name, arguments)

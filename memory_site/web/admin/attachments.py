@@ -86,7 +86,8 @@ class AttachmentAdmin(RecordAdmin):
         return IN_THE_TRASH if attachment.trashed else ""
 
     def values_of(self, attachment: Attachment) -> dict[str, Any]:
-        return {"path": attachment.path}
+        stored = f"version {attachment.version} by {attachment.updated_by}"
+        return {"path": attachment.path, "new_file": stored}
 
     def add(self, calls: Calls, values: dict[str, Any]) -> Attachment:
         try:

@@ -16,7 +16,7 @@ from documents.models import Document
 from ledger.models import StoreId
 from memory_site.web.admin.deeds import through_the_trash, trash_deeds
 from memory_site.web.admin.filters import by_space, by_state, by_value
-from memory_site.web.admin.forms import RecordForm, text_area
+from memory_site.web.admin.forms import LinesField, RecordForm, text_area
 from memory_site.web.admin.history import Event, version_event, versions_of
 from memory_site.web.admin.kinds import IN_THE_TRASH, Link
 from memory_site.web.admin.records import RecordAdmin
@@ -31,18 +31,19 @@ _GIVEN = ("title", "tags", "type", "metadata", "supersedes")
 class DocumentForm(RecordForm):
     new_path = forms.CharField(label="Path")
     text = text_area(label="Content", rows=22, required=True)
-    given_fields = forms.JSONField(
-        required=False,
-        widget=forms.Textarea({"rows": 3}),
-        help_text='Like {"title": "Plan", "tags": ["ops"]}, or with type, metadata or supersedes. '
-        "What is not given here follows the content.",
+    title = forms.CharField(
+        required=False, help_text="If this or a field below is blank, it follows the content."
     )
+    type = forms.CharField(required=False)
+    tags = LinesField()
+    metadata = forms.JSONField(
+        required=False, widget=forms.Textarea({"rows": 2}), help_text='Like {"status": "open"}.'
+    )
+    supersedes = LinesField()
 
-    def clean_given_fields(self) -> dict[str, Any]:
-        given = self.cleaned_data["given_fields"] or {}
-        if not isinstance(given, dict) or given.keys() - _GIVEN:
-            raise forms.ValidationError(f"Give an object with any of {', '.join(_GIVEN)}.")
-        return given
+
+def _given_in(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {name: values[name] for name in _GIVEN if values.get(name)}
 
 
 class DocumentAdmin(RecordAdmin):
@@ -95,13 +96,13 @@ class DocumentAdmin(RecordAdmin):
 
     def values_of(self, document: Document) -> dict[str, Any]:
         text = document.content.removeprefix(BOM)
-        return {"new_path": document.path, "text": text, "given_fields": document.given}
+        return {"new_path": document.path, "text": text, **document.given}
 
     def add(self, calls: Calls, values: dict[str, Any]) -> Document:
         path, content = values["new_path"], as_stored(values["text"], like="")
         try:
             saved = calls.run(
-                writing.write, path=path, content=content, expected_version=0, **values["given_fields"]
+                writing.write, path=path, content=content, expected_version=0, **_given_in(values)
             )
         except Conflict as conflict:
             if "currentVersion" not in conflict.details:
@@ -110,18 +111,16 @@ class DocumentAdmin(RecordAdmin):
         return calls.access.query(Document).get(key=path_key(saved.path))
 
     def change(self, calls: Calls, document: Document, changes: dict[str, Any]) -> Document:
-        if changes.keys() & {"text", "given_fields"}:
-            given = changes.get("given_fields", document.given)
+        if changes.keys() - {"new_path"}:
             # What is not passed is kept, and then follows an edit of the tags in the text.
-            passed = {name: value for name, value in given.items() if value != document.given.get(name)}
             calls.run(
                 writing.write,
                 path=document.path,
                 content=as_stored(changes["text"], like=document.content)
                 if "text" in changes
                 else document.content,
-                derive=[name for name in _GIVEN if name not in given or name in passed],
-                **passed,
+                derive=[name for name in _GIVEN if name in changes],
+                **_given_in(changes),
             )
         if "new_path" in changes:
             calls.run(writing.edit, path=document.path, operation="move", to=changes["new_path"])

@@ -61,6 +61,8 @@ class RecordForm(forms.Form):
         """Return the values that the person has changed and that differ from those stored, or raise Clash."""
         changes, differences, opened = {}, {}, self.cleaned_data["opened"]
         for name, value in self.values.items():
+            if isinstance(self.fields[name], forms.FileField) and not self[name].data:
+                continue  # Its stored value only names the file that an upload would replace.
             mine, theirs = self._as_text(name, self[name].data), self._shown(name, stored)
             if _digest(mine) in (opened[name], _digest(theirs)):
                 continue

@@ -8,19 +8,17 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
-from base.errors import Conflict
 from memory_site.web.admin.deeds import DELETE, Deed
 from memory_site.web.admin.filters import by_space
 from memory_site.web.admin.forms import RecordForm
 from memory_site.web.admin.history import ledger_items
 from memory_site.web.admin.records import RecordAdmin
 from memory_site.web.frame.visits import Visit
-from operations.access.members import change_role, delete_account, remove_member, set_member
+from operations.access.members import add_member, change_role, delete_account, remove_member
 from operations.access.passwords import set_password
 from operations.core.together import Calls
 from spaces.actors import PREFIXES
 from spaces.models import Actor, Member
-from spaces.users import find_user
 
 
 def _password_field(help_text: str) -> forms.CharField:
@@ -97,9 +95,7 @@ class MemberAdmin(RecordAdmin):
 
     def add(self, calls: Calls, values: dict[str, Any]) -> Member:
         members = calls.access.query(Member)
-        if (user := find_user(values["name"])) and members.filter(user=user).exists():
-            raise Conflict(f"{user} is a member of {calls.access.space} already.")
-        return members.get(user__username=calls.run(set_member, **values).member.name)
+        return members.get(user__username=calls.run(add_member, **values).member.name)
 
     def change(self, calls: Calls, member: Member, changes: dict[str, Any]) -> Member:
         if "new_password" in changes:  # First, because it is the one that may be refused.

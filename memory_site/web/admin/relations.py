@@ -89,6 +89,9 @@ class RelationAdmin(RecordAdmin):
         same = Q(pk=row.lineage) | Q(origin=row.lineage) | Q(digest=row.digest)
         return self.get_queryset(request).filter(same, space=row.space_id).order_by("pk").last()
 
+    def name_of(self, relation: Relation) -> str:
+        return super().name_of(f"the relation {relation}")
+
     @admin.display(ordering="deleted_at")
     def state(self, relation: Relation) -> str:
         if not relation.deleted_at:

@@ -81,14 +81,17 @@ class SessionAdmin(RecordAdmin):
         firsts = _TURNS.values("space", "session").annotate(first=Min("pk")).values("first")
         # The first row may have been replaced since, by a correction or by a merge of projects.
         opening = _LIVE_TURNS.order_by("at", "position", "pk")
+        corrected = _TURNS.filter(space=OuterRef("space"), key=OuterRef("key")).order_by("-pk")
+        current = {
+            f"current_{name}": Coalesce(*(Subquery(rows.values(name)[:1]) for rows in (opening, corrected)))
+            for name in ("project", "name", "content")
+        }
         return (
             Session.objects.filter(pk__in=firsts, space__is_demo=False)
             .select_related("space")
             .annotate(
                 turns=Coalesce(Subquery(_LIVE_TURNS.values("session").annotate(n=Count("*")).values("n")), 0),
-                current_project=Coalesce(Subquery(opening.values("project")[:1]), "project"),
-                current_name=Coalesce(Subquery(opening.values("name")[:1]), "name"),
-                current_content=Coalesce(Subquery(opening.values("content")[:1]), "content"),
+                **current,
             )
         )
 

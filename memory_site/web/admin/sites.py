@@ -10,9 +10,10 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 
 from base.database_errors import database_errors
-from base.errors import Forbidden, InvalidArgument, Refusal
+from base.errors import Forbidden, InvalidArgument, Refusal, Unauthorized
 from memory_site.web.admin.history import events_of, ledger_items
 from memory_site.web.frame.errors import refusal_page
+from memory_site.web.frame.visits import LOGIN_ENDED, is_htmx, redirect
 from spaces.tenancy import get_space
 
 LATEST_CHANGES = 10
@@ -39,7 +40,17 @@ class Site(admin.AdminSite):
             except Refusal as refusal:
                 return refusal_page(request, refusal)
 
-        return super().admin_view(answer, cacheable)
+        guarded = super().admin_view(answer, cacheable)
+
+        @wraps(guarded)
+        def answer_the_script(request: HttpRequest, *parts: Any, **named: Any) -> Any:
+            """static/js/forms.js sends the forms, and leaves the page only when it is told to."""
+            if is_htmx(request) and not request.user.is_authenticated:
+                return refusal_page(request, Unauthorized(LOGIN_ENDED))
+            response = guarded(request, *parts, **named)
+            return redirect(request, response.url) if isinstance(response, HttpResponseRedirect) else response
+
+        return answer_the_script
 
     def index(self, request: HttpRequest, extra_context: Any = None) -> TemplateResponse:
         """List the ledger's latest items in the place of Django's log, which knows nothing of agents."""

@@ -4,7 +4,6 @@ import json
 from typing import Any
 
 from django.http import HttpResponse, JsonResponse
-from django.utils.cache import add_never_cache_headers
 from django.utils.text import get_text_list
 
 from base.errors import InvalidPath, NotFound, Refusal
@@ -98,6 +97,10 @@ def _notice(saved: DraftReply) -> str:
         sentences.append(f"The document has moved to {saved.path}.")
     if meanwhile.deleted_by:
         sentences.append(f"{meanwhile.deleted_by} had deleted it, so it is back from the trash.")
+    if saved.action == "created" and saved.version > 1:
+        sentences.append(
+            "It replaces the document that was in the trash at this path, which is in its history."
+        )
     if meanwhile.is_purged:
         sentences.append("The document that you opened had been destroyed, with its history.")
     return " ".join(sentences)
@@ -107,6 +110,4 @@ def _editor(visit: Visit, form: Form, *, is_new: bool, **context: Any) -> HttpRe
     # Under htmx the form stays as it is, so that nothing typed can be lost.
     template = "documents/editor_problem.html" if visit.wants_fragment else "documents/editor.html"
     context["largest_attachment"] = MAX_ATTACHMENT_BYTES
-    response = visit.render(template, form=form, is_new=is_new, here=ROOT if is_new else form.path, **context)
-    add_never_cache_headers(response)  # Back then shows the document as it is now.
-    return response
+    return visit.render(template, form=form, is_new=is_new, here=ROOT if is_new else form.path, **context)

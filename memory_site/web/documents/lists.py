@@ -20,7 +20,7 @@ SHOWN_SUBFOLDERS = 100
 SHOWN_TAGS = 1000
 SHOWN_ATTACHMENTS = 10
 SORTS = {"updatedAt": "Last changed", "path": "Path", "createdAt": "Newest"}
-_FIELDS = ["title", "snippet", "tags", "updatedAt", "updatedBy"]
+_FIELDS = ["title", "snippet", "tags", "createdAt", "updatedAt", "updatedBy"]
 _DONE = {
     "move": "Moved {}.",
     "tag": "Tagged {}.",
@@ -62,7 +62,12 @@ def documents(visit: Visit, path: str = ROOT) -> HttpResponse:
 @page()
 def tags(visit: Visit) -> HttpResponse:
     found = visit.run(listing.tags).tags
-    return visit.render("documents/tags.html", tags=found[:SHOWN_TAGS], total=len(found))
+    return visit.render(
+        "documents/tags.html",
+        tags=found[:SHOWN_TAGS],
+        total=len(found),
+        has_nested=any("/" in tag.name for tag in found),
+    )
 
 
 @page()
@@ -80,6 +85,7 @@ def bulk(visit: Visit) -> HttpResponse:
     reply = visit.run(
         tidying.bulk,
         paths=paths,
+        created={path: form.get(f"created:{path}", "") for path in paths},
         within=within,
         action=action,
         folder=form.get("folder"),
@@ -94,5 +100,6 @@ def bulk(visit: Visit) -> HttpResponse:
 def rename_folder(visit: Visit, path: str) -> HttpResponse:
     reply = visit.run(tidying.rename_folder, folder=path, to=visit.request.POST.get("to", ""))
     files = f" and {counted(reply.attachments, 'attachment')}" if reply.attachments else ""
-    announce(visit, f"Moved {counted(reply.documents, 'document')}{files} to {reply.folder}.", reply=reply)
+    text = f"Moved {counted(reply.documents, 'document')}{files} to {reply.folder}."
+    announce(visit, text, reply=reply, after_undo=visit.url("folder", path))
     return redirect(visit.request, folder_url(reply.folder, visit))

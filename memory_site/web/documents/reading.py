@@ -7,7 +7,6 @@ from django.http import HttpResponse
 from base.errors import Conflict, NotFound
 from base.paths import ROOT, clean_path, name_of
 from base.sessions import session_in
-from base.times import format_time
 from journal.ids import id_in
 from memory_site.web.documents.superseding import section_notices, superseded_links
 from memory_site.web.frame.forms import number_in, text_in, texts_in
@@ -94,8 +93,7 @@ def _require_as_shown(visit: Visit, path: str) -> None:
     if "created" not in form:
         return
     now = visit.look_up(reading.read, path=path)
-    if form["created"] != format_time(now.created_at):
-        raise Conflict(f"Another document is at {now.path} now, so nothing was done. Reload to see it.")
+    tidying.require_same_document(now.created_at, shown=form["created"], path=now.path)
     if form.get("version", str(now.version)) != str(now.version):
         raise Conflict(f"{now.updated_by} has changed it meanwhile, so nothing was done. Reload to see how.")
 

@@ -8,9 +8,15 @@ from operations.core.replies import Reply
 SHOWN_WARNINGS = 3
 
 
-def announce(visit: Visit, text: str, *, reply: Reply | None = None, can_undo: bool = True) -> None:
-    """Show a notice. Given the reply of a change, it shows its warnings and offers to undo that change."""
-    undo = f"{reply.recorded_as} {visit.access.space.pk}" if can_undo and reply and reply.recorded_as else ""
+def announce(
+    visit: Visit, text: str, *, reply: Reply | None = None, can_undo: bool = True, after_undo: str = ""
+) -> None:
+    """Show a notice. Given the reply of a change, it shows its warnings and offers to undo that change.
+
+    Undo returns to the page that shows the notice. If that page goes with the change, give `after_undo`.
+    """
+    change = can_undo and reply and reply.recorded_as
+    undo = f"{change} {visit.access.space.pk} {after_undo}" if change else ""
     messages.success(visit.request, text, extra_tags=undo)
     for warning in reply.warnings[:SHOWN_WARNINGS] if reply else []:
         messages.warning(visit.request, warning)

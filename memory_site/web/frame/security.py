@@ -3,7 +3,6 @@
 from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponseBase
-from django.utils.cache import patch_vary_headers
 
 Handler = Callable[[HttpRequest], HttpResponseBase]
 
@@ -34,9 +33,8 @@ def page_headers(answer: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponseBase:
         response = answer(request)
         response.headers.setdefault(POLICY_HEADER, policy)
-        response.headers.setdefault("Cache-Control", "private, no-cache")
-        # One address answers with a whole page or with a fragment, and Back must show the page.
-        patch_vary_headers(response, ["HX-Request"])
+        # Otherwise Back would show a stored copy, as if it were the current state.
+        response.headers.setdefault("Cache-Control", "private, no-store")
         return response
 
     return middleware

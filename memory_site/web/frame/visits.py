@@ -38,6 +38,7 @@ ViewFunction = Callable[..., HttpResponseBase]
 DEMO_NAMESPACE = "demo"
 LAST_SPACE = ""  # What an address without a space gives as its name.
 SPACE_COOKIE = "memory_space"
+LOGIN_ENDED = "Your login has ended. Log in again in another tab, and then repeat this."
 GET, POST, GET_AND_POST = ("GET", "HEAD"), ("POST",), ("GET", "HEAD", "POST")
 
 
@@ -198,6 +199,6 @@ def _chosen_space(request: HttpRequest, spaces: list[Space], named: str | None) 
 
 def _ask_for_login(request: HttpRequest) -> HttpResponse:
     if is_htmx(request):  # Leaving the page would lose what was typed.
-        raise Unauthorized("Your login has ended. Log in again in another tab, and then repeat this.")
+        raise Unauthorized(LOGIN_ENDED)
     query = {"next": request.get_full_path()} if request.method in GET and request.path != "/" else None
     return HttpResponseRedirect(reverse("login", query=query))

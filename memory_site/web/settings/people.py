@@ -16,7 +16,7 @@ def members(visit: Visit) -> HttpResponse:
     problem = ""
     if visit.request.method == "POST":
         reply, problem = attempt(
-            visit.run, operations.set_member, **_fields(visit, "name", "role", "password")
+            visit.run, operations.add_member, **_fields(visit, "name", "role", "password")
         )
         if reply:
             return _announce_role(visit, reply.member)

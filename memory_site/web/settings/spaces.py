@@ -32,7 +32,9 @@ def rename(visit: Visit) -> HttpResponse:
 
 @page(methods=POST)
 def delete(visit: Visit) -> HttpResponse:
-    gone = visit.run(operations.delete_space, name=_typed_name(visit))
+    gone = visit.run(
+        operations.delete_space, name=_typed_name(visit), holding=visit.request.POST.get("holding")
+    )
     announce(visit, f"Deleted the space {gone.name}, which held {gone.summary}.", reply=gone)
     remaining = next(space for space in visit.spaces if space != visit.access.space)
     return redirect(visit.request, in_space(remaining.name, reverse("spaces")))

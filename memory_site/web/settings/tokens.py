@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.http import HttpResponse
-from django.views.decorators.cache import never_cache
 
 from memory_site.cli.connecting.clients import CLIENTS, Http
 from memory_site.server.oauth_resources import MCP, is_served
@@ -22,7 +21,6 @@ def client_configuration(visit: Visit, secret: str = "YOUR_TOKEN") -> dict[str, 
     return {"url": connection.url, "snippets": snippets}
 
 
-@never_cache
 @page(methods=GET_AND_POST)
 def tokens(visit: Visit) -> HttpResponse:
     form, context = visit.request.POST, dict[str, Any]()

@@ -140,10 +140,11 @@ def test_a_changed_password_setting_ends_the_owners_logins(client, configure):
 def test_the_owner_adds_promotes_and_removes_a_member(owner, person, client):
     person.post("/settings/members", {"name": "Ada", "role": "reader", "password": PASSWORD})
     client.post("/login", {"username": "ada", "password": PASSWORD})
-    note = {"path": "/plan", "content": "Ship"}
+    note, promotion = {"path": "/plan", "content": "Ship"}, {"name": "ada", "role": "writer"}
     assert client.post("/new", note).status_code == 403
 
-    person.post("/settings/members", {"name": "ada", "role": "writer"})
+    assert "Ada is a reader of default already" in person.post("/settings/members", promotion).text
+    person.post("/settings/members/role", promotion)
     client.post("/new", note)
     assert owner.read("/plan")["updatedBy"] == "user:ada"
     for address in ("/settings/members", "/settings/spaces", "/settings/health", "/admin/"):

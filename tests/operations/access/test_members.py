@@ -3,7 +3,7 @@
 import pytest
 
 from base.errors import InvalidArgument, NotFound, Unauthorized
-from operations.access.members import change_role, delete_account, list_accounts, remove_member, set_member
+from operations.access.members import add_member, change_role, delete_account, list_accounts, remove_member
 from operations.core.operation import run
 from spaces.access import grant_access, manager_access, user_access
 from spaces.models import Member
@@ -32,7 +32,7 @@ def test_a_removed_member_keeps_their_account_and_only_adding_lets_them_in_again
         with pytest.raises(NotFound, match="not a member of default"):
             manage(operation, name="editor", **more)
     assert roles() == {"editor": {}}
-    manage(set_member, name="editor", role="writer")
+    manage(add_member, name="editor", role="writer")
     manage(change_role, name="Editor", role="reader")
     assert roles() == {"editor": {"default": "reader"}}
 

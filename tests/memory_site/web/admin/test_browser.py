@@ -17,17 +17,24 @@ def name(tab):
     return name
 
 
-def test_a_double_click_and_back_save_once(tab, name):
+def test_a_double_click_back_and_a_server_that_is_down_lose_nothing(tab, name):
     page = tab.page
     page.get_by_role("link", name=name).click()
     page.get_by_label("Content").fill("Ship on Monday\n")
     page.get_by_role("button", name="Save", exact=True).dblclick()
     expect(page.get_by_role("status")).to_contain_text("Saved /")
+    tab.api.put(f"/api/documents/{name}", json={"content": "By an agent\n"}).raise_for_status()
     page.go_back()
+    page.get_by_label("Title").fill("Plan")
+    tab.context.set_offline(True)
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect(page.locator("#notices")).to_contain_text("cannot be reached")
+    tab.problems.clear()  # The console reports the failed request.
+    tab.context.set_offline(False)
     page.get_by_role("button", name="Save", exact=True).click()
     expect(page.locator("#result_list")).to_be_visible()
     stored = tab.api.get(f"/api/documents/{name}").json()
-    assert (stored["version"], stored["content"]) == (2, "Ship on Monday\n")
+    assert (stored["version"], stored["title"], stored["content"]) == (4, "Plan", "By an agent\n")
 
 
 @pytest.mark.parametrize(("width", "scheme"), [(375, "dark"), (1280, "light")])
@@ -48,10 +55,11 @@ def test_each_sort_of_page_fits_and_is_accessible(tab, name, width, scheme):
     go("link", name)
     tab.api.put(f"/api/documents/{name}", json={"content": "Ship on Sunday\n"}).raise_for_status()
     page.get_by_label("Content").fill("Ship on Monday\n")
-    go("button", "Save")
+    page.get_by_role("button", name="Save", exact=True).click()
     expect(page.get_by_role("alert")).to_contain_text("nothing was saved")
     check()
     tab.problems[:] = [one for one in tab.problems if "status of 400" not in one]
+    page.once("dialog", lambda asking: asking.accept())  # The text is not saved.
     go("button", "Move to the trash")
     check()  # The list, with a notice and its Undo.
     go("link", f"/{name}")

@@ -45,9 +45,20 @@ def test_saving_an_untouched_form_makes_no_version(owner, admin, content):
     assert Version.objects.count() == 1
 
 
-def test_given_fields_are_set_and_taken_away(owner, plan):
-    plan.press("Save", given_fields='{"title": "Launch"}')
-    assert (owner.read("/plan")["title"], owner.read("/plan")["tags"]) == ("Launch", [])
+def test_given_fields_are_set_and_taken_away_and_an_agents_other_one_stays(owner, plan):
+    owner.edit("/plan", "set", type="note")
+    plan.press("Save", title="Launch", tags="")
+    assert [owner.read("/plan")[name] for name in ("title", "tags", "type")] == ["Launch", [], "note"]
+
+
+def test_an_upload_asks_before_it_replaces_a_file_that_the_form_has_not_shown(owner, admin):
+    owner.call("save_attachment", path="/a.txt", content=b"first")
+    page = admin("attachments/attachment/").follow("/a.txt")
+    owner.call("save_attachment", path="/a.txt", content=b"theirs")
+    asked = page.press("Save", new_file=SimpleUploadedFile("mine.txt", b"mine"))
+    assert "nothing was saved" in asked.text
+    assert page.press("Save").notices == ["There was nothing to save."]
+    assert asked.press("Save", new_file=SimpleUploadedFile("mine.txt", b"mine")).notices == ["Saved /a.txt."]
 
 
 def test_an_edit_with_a_move_is_one_change_that_undo_takes_back(owner, plan):
@@ -65,9 +76,7 @@ def test_a_document_is_added_to_the_chosen_space(owner, outsider, admin):
     assert "exists already" in admin(f"{LIST}add/").press("Save", **form | {"text": "Other"}).text
 
 
-@pytest.mark.parametrize(
-    "changes", [{"new_path": "/../out"}, {"new_path": "/taken"}, {"given_fields": '{"path": "/other"}'}]
-)
+@pytest.mark.parametrize("changes", [{"new_path": "/../out"}, {"new_path": "/taken"}, {"metadata": "[1]"}])
 def test_a_refusal_shows_on_the_form_and_changes_nothing(owner, plan, changes):
     owner.write("/taken", "Mine")
     refused = plan.press("Save", text="My draft", **changes)

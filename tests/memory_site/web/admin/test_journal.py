@@ -162,3 +162,10 @@ def test_a_relation_that_went_with_its_entity_says_so(owner, admin):
     page = admin(RELATIONS).follow("shop")
     assert "went with its entity" in page.text
     assert not page.offers("Restore from the trash")
+
+
+def test_a_session_in_the_trash_keeps_the_title_of_its_corrected_turn(owner, admin):
+    owner.call("add_turn", id="s", role="user", content="wrong words")
+    admin("journal/turn/").follow("wrong words").press("Save", content="right words")
+    owner.call("clear_session", id="s")
+    assert admin("journal/session/").rows == ["right words"]

@@ -7,7 +7,7 @@ import pytest
 from memory_site.web.documents.lists import PAGE_SIZE
 from tests.memory_site.web.documents.test_editor import Form
 from tests.memory_site.web.ledger.test_undo import undo_form
-from tests.support.crawling import links_in, values_in
+from tests.support.crawling import forms_in, links_in, values_in
 
 
 def test_the_pages_of_a_list_add_up_to_the_folder(owner, person):
@@ -68,6 +68,7 @@ def test_a_folder_is_renamed_with_its_subfolders_and_attachments_as_one_change(o
     assert "Moved 2 documents and 1 attachment to /ops." in page.text
     assert [owner.read(path)["content"] for path in ("/ops/db/a", "/ops/a", "/ops/dbx")] == before
     assert person.get("/files/ops/map.png").status_code == 200
+    assert "/s/default/folders/ops/db" in values_in(page, "next")
     person.post("/undo", undo_form(page))
     assert [owner.read(path)["content"] for path in before] == before
     assert person.get("/files/ops/db/map.png").status_code == 200
@@ -135,3 +136,17 @@ def test_filters_by_type_and_agent_take_any_letter_case(owner, person):
         assert "/documents/a" in main
     log = person.get("/log?agent=émile-bot").text
     assert ("Moored it" in log, "Flew it" in log) == (True, False)
+
+
+def test_a_list_does_not_delete_the_document_that_has_taken_a_ticked_ones_path(owner, person):
+    owner.write("/todo", "Old")
+    form = next(one for one in forms_in(person.get("/documents"), "/") if one.button == "Delete")
+    owner.edit("/todo", "move", to="/kept")
+    owner.write("/todo", "New")
+    assert (person.post(form.address, form.fields).status_code, owner.listed()) == (409, ["/kept", "/todo"])
+
+
+def test_a_new_note_says_that_it_replaces_one_in_the_trash(owner, person):
+    owner.write("/plan", "Old")
+    owner.call("delete", path="/plan")
+    assert "was in the trash" in person.post("/new", {"path": "/plan", "content": "New"}, follow=True).text

@@ -37,10 +37,9 @@ def test_a_double_click_makes_one_token_and_a_double_enter_one_space(tab):
     page.wait_for_url(f"/s/{name}")
 
 
-def test_back_puts_no_tick_on_another_row(tab):
+def test_back_shows_the_list_as_it_is_now_and_puts_no_tick_on_another_row(tab):
     write(tab, "/b", "Text")
     page = tab.page
-    page.route("**/*", lambda route: route.continue_())  # Without its cache, Back loads the list anew.
     page.goto("/documents?sort=path")
     page.get_by_label("Choose /b").check()
     page.goto("/tags")
@@ -86,6 +85,11 @@ def test_the_home_page_leaves_its_welcome_and_goes_on_refreshing_around_the_focu
     write(tab, "/second", "Text")
     expect(page.locator("#feed")).to_contain_text("second", timeout=15_000)
     expect(link).to_be_focused()
+
+    page.get_by_role("button", name="Undo: second").hover()
+    write(tab, "/third", "Text")
+    expect(page.locator("#notices")).to_contain_text("newer changes", timeout=15_000)
+    expect(page.locator("#feed")).not_to_contain_text("third")
 
 
 def test_the_first_page_is_already_in_the_browsers_time_zone(chromium, server, owner_session):

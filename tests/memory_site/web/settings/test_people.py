@@ -8,7 +8,8 @@ from spaces.passwords import check_login
 from spaces.tenancy import create_space, get_space
 from spaces.tokens import create_token, list_tokens, revoke_token
 from spaces.users import find_user
-from tests.support.crawling import Elements
+from tests.support.agent import Agent
+from tests.support.crawling import Elements, values_in
 from tests.support.pages import logged_in, member
 
 PASSWORD = "a password of some length"
@@ -96,3 +97,12 @@ def test_a_stale_revoke_button_leaves_a_later_token_of_that_name(person):
 
 def test_the_tokens_page_links_to_the_reference_of_the_api(person):
     assert 'href="/api/docs"' in person.get("/settings").text
+
+
+def test_a_space_that_has_got_more_than_the_page_said_is_not_deleted(person):
+    agent, person.space = Agent(create_space("shop"), "agent"), "shop"
+    (holding,) = values_in(person.get("/settings/spaces"), "holding")
+    for change in ("relations", "deleteRelations", "relations"):
+        agent.call("graph_update", **{change: [{"from": "a", "to": "b", "relationType": "has"}]})
+    answer = person.post("/settings/spaces/delete", {"name": "shop", "holding": holding})
+    assert (answer.status_code, "it now holds 1 relation, 1 token" in answer.text) == (409, True)
