@@ -18,6 +18,7 @@ from base.projects import project_of
 from base.secrets import secret_warnings
 from documents.attributes import Attributes, derive_attributes
 from documents.graph.following import SavedDocument, entity_name, follow_entities
+from documents.graph.namesakes import namesake_warnings
 from documents.history.reversals import Revision, current_revision, differing_fields, differs, make_reversal
 from documents.indexing import index_documents
 from documents.kinds import DocumentKind, kind_of
@@ -147,6 +148,10 @@ def _save_batch(access: Access, changes: list[PlannedVersion]) -> list[Saved]:
         record(access, StoreId.DOCUMENTS, touched, at=now)
         if not access.change.is_undo:  # An undo takes back exactly the relations that the ledger names.
             follow_entities(access.without_folder_limit(), steps)
+        joined = namesake_warnings(access, steps)
+        for saved in results:
+            if saved.document.pk in joined:
+                saved.warnings.append(joined[saved.document.pk])
     return results
 
 
