@@ -87,12 +87,14 @@ def icon(name: str) -> SafeString:
 
 
 @register.simple_tag(takes_context=True)
-def nav_link(context: Context, name: str, label: str, symbol: str = "", *, also: str = "") -> SafeString:
+def nav_link(
+    context: Context, name: str, label: str, symbol: str = "", *, also: str = "", **query: str
+) -> SafeString:
     """Write a link that is marked as current on its own page and on the space-separated pages of `also`."""
     here = context["request"].resolver_match.url_name in (name, *also.split())
     return format_html(
         '<a href="{}" aria-current="{}">{}{}</a>',
-        context["visit"].url(name),
+        context["visit"].url(name, **query),
         "page" if here else "false",
         icon(symbol) if symbol else "",
         label,

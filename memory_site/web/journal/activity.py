@@ -48,7 +48,7 @@ class Chart:
 
 @page()
 def activity(visit: Visit) -> HttpResponse:
-    filters = texts_in(visit, ("since", "agent", "tags"))
+    filters = texts_in(visit, ("project", "since", "agent", "tags"))
     since = filters.get("since", "")
     reply, problem = attempt(visit.run, log_stats, timeZone=timezone.get_current_timezone_name(), **filters)
     charts = [chart(title, reply.days, fields) for title, fields in _MEASURES.items() if reply and reply.days]

@@ -55,9 +55,9 @@ def panel(visit: Visit) -> HttpResponse:
 
 @page()
 def sessions(visit: Visit) -> HttpResponse:
-    pager = Pager.of(visit)
-    reply = visit.run(list_sessions, kind="log", **pager.arguments)
-    return visit.render("journal/sessions.html", reply=reply, pager=pager)
+    filters, pager = texts_in(visit, ["project"]), Pager.of(visit)
+    reply = visit.run(list_sessions, kind="log", **filters | pager.arguments)
+    return visit.render("journal/sessions.html", reply=reply, filters=filters, pager=pager)
 
 
 def _kind_of_field(time: str) -> str:
