@@ -14,7 +14,6 @@ from documents.links.broken import Missing, find_missing
 from documents.lookup import live_documents
 from documents.markdown.files import FileResolver
 from documents.models import Document
-from journal.models import EntryKind
 from operations.facts.dismissals import pair_digest
 from operations.review.imports import Imports
 from operations.review.replacing import is_copy
@@ -114,7 +113,7 @@ Finding = Conflicting | Duplicate | Broken
 
 
 def find_conflicting(access: Access, project: str) -> list[Conflicting]:
-    """List the conflicts that are still open, with only the surest for each earlier statement."""
+    """List the conflicts that are still open, the surest first."""
     if source := loader():
         source.at_hand()  # Pairs are judged by meaning only once it is loaded, and a command has no worker.
     chosen = access.narrowed_to(project)
@@ -125,16 +124,16 @@ def find_conflicting(access: Access, project: str) -> list[Conflicting]:
     def is_left_out(hit: Hit) -> bool:
         return is_template(hit.path) or bool(declared.successor_of(*hit.place))
 
-    surest: dict[tuple[str, str], Conflicting] = {}
+    pairs: dict[str, Conflicting] = {}
     for earlier, later, evidence in conflicts:
         if is_left_out(earlier) or is_left_out(later) or pair_digest(earlier, later) in gone:
             continue
         if later.snippet in earlier.snippet or is_copy(later, earlier):
             continue
         if evidence >= _PLAIN or not imports.came_together(earlier, later):
-            surest.setdefault((earlier.path, earlier.snippet), Conflicting(earlier, later))
-    # The log and sessions tell what once happened, so that an outdated statement does less harm there.
-    return sorted(surest.values(), key=lambda pair: pair.earlier.kind in (EntryKind.LOG, SESSION))
+            pairs.setdefault(pair_digest(earlier, later), Conflicting(earlier, later))
+    # A session tells what was once said, so that an outdated statement does less harm there.
+    return sorted(pairs.values(), key=lambda pair: pair.earlier.kind == SESSION)
 
 
 def find_duplicates(access: Access, project: str) -> list[Duplicate]:

@@ -15,7 +15,7 @@ from operations.documents.hidden import statements_at
 from operations.documents.superseding import Superseding
 from operations.review.replacing import Span, span_of
 from search.facts.statements import statements_in
-from search.models import Shelf
+from search.models import SESSION, Shelf
 from search.querying.hits import Hit
 from spaces.access import Access
 
@@ -36,7 +36,9 @@ def plan_superseding(access: Access, documents: Mapping[int, Document], *, kept:
     needs_note = kept.shelf == Shelf.ENTRIES
     if outdated.shelf == Shelf.ENTRIES:
         if kept.path == outdated.path or len(statements_at(access, outdated.path)) > 1:
-            return Plan(refusal=f"{outdated.path} says more than that, and cannot be edited.")
+            noun = "session" if outdated.kind == SESSION else "entry"
+            name = f" “{outdated.title}”" if outdated.title and noun == "entry" else ""
+            return Plan(refusal=f"The {noun}{name} says more than that, and cannot be edited.")
         return Plan(outdated.path, needs_note)
     if not (document := documents.get(outdated.ref)):
         return Plan(refusal=f"{outdated.path} is gone.")

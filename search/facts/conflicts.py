@@ -71,10 +71,16 @@ def find_conflicts(access: Access, filters: Filters, *, limit: int) -> list[Conf
     for ids in batches(passages.values_list("pk", flat=True)[:REVIEWED_PASSAGES]):
         hits = [hit for hit in read_passages(ids).values() if is_visible(access, filters, hit)]
         news = [one for hit in hits for one in said_in(hit) if _may_report_a_change(one.statement)]
-        for conflict in conflicts_among(_pairs(access, filters, news, also=hits)):
+        pairs = _pairs(access, filters, news, also=hits)
+        for conflict in conflicts_among(pair for pair in pairs if _is_worth_reviewing(*pair)):
             earlier, later, _ = conflict
             conflicts.setdefault((earlier.path, earlier.snippet, later.path), conflict)
     return sorted(conflicts.values(), key=lambda conflict: -conflict.evidence)[:limit]
+
+
+def _is_worth_reviewing(old: Said, new: Said) -> bool:
+    """The work log tells what happened. Nothing outdates that, and it outdates a fact only by saying so."""
+    return old.hit.kind != "log" and (new.hit.kind != "log" or new.statement.reports_change)
 
 
 def _pairs(

@@ -109,6 +109,8 @@ def _is_ruled_out(
         return True
     if same_note:
         return not (shared or signs.changed or new.opens_with_change)
+    if len(old.words) == 1 and shared <= old.terms:
+        return True  # A lone word states something only about its title, which is not named.
     if not (signs.changed or signs.named_again or (old.stands_alone and new.stands_alone)):
         return True  # In running prose, "replaced" and "instead" mostly describe how something works.
     if not new.titles and len(new.terms) > A_SHORT_REMARK:
