@@ -34,8 +34,8 @@ def review(visit: Visit) -> HttpResponse:
 def settle(visit: Visit) -> HttpResponse:
     form = visit.request.POST
     action, _, keep = form.get("action", "").partition(" ")  # A button sends only one value.
-    chosen = {"id": form.get("id"), "project": form.get("project"), "action": action, "keep": keep or None}
-    reply, problem = attempt(visit.run, settling.settle, **chosen)
+    chosen = {name: form.get(name) for name in ("id", "project", "seal")}
+    reply, problem = attempt(visit.run, settling.settle, action=action, keep=keep or None, **chosen)
     if reply:
         announce(visit, reply.message, reply=reply)
     else:

@@ -9,6 +9,7 @@ from pydantic import Field
 from base.projects import ALL_PROJECTS
 from base.text import shorten
 from operations.core.replies import Omittable, Part
+from operations.facts.authors import with_author
 from operations.facts.dismissals import dismissed
 from operations.search_results import speaker_of
 from search.facts.conflicts import related_to_write
@@ -35,7 +36,7 @@ class RelatedStatement(Part):
 
 class NewerStatement(RelatedStatement):
     updated_at: datetime = Field(description="When this statement was written")
-    actor: str
+    actor: str = Field(description="Who wrote it")
 
 
 def with_current_facts(access: Access, hits: Sequence[Hit], query: str, filters: Filters) -> list[Hit]:
@@ -43,7 +44,9 @@ def with_current_facts(access: Access, hits: Sequence[Hit], query: str, filters:
     hits = with_newer(access, hits, query, filters)
     conflicts = _open(access, filters, [conflict for hit in hits for conflict in hit.newer])
     return [
-        replace(hit, newer=_chosen([one for one in hit.newer if one in conflicts])) if hit.newer else hit
+        replace(hit, newer=_chosen(access, [one for one in hit.newer if one in conflicts]))
+        if hit.newer
+        else hit
         for hit in hits
     ]
 
@@ -51,7 +54,7 @@ def with_current_facts(access: Access, hits: Sequence[Hit], query: str, filters:
 def newer_in_documents(access: Access, paths: Sequence[str], filters: Filters) -> dict[str, list[Conflict]]:
     """Give the same for documents that are shown whole, by their paths."""
     conflicts = _open(access, filters, conflicts_in_documents(access, paths, filters))
-    return {path: _chosen([one for one in conflicts if one.earlier.path == path]) for path in paths}
+    return {path: _chosen(access, [one for one in conflicts if one.earlier.path == path]) for path in paths}
 
 
 def without_those_in_newer(hits: Sequence[Hit]) -> list[Hit]:
@@ -102,9 +105,12 @@ def _open(access: Access, filters: Filters, conflicts: Sequence[Conflict]) -> li
     ]
 
 
-def _chosen(conflicts: Sequence[Conflict]) -> list[Conflict]:
+def _chosen(access: Access, conflicts: Sequence[Conflict]) -> list[Conflict]:
     """Keep the surest of each of the two surest sources, and put the newest first."""
     surest: dict[str, Conflict] = {}
     for conflict in conflicts:
         surest.setdefault(conflict.later.path, conflict)
-    return sorted(list(surest.values())[:MOST_NEWER], key=lambda one: one.later.written_at, reverse=True)
+    chosen = [
+        one._replace(later=with_author(access, one.later)) for one in list(surest.values())[:MOST_NEWER]
+    ]
+    return sorted(chosen, key=lambda one: one.later.written_at, reverse=True)

@@ -4,7 +4,9 @@ from datetime import datetime
 
 from pydantic import Field
 
+from base.paths import ROOT
 from base.text import one_line
+from dismissals.dismissing import digest_of
 from documents.links.broken import Cause
 from documents.markdown.combining import additions
 from documents.models import Document
@@ -13,6 +15,7 @@ from operations.core.fields import Count, ProjectName
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
+from operations.facts.authors import with_author
 from operations.review.differences import differing_lines
 from operations.review.findings import (
     Broken,
@@ -38,7 +41,7 @@ _CAUSES = {Cause.DELETED: "deleted", Cause.WRONG_PATH: "wrong-path", Cause.UNWRI
 class Side(Part):
     title: str
     updated_at: datetime
-    actor: str
+    actor: str = Field(description="Who wrote the statement, or who changed a duplicate last")
     heading: Omittable[str] = None
     turn: Omittable[int] = None
     supersedes: Omittable[str] = Field(
@@ -56,6 +59,7 @@ class Side(Part):
 class ReviewItem(Part):
     id: str
     kind: Kind
+    seal: str = Field("", description="Changes whenever the item or one of its two notes does")
     paths: list[str] = Field(description="The earlier and the later, or the notes that hold a broken link")
     snippets: list[str] = Field(description="One for each path")
     sides: list[Side] = Field(
@@ -99,10 +103,23 @@ def review(access: Access, arguments: ReviewArguments) -> ReviewReply:
     page = findings[page_slice(arguments)]
     documents = documents_of(access, page)
     return ReviewReply(
-        items=[item for one in page if (item := _item(access, one, documents))],
+        items=[item for one in page if (item := shown_item(access, one, documents))],
         total=len(findings),
         counts={kind: len(own) for kind, own in by_kind.items()},
     )
+
+
+def shown_item(access: Access, finding: Finding, documents: dict[int, Document]) -> ReviewItem | None:
+    """Describe a finding, with a seal over all that it shows and all that settling it would act on."""
+    if item := _item(access, finding, documents):
+        sides = [] if isinstance(finding, Broken) else [finding.earlier, finding.later]
+        notes = [documents.get(side.ref) for side in sides if side.path.startswith(ROOT)]
+        item.seal = digest_of(
+            item.model_dump_json(),
+            *(note.version for note in notes if note),
+            *(one.digest for one in finding.dismissibles()),
+        )
+    return item
 
 
 def _item(access: Access, finding: Finding, documents: dict[int, Document]) -> ReviewItem | None:
@@ -139,7 +156,7 @@ def _statement_side(access: Access, documents: dict[int, Document], hit: Hit, ot
     return Side(
         title=hit.title,
         updated_at=hit.written_at,
-        actor=hit.actor,
+        actor=with_author(access, hit).actor,
         heading=hit.heading if hit.heading not in ("", hit.title) else None,
         turn=hit.turn,
         supersedes=plan.target,

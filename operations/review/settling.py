@@ -5,13 +5,13 @@ from typing import Literal
 
 from pydantic import Field
 
-from base.errors import Conflict, InvalidArgument, NotFound
+from base.errors import Changed, Conflict, InvalidArgument, NotFound
 from dismissals.dismissing import dismiss
 from documents.lookup import get_document
 from documents.merging import merge_documents
 from ledger.undoing import newest_item
 from operations.core.arguments import Arguments
-from operations.core.fields import Label, ProjectName
+from operations.core.fields import Label, ProjectName, Seal
 from operations.core.operation import operation
 from operations.core.replies import Omittable, Reply
 from operations.review.differences import differing_lines
@@ -25,6 +25,7 @@ from operations.review.findings import (
     find_conflicting,
     find_duplicates,
 )
+from operations.review.listing import shown_item
 from operations.review.replacing import replace_statement
 from operations.review.superseding import plan_superseding, supersede, supersede_by_new_note
 from search.models import Shelf
@@ -47,6 +48,7 @@ class SettleArguments(Arguments):
         "that a general note takes in a project's",
     )
     project: ProjectName = Field("", description="The one that the item was listed for")
+    seal: Seal = ""
 
 
 class SettleReply(Reply):
@@ -75,6 +77,7 @@ def settle(access: Access, arguments: SettleArguments) -> SettleReply:
     with writing(access.space):
         if newest_item(access) != as_of:
             finding = _find(access, arguments)
+        _check_seal(access, finding, arguments.seal)
         warnings = _merge_warnings(access, finding) if arguments.action == "merge" else []
         path, message = _carry_out(access, finding, arguments)
     return SettleReply(
@@ -91,6 +94,14 @@ def _find(access: Access, arguments: SettleArguments) -> Finding:
         "That item is not in the review, so nothing was changed. It may have been settled already, or its "
         "notes may have changed."
     )
+
+
+def _check_seal(access: Access, finding: Finding, seal: str) -> None:
+    if not seal:
+        return
+    item = shown_item(access, finding, documents_of(access, [finding]))
+    if not item or item.seal != seal:
+        raise Changed("Nothing was done, because that item has changed since it was shown. Look again.")
 
 
 def _merge_warnings(access: Access, finding: Finding) -> list[str]:

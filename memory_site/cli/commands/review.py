@@ -19,6 +19,7 @@ def add_review_arguments(parser: ArgumentParser) -> None:
     )
     parser.add_argument("id", nargs="?", metavar="ID", help="an item's id, from the list")
     parser.add_argument("--keep", choices=["earlier", "later"], help="the side that stays (default: later)")
+    parser.add_argument("--seal", help="refuse if the item has changed since it was listed with this seal")
     parser.add_argument("--project", help="only this project and what is general")
     parser.add_argument("--kind", choices=["conflict", "duplicate", "broken-link"], help="list only these")
     parser.add_argument("--limit", type=int, default=20, help="how many to list (default: 20)")
@@ -30,7 +31,8 @@ def run_review(arguments: Namespace) -> None:
     if arguments.action:
         if not arguments.id:
             raise InvalidArgument(f"Say which item to {arguments.action}. `memory review` lists their ids.")
-        reply = call(SETTLE, arguments.space, **values_of(arguments, "id", "action", "keep", "project"))
+        chosen = values_of(arguments, "id", "action", "keep", "project", "seal")
+        reply = call(SETTLE, arguments.space, **chosen)
         lines = [reply["message"], f"To take it back: memory undo --change-ids {reply['changeId']}"]
     else:
         reply = call(LIST, arguments.space, **values_of(arguments, "project", "kind", "limit", "offset"))

@@ -3,8 +3,8 @@
 import pytest
 from django.test import Client
 
-from tests.support.crawling import values_in
-from tests.support.review import BACKUPS, items, listed
+from tests.support.crawling import forms_in, values_in
+from tests.support.review import BACKUPS, NEW_HOST, OLD_HOST, items, listed
 
 
 @pytest.fixture
@@ -43,3 +43,40 @@ def test_the_demo_has_each_kind(db, configure):
     shown = Client().get("/demo/review").text
     places = [shown.index(text) for text in ("db-5.tidepool.internal", "Restore steps", "“rafting”")]
     assert places == sorted(places)
+
+
+def press(person, page, action):
+    [form] = [one for one in forms_in(page, "/review") if one.fields.get("action") == action]
+    return person.post(form.address, form.fields, follow=True).text
+
+
+@pytest.mark.parametrize("changed", ["/a", "/b"])
+@pytest.mark.parametrize(
+    ("texts", "action"),
+    [
+        ((BACKUPS, BACKUPS), "supersede later"),
+        ((BACKUPS, BACKUPS), "merge later"),
+        ((BACKUPS, BACKUPS), "dismiss"),
+        ((f"# Staging database\n\n{OLD_HOST}", NEW_HOST), "supersede later"),
+    ],
+)
+def test_a_click_is_refused_if_a_side_has_changed_since_it_was_shown(owner, person, texts, action, changed):
+    for path, text in zip(("/a", "/b"), texts, strict=True):
+        owner.write(path, text)
+    page = person.get("/review")
+    owner.call("edit", path=changed, operation="append", content="Ask Kim.")
+    before = items(owner)
+    assert "has changed since" in press(person, page, action)
+    assert items(owner) == before != []
+    page = person.get("/review")
+    owner.write("/elsewhere", "Lunch is at noon.")
+    assert "has changed since" not in press(person, page, action)
+    assert items(owner, kind=before[0]["kind"]) == []
+
+
+def test_a_broken_link_is_not_dismissed_for_a_note_that_was_not_shown(owner, person):
+    owner.write("/a", "See [[Rafting]].")
+    page = person.get("/review")
+    owner.write("/b", "Read [[Rafting]].")
+    assert "has changed since" in press(person, page, "dismiss")
+    assert listed(owner) == [["/a", "/b"]]

@@ -175,3 +175,77 @@ def test_the_demo_has_one_item_of_each_kind_and_no_false_conflict(db):
         ("duplicate", "restore-steps"),
         ("broken-link", "roadmap"),
     ]
+
+
+@pytest.mark.parametrize("touch", ["tag", "append", "rename", "restore"])
+def test_a_statement_is_credited_to_whoever_wrote_it(owner, teammate, touch):
+    paths = ["/projects/shop/hosts", "/projects/shop/move"]
+    owner.write(paths[0], "# Staging database")
+    teammate.write(paths[0], STAGING)
+    teammate.write(paths[1], NEW_HOST)
+    for path in paths:
+        if touch == "tag":
+            owner.call("edit", path=path, operation="set", addTags=["infra"])
+        elif touch == "append":
+            owner.call("edit", path=path, operation="append", content="Ask Kim.")
+        elif touch == "restore":
+            owner.call("delete", path=path)
+            owner.call("restore", path=path)
+    if touch == "rename":
+        owner.call("merge_projects", old="shop", new="store")
+    [item] = items(owner)
+    assert [side["actor"] for side in item["sides"]] == ["teammate", "teammate"]
+    results = owner.call("search", query="staging database runs", mode="keyword")["results"]
+    assert [one["actor"] for result in results for one in result.get("newer", [])] == ["teammate"]
+
+
+def test_nobody_is_credited_with_a_statement_that_is_older_than_the_history(owner, teammate, configure):
+    configure(max_versions=1)
+    teammate.write("/hosts", STAGING)
+    teammate.write("/move", NEW_HOST)
+    owner.call("edit", path="/hosts", operation="set", addTags=["infra"])
+    assert [side["actor"] for side in items(owner)[0]["sides"]] == ["someone", "teammate"]
+
+
+def test_nothing_outdates_an_entry_of_the_work_log(owner):
+    for name, text in {"Staging database": OLD_HOST, "Move": NEW_HOST}.items():
+        owner.call("log", name=name, solution=text)
+    owner.write("/move", NEW_HOST)
+    assert listed(owner) == []
+
+
+def test_a_refusal_does_not_call_an_entry_by_its_id(owner):
+    owner.write("/hosts", STAGING)
+    owner.call("log", name="Move", problem="The disk was full.", solution=NEW_HOST)
+    [item] = items(owner)
+    assert item["sides"][0]["refusal"] == "The entry “Move” says more than that, and cannot be edited."
+
+
+def test_each_dismissal_shortens_the_list_by_one(owner):
+    owner.write("/hosts", STAGING)
+    owner.call("log", name="Move", solution=NEW_HOST)
+    owner.call("log", name="Again", solution=NEW_HOST.replace("db-new", "db-third"))
+    for left in (2, 1):
+        found = items(owner)
+        assert len(found) == left
+        owner.call("settle", id=found[0]["id"], action="dismiss")
+    assert items(owner) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "conflicts"),
+    [("/scratch", "old", 0), ("/old", "old", 0), ("/job queue", "rabbit-old.internal", 1)],
+)
+def test_a_lone_word_states_nothing_unless_its_title_gives_it_a_subject(owner, path, text, conflicts):
+    owner.write(path, text)
+    owner.write("/move", "We moved the job queue from rabbit-old.internal to rabbit-new.internal.")
+    assert len(items(owner)) == conflicts
+
+
+def test_an_entry_of_the_work_log_outdates_a_note_only_by_reporting_a_change(owner):
+    owner.write("/hosts", STAGING)
+    said = OLD_HOST.replace("db-old", "db-new")
+    owner.call("log", name="Staging database", solution=said)
+    assert listed(owner, kind="conflict") == []
+    owner.write("/later", f"# Staging database\n\n{said}")
+    assert listed(owner, kind="conflict") == [["/hosts", "/later"]]
