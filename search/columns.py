@@ -21,6 +21,8 @@ class Columns:
     def __init__(self, **types: DTypeLike) -> None:
         self._count = 0
         self._arrays = {name: np.zeros(0, dtype) for name, dtype in {"id": np.int64, **types}.items()}
+        # Where each run of consecutive ids starts. Searching these is much faster than searching all ids.
+        self._run_ids, self._run_rows = np.zeros(0, np.int64), np.zeros(0, np.int64)
 
     def __len__(self) -> int:
         return self._count
@@ -35,10 +37,12 @@ class Columns:
 
     def locate(self, ids: Ints) -> tuple[Ints, Flags]:
         """Return a row number for each id, and a flag that says whether the id really is in that row."""
-        rows = np.searchsorted(self["id"], ids)
         if not self._count:
-            return rows, np.zeros(len(ids), bool)
-        return rows, self["id"].take(rows, mode="clip") == ids
+            return np.zeros(len(ids), int), np.zeros(len(ids), bool)
+        runs = self._run_ids.searchsorted(ids, "right") - 1
+        rows = ids - self._run_ids.take(runs) + self._run_rows.take(runs)
+        rows = rows.clip(0, self._count - 1)
+        return rows, self["id"].take(rows) == ids
 
     def put(self, ids: Ints, **values: ArrayLike) -> Ints:
         """Add or overwrite rows, and return their row numbers."""
@@ -48,6 +52,9 @@ class Columns:
         start, self._count = self._count, self._count + len(new)
         self._arrays = {name: with_room(array, self._count) for name, array in self._arrays.items()}
         self["id"][start:] = new
+        starts = np.flatnonzero(np.diff(new, prepend=self["id"][start - 1] if start else -1) != 1)
+        self._run_ids = np.concatenate([self._run_ids, new[starts]])
+        self._run_rows = np.concatenate([self._run_rows, start + starts])
         rows = self.rows_of(ids)
         for name, column in values.items():
             self[name][rows] = column
@@ -78,6 +85,14 @@ def top(scores: Floats, count: int) -> Ints:
     if len(found) > count:
         found = found[scores[found] >= np.partition(scores[found], -count)[-count]]
     return found[np.argsort(-scores[found], kind="stable")][:count]
+
+
+def roughly_top(scores: Floats, count: int) -> Flags:
+    """Flag about `count` of the highest scores above 0. A sample sets the bar, to save sorting them all."""
+    step = count // 100 | 1
+    bar = np.sort(scores[::step])[-count // step :][0]
+    flags: Flags = scores >= bar if bar > 0 else scores > 0
+    return flags
 
 
 def scaled(scores: Floats) -> Floats:

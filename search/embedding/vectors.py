@@ -1,18 +1,24 @@
 """Stores and compares vectors. Each number takes one byte, which ranks as well as a four-byte float."""
 
-from collections.abc import Collection, Iterable
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from typing import NamedTuple
 
 import numpy as np
 
 from base.batches import batches
+from base.prepared import Prepared, Slot
 from search.columns import Columns, Flags, Floats, Ints, with_room
-from search.engines import VectorEngine, engine
+from search.embedding.sketches import Sketches
+from search.engines import IdSet, VectorEngine, engine
 from search.models import Vector
 
 _SCANNED_AT_ONCE = 1024  # As floats, these still fit the processor's cache.
+_READ_AT_ONCE = 2000
+_NEAREST_IN_THE_INDEX = 400
 _COSINES = np.dtype([("passage", ">i8"), ("cosine", ">f4")])
-_NAMED_AT_MOST = 5000  # For more passages, naming them to the database costs more than it saves.
+_MADE = Vector.objects.filter(model=Slot("model"), claimed_until=None)
+_DATA = Prepared(_MADE.filter(passage__in=Slot("ids")).values_list("passage", "data"))
+_EMBEDDED = Prepared(_MADE.filter(space=Slot("space")).values_list("passage"))
 
 
 class VectorModel(NamedTuple):
@@ -36,46 +42,61 @@ def unpack(data: bytes) -> Floats:
 class VectorMatrix:
     """One model's vectors for a space, in memory. Its rows line up with the snapshot's passages."""
 
-    def __init__(self, space_id: int, model: VectorModel, passages: Columns) -> None:
+    def __init__(self, model: VectorModel, passages: Columns) -> None:
         self.model = model
         self.has: Flags = np.zeros(0, bool)
         self._numbers = np.zeros((0, model.size), np.int8)
         self._scales = np.zeros(0, np.float32)
-        self._made = Vector.objects.filter(model=model.key, claimed_until=None).values_list("passage", "data")
-        self._fill(passages, batches(self._made.filter(space=space_id).iterator(2000), 2000))
+        self._sketches = Sketches(np.zeros((1, model.size), np.float32), 0)
+        self._sketched_among = 0
+        self.add(passages, passages["id"][passages["live"]].tolist())
 
     def add(self, passages: Columns, ids: Collection[int]) -> None:
-        self._fill(passages, (list(self._made.filter(passage__in=batch)) for batch in batches(ids)))
+        self._numbers, self._scales, self.has = (
+            with_room(array, len(passages)) for array in (self._numbers, self._scales, self.has)
+        )
+        added = [np.zeros(0, int)]
+        for batch in batches(ids, _READ_AT_ONCE):
+            found, numbers = _read(self.model, batch)
+            rows, known = passages.locate(found)
+            self._numbers[rows[known]] = numbers[known]
+            self._scales[rows[known]] = _scales(numbers[known])
+            added.append(rows[known])
+        self._sketch(np.concatenate(added))
 
-    def similarities(self, rows: Ints, vector: Floats) -> Floats:
+    def cosines(self, rows: Ints, vector: Floats) -> Floats:
         """Compute each row's cosine with a unit vector. A row that has no vector yet gets 0."""
-        start, end = int(rows[0]), int(rows[-1]) + 1
-        in_one_sweep = len(rows) > (end - start) * 2 / 3  # Picking rows out costs half as much again.
-        products = []
-        for first in range(0, end - start if in_one_sweep else len(rows), _SCANNED_AT_ONCE):
+        products = np.zeros(len(rows), np.float32)
+        for first in range(0, len(rows), _SCANNED_AT_ONCE):
             part = slice(first, first + _SCANNED_AT_ONCE)
-            numbers = self._numbers[start:end][part] if in_one_sweep else self._numbers[rows[part]]
             # The `@` operator would wake the BLAS library's threads, which then keep spinning.
-            products.append(np.vecdot(numbers.astype(np.float32), vector))
-        found = np.concatenate(products)
-        cosines: Floats = (found[rows - start] if in_one_sweep else found) * self._scales[rows]
-        return cosines
+            products[part] = np.vecdot(self._numbers.take(rows[part], axis=0).astype(np.float32), vector)
+        return products * self._scales[rows]
+
+    def estimates(self, among: Flags, vector: Floats) -> Floats:
+        """Estimate the cosine of each flagged row with a unit vector. The other rows get 0."""
+        estimates = self._sketches.estimates(vector, len(among))
+        estimates *= among & self.has[: len(among)]
+        return estimates
 
     def centre(self, rows: Ints) -> Floats:
         """Compute the mean direction of these rows, as a unit vector."""
         return _centre(self._numbers[rows], self._scales[rows])
 
-    def _fill(self, passages: Columns, found: Iterable[list[tuple[int, Any]]]) -> None:
-        self._numbers, self._scales, self.has = (
-            with_room(array, len(passages)) for array in (self._numbers, self._scales, self.has)
-        )
-        for batch in filter(None, found):
-            ids, data = zip(*batch, strict=True)
-            rows, known = passages.locate(np.array(ids))
-            rows, numbers = rows[known], np.frombuffer(b"".join(data), np.int8).reshape(len(ids), -1)[known]
-            self._numbers[rows] = numbers
-            self._scales[rows] = _scales(numbers)
-            self.has[rows] = True
+    def _sketch(self, new: Ints) -> None:
+        """Sketch new rows, or all of them around a new mean whenever their number has doubled."""
+        sketches, rows = self._sketches.with_room(len(self.has)), new
+        if (count := np.count_nonzero(self.has) + len(new)) > 2 * self._sketched_among:
+            rows, self._sketched_among = np.concatenate([np.flatnonzero(self.has), new]), int(count)
+            sketches = Sketches(self._units(rows[:: len(rows) // _SCANNED_AT_ONCE + 1]), len(self.has))
+        for first in range(0, len(rows), _SCANNED_AT_ONCE):
+            part = rows[first : first + _SCANNED_AT_ONCE]
+            sketches.put(part, self._units(part))
+        self._sketches = sketches
+        self.has[new] = True
+
+    def _units(self, rows: Ints) -> Floats:
+        return self._numbers[rows] * self._scales[rows, None]
 
 
 class StoredVectors:
@@ -84,37 +105,51 @@ class StoredVectors:
     def __init__(self, space_id: int, model: VectorModel, passages: Columns, database: VectorEngine) -> None:
         self.model = model
         self.has: Flags = np.zeros(0, bool)
-        self._space_id, self._database = space_id, database
-        self._made = Vector.objects.filter(space=space_id, model=model.key, claimed_until=None)
-        self.add(passages, list(self._made.values_list("passage", flat=True)))
+        self._database = database
+        self.add(passages, [pk for (pk,) in _EMBEDDED.rows(space=space_id, model=model.key)])
 
     def add(self, passages: Columns, ids: Collection[int]) -> None:
         self._passages = passages.frozen()
         self.has = with_room(self.has, len(passages))
         self.has[passages.rows_of(np.fromiter(ids, np.int64))] = True
 
-    def similarities(self, rows: Ints, vector: Floats) -> Floats:
-        few = len(rows) <= min(_NAMED_AT_MOST, len(self._passages) / 2)
-        ids = self._passages["id"][rows].tolist() if few else None
-        found = np.frombuffer(
-            self._database.cosines(self._space_id, self.model.key, vector.tolist(), ids), _COSINES
+    def cosines(self, rows: Ints, vector: Floats) -> Floats:
+        ids = self._passages["id"][rows].tolist()
+        return self._by_row(self._database.cosines(self.model.key, vector.tolist(), ids))[rows]
+
+    def estimates(self, among: Flags, vector: Floats) -> Floats:
+        """Give the cosines of the nearest flagged rows that the database's index finds, and 0 to the rest."""
+        ids = self._passages["id"][among]
+        wanted = np.zeros(ids[-1] - ids[0] + 1, bool)
+        wanted[ids - ids[0]] = True
+        among_ids = IdSet(int(ids[0]), np.packbits(wanted, bitorder="little").tobytes())
+        return self._by_row(
+            self._database.nearest(self.model.key, vector.tolist(), among_ids, _NEAREST_IN_THE_INDEX)
         )
-        places, known = self._passages.locate(found["passage"].astype(np.int64))
-        cosines = np.zeros(len(self._passages), np.float32)
-        cosines[places[known]] = np.nan_to_num(found["cosine"][known])  # A vector of zeros has no direction.
-        return cosines[rows]
 
     def centre(self, rows: Ints) -> Floats:
-        stored = self._made.filter(passage__in=self._passages["id"][rows].tolist())
-        numbers = np.frombuffer(b"".join(filter(None, stored.values_list("data", flat=True))), np.int8)
-        numbers = numbers.reshape(-1, self.model.size)
+        _, numbers = _read(self.model, self._passages["id"][rows].tolist())
         return _centre(numbers, _scales(numbers))
+
+    def _by_row(self, packed: bytes) -> Floats:
+        found = np.frombuffer(packed, _COSINES)
+        rows, known = self._passages.locate(found["passage"].astype(np.int64))
+        cosines = np.zeros(len(self._passages), np.float32)
+        cosines[rows[known]] = np.nan_to_num(found["cosine"][known])  # A vector of zeros has no direction.
+        return cosines
 
 
 def open_vectors(space_id: int, model: VectorModel, passages: Columns) -> VectorMatrix | StoredVectors:
-    if isinstance(database := engine(), VectorEngine):
+    if isinstance(database := engine(), VectorEngine) and database.has_vector_index(model.size):
         return StoredVectors(space_id, model, passages, database)
-    return VectorMatrix(space_id, model, passages)
+    return VectorMatrix(model, passages)
+
+
+def _read(model: VectorModel, ids: list[int]) -> tuple[Ints, Ints]:
+    """Read the vectors that these passages have. Return the passages' ids, and a row of numbers for each."""
+    found = _DATA.rows(model=model.key, ids=ids)
+    numbers = np.frombuffer(b"".join(data for _, data in found), np.int8).reshape(-1, model.size)
+    return np.array([pk for pk, _ in found], np.int64), numbers
 
 
 def _scales(numbers: Ints) -> Floats:

@@ -51,15 +51,28 @@ class Engine(Protocol):
         """
 
 
+class IdSet(NamedTuple):
+    """Many passage ids in little room. The lowest bit of the first byte stands for `first`, and so on."""
+
+    first: int
+    bits: bytes
+
+
 @runtime_checkable
 class VectorEngine(Protocol):
-    """An engine that compares vectors itself. With any other, each process keeps them in memory."""
+    """An engine that compares vectors itself if it has an index for that. Otherwise they are kept in memory.
 
-    def cosines(self, space_id: int, model: str, vector: Sequence[float], ids: Sequence[int] | None) -> bytes:
-        """Compare a vector with these passages, or with all if `ids` is None.
+    Each answer packs a big-endian int64 id and a float32 cosine for each passage.
+    """
 
-        The result packs a big-endian int64 id and a float32 cosine for each passage that has a vector.
-        """
+    def has_vector_index(self, size: int) -> bool:
+        """Say whether there is an index for vectors with this many numbers."""
+
+    def cosines(self, model: str, vector: Sequence[float], ids: Sequence[int]) -> bytes:
+        """Compare a vector with those of these passages that have one."""
+
+    def nearest(self, model: str, vector: Sequence[float], among: IdSet, count: int) -> bytes:
+        """Find about the nearest passages to a vector, through the index."""
 
 
 def engine() -> Engine:

@@ -5,10 +5,15 @@ Terms are made in `search.terms`, so each `tsvector` and `tsquery` is a literal,
 
 from collections.abc import Mapping, Sequence
 
+from django.db import connection, transaction
+
 from base.sql import run_sql
-from search.engines import Lookup, Match
+from search.engines import IdSet, Lookup, Match
 
 _LAST_POSITION = 16_383
+_RECENT = 20_000  # Passages.
+_SAMPLED_AT = (1000, 4000, 16_000)  # Passage ids.
+_PACKED = "string_agg(int8send(passage_id) || float4send((1 - distance)::real), '')"
 _JOINERS = {Match.ANY: " | ", Match.ALL: " & ", Match.PHRASE: " <-> ", Match.PREFIX: ""}
 
 
@@ -22,6 +27,17 @@ def add(space_id: int, passages: Mapping[int, Sequence[str]]) -> None:
         list(passages),
         ",".join(_tsvector(space_id, terms) or " " for terms in passages.values()),
     )
+    if not passages.keys().isdisjoint(_SAMPLED_AT):
+        transaction.on_commit(_sample_tables, robust=True)
+
+
+def _sample_tables() -> None:
+    """Give the planner statistics of a new database, for which autovacuum would take up to a minute.
+
+    Without any, it expects one row of each table, and a list by tag takes quadratic time.
+    """
+    tables = [*connection.introspection.django_table_names(only_existing=True), "search_text"]
+    run_sql(f"ANALYZE (SKIP_LOCKED) {', '.join(map(connection.ops.quote_name, tables))}")
 
 
 def remove(space_id: int, passage_ids: Sequence[int]) -> None:
@@ -43,27 +59,65 @@ def indexed(space_id: int) -> list[int]:
 def find(space_id: int, lookups: Sequence[Lookup], *, after: int = 0, newest: int = 0) -> list[str]:
     # The sum keeps the planner from walking the primary key backwards in search of a rare term.
     cut = f" ORDER BY passage_id + 0 DESC LIMIT {newest:d}" if newest else ""
+
+    def above(last: int) -> str:
+        return (
+            "SELECT string_agg(passage_id::text, ',') FROM (SELECT passage_id FROM search_text "
+            f"WHERE terms @@ asked.query AND passage_id > {last:d}{cut}) AS found"
+        )
+
+    answer = f"({above(after)})"
+    # GIN gives no order, and each match costs the reading of a row. So the recent passages are tried first.
+    if newest and (recent := _last_id() - _RECENT) > after:
+        answer = f"coalesce(({above(recent)} HAVING count(*) = {newest:d}), {answer})"
     rows = run_sql(
-        "SELECT (SELECT string_agg(passage_id::text, ',') FROM (SELECT passage_id FROM search_text "
-        f"WHERE terms @@ asked.query AND passage_id > %s{cut}) AS found) "
-        "FROM unnest(%s::tsquery[]) WITH ORDINALITY AS asked (query, number) ORDER BY asked.number",
-        after,
+        f"SELECT {answer} FROM unnest(%s::tsquery[]) WITH ORDINALITY AS asked (query, number) "
+        "ORDER BY asked.number",
         [_tsquery(space_id, lookup) for lookup in lookups],
     )
     return [ids or "" for (ids,) in rows]
 
 
-def cosines(space_id: int, model: str, vector: Sequence[float], ids: Sequence[int] | None) -> bytes:
-    """Scan exactly. An approximate index would cut before the filters apply, and lose a small folder."""
+def _last_id() -> int:
+    return int(run_sql("SELECT coalesce(max(passage_id), 0) FROM search_text")[0][0])
+
+
+def has_vector_index(size: int) -> bool:
+    """Look for the HNSW index that docs/databases.md tells how to create."""
+    sql = "SELECT 1 FROM pg_index WHERE indexrelid = to_regclass(%s) AND indisvalid"
+    return bool(run_sql(sql, f"search_nearest_{size}"))
+
+
+def cosines(model: str, vector: Sequence[float], ids: Sequence[int]) -> bytes:
     [(packed,)] = run_sql(
-        "SELECT string_agg(int8send(passage_id) || float4send((1 - (embedding <=> %s::halfvec))::real), '') "
-        "FROM search_vector WHERE space_id = %s AND model = %s AND claimed_until IS NULL"
-        + ("" if ids is None else " AND passage_id = ANY(%s::bigint[])"),
+        f"SELECT {_PACKED} FROM (SELECT passage_id, embedding <=> %s::halfvec AS distance FROM search_vector "
+        "WHERE model = %s AND claimed_until IS NULL AND passage_id = ANY(%s::bigint[])) AS found",
         str(list(vector)),
-        space_id,
         model,
-        *([] if ids is None else [list(ids)]),
+        "{" + ",".join(map(str, ids)) + "}",
     )
+    return bytes(packed or b"")
+
+
+def nearest(model: str, vector: Sequence[float], among: IdSet, count: int) -> bytes:
+    """Scan iteratively, so that the index goes on until enough of what it finds has passed the filters."""
+    size, place = len(vector), f"passage_id - {among.first:d}"
+    with transaction.atomic():
+        # The planner cannot tell how many passages pass, and might prefer to sort them all.
+        run_sql(
+            "SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.scan_mem_multiplier = 8; "
+            f"SET LOCAL hnsw.ef_search = {count:d}; SET LOCAL enable_sort = off; SET LOCAL jit = off"
+        )
+        [(packed,)] = run_sql(
+            f"SELECT {_PACKED} FROM ("
+            f"SELECT passage_id, embedding::halfvec({size}) <=> %s::halfvec AS distance "
+            f"FROM search_vector WHERE vector_dims(embedding) = {size} AND model = %s AND CASE WHEN {place} "
+            f"BETWEEN 0 AND {8 * len(among.bits) - 1} THEN get_bit(%s, {place}) = 1 END "
+            f"ORDER BY distance LIMIT {count:d}) AS found",
+            str(list(vector)),
+            model,
+            among.bits,
+        )
     return bytes(packed or b"")
 
 

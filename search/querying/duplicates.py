@@ -6,21 +6,22 @@ from base.batches import batches
 from base.prepared import Prepared, Slot
 from base.sql import run_sql
 from search.engines import Lookup, Match, engine
-from search.models import Passage
-from search.querying.likeness import ALIKE, OPENINGS, are_comparable, features_of, likeness
+from search.models import Passage, Shelf
+from search.querying.likeness import ALIKE, ANY_OPENINGS, OPENINGS, are_comparable, features_of, likeness
 from search.stop_words import content_terms
 from spaces.access import Access
 
 _OWN = Prepared(
     OPENINGS.filter(item__ref=Slot("ref")).order_by("position").values_list("pk", "text", "item__project")
 )
+# These two leave the shelf out, since SQLite would otherwise start from its index and read every document.
 _OWNERS = Prepared(
-    OPENINGS.filter(pk__in=Slot("passages")).values_list(
-        "pk", "item", "item__ref", "item__path", "item__project"
+    ANY_OPENINGS.filter(pk__in=Slot("passages")).values_list(
+        "pk", "item__shelf", "item", "item__ref", "item__path", "item__project"
     )
 )
 _TEXTS = Prepared(
-    OPENINGS.filter(item__in=Slot("items")).order_by("item", "position").values_list("item", "text")
+    ANY_OPENINGS.filter(item__in=Slot("items")).order_by("item", "position").values_list("item", "text")
 )
 RECENT_PASSAGES = 15_000  # Older ones are not compared, so that a write takes no longer in a large store.
 _PROBES = 4
@@ -40,7 +41,7 @@ def _near_duplicates(access: Access, ref: int) -> list[str]:
     own = {pk: content_terms(text) for pk, text, _ in opening}
     if not (suspects := _passages_like(access, own)):
         return []
-    owners = {pk: rest for pk, *rest in _OWNERS.rows(passages=suspects)}
+    owners = {pk: rest for pk, shelf, *rest in _OWNERS.rows(passages=suspects) if shelf == Shelf.DOCUMENTS}
     likeliest = (owners[pk] for pk in suspects if pk in owners)
     own_project = opening[0][2]
     visible = {

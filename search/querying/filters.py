@@ -32,17 +32,11 @@ class Filters:
 
     def narrow(self, access: Access) -> bool:
         """Say whether `condition`, or a folder token's limit, leaves some items out."""
-        given = (self.tags, self.type, self.kinds, self.metadata, self.since, self.until)
-        return any(given) or self.folder != ROOT or access.folder != ROOT
+        return any((self.tags, self.type, self.metadata)) or self.folder != ROOT or access.folder != ROOT
 
     def condition(self, access: Access) -> Q:
-        """Build the condition on items. `SearchScope` tests projects, expiry, users and turns in memory."""
-        tests = {
-            "kind__in": self.kinds,
-            "updated_at__gte": self.since,
-            "updated_at__lte": self.until,
-        }
-        condition = Q(**{test: value for test, value in tests.items() if value})
+        """Build the condition for the folder, type, tags and metadata. `SearchScope` tests the rest."""
+        condition = inside(self.folder) & in_any_case(access.query(Item), "type", self.type)
         if self.tags or self.metadata:
             documents, entries = (
                 Q(shelf=shelf)
@@ -50,4 +44,4 @@ class Filters:
                 for shelf in (Shelf.DOCUMENTS, Shelf.ENTRIES)
             )
             condition &= documents | entries
-        return condition & inside(self.folder) & in_any_case(access.query(Item), "type", self.type)
+        return condition

@@ -6,7 +6,8 @@ A search takes these steps:
 2. `scope.SearchScope` picks, from the space's in-memory `snapshot`, the passages that the caller may see and
    that pass the filters.
 3. `ranking.rank` scores each of them by adding up `keywords` (BM25), `meaning` (vectors), dates and
-   `identifiers`. If the embedding model is off or fails, the search goes on by keyword alone.
+   `identifiers`. The snapshot remembers each word's `postings`, and in a large scope `meaning` compares only
+   a shortlist exactly. If the embedding model is off or fails, the search goes on by keyword alone.
 4. `superseding.put_successors_first` lifts what supersedes a match above it.
 5. `best_passages` keeps each item's best passage and cuts out the page. Only then is the page's text read
    from the database, and `snippets` picks the part to show.
@@ -72,12 +73,13 @@ def find_passages(access: Access, text: str, filters: Filters = _UNFILTERED, *, 
 def find_passages_of_each_kind(access: Access, text: str, filters: Filters, *, limit: int) -> Found:
     """Search for `limit` passages of each kind, so that a thousand log entries cannot hide the one note."""
     found = ranked(access, text, filters, "auto")
-    scores, kinds = found.scores, found.scope.of_items("kind")[found.scope.item_of]
+    scoring = np.flatnonzero(found.scores > 0)
+    scores, kinds = found.scores[scoring], found.scope.items["kind"][found.scope.item_of[scoring]]
     kept = np.zeros_like(scores)
-    for kind in np.unique(kinds[scores > 0]):
+    for kind in np.flatnonzero(np.bincount(kinds)):
         best = top(scores * (kinds == kind), limit)
         kept[best] = scores[best]
-    return _quoted(found, top(kept, len(kept)))
+    return _quoted(found, scoring[top(kept, len(kept))])
 
 
 def _quoted(found: Ranked, passages: Ints) -> Found:
@@ -88,13 +90,15 @@ def _quoted(found: Ranked, passages: Ints) -> Found:
 def best_passages(scope: SearchScope, scores: Floats, *, limit: int, offset: int = 0) -> tuple[Ints, int]:
     """Rank items, and sessions as wholes, by their best passage. Return a page, and how many match."""
     scoring = np.flatnonzero(scores > 0)
-    owners = scope.source_of[scoring]
-    best = np.zeros(scope.source_count, scores.dtype)
-    np.maximum.at(best, owners, scores[scoring])
-    winners = scoring[scores[scoring] == best[owners]][::-1]
-    passage_of = np.zeros(scope.source_count, int)
-    passage_of[scope.source_of[winners]] = winners
-    return passage_of[top(best, offset + limit)[offset:]], int(np.count_nonzero(best))
+    sources, scores = scope.sources_of(scoring), scores.take(scoring)
+    best = np.zeros(len(scope.items), scores.dtype)
+    np.maximum.at(best, sources, scores)
+    page = top(best, offset + limit)[offset:]
+    # Of a source's equally good passages, the first stands for it.
+    good = np.flatnonzero(scores >= best[page].min(initial=np.inf))
+    winners = good[scores[good] == best[sources[good]]][::-1]
+    passage_of = dict(zip(sources[winners].tolist(), scoring[winners].tolist(), strict=True))
+    return np.array([passage_of[source] for source in page.tolist()], int), int(np.count_nonzero(best > 0))
 
 
 def ranked(access: Access, text: str, filters: Filters, mode: Mode) -> Ranked:

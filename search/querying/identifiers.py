@@ -23,7 +23,7 @@ _TEXTS = Prepared(
 
 def literal_scores(scope: SearchScope, query: Query, matches: Matches, scores: Floats) -> Floats:
     """Give each passage up to 1 for each identifier in it. Only the best-scoring candidates are read."""
-    literal = np.zeros(scope.size, np.float32)
+    literal = scope.zeros()
     whole = sum(map(matches.rarity, matches.terms))
     lookups = [_lookup(identifier) for identifier in query.identifiers]
     for identifier, found in zip(query.identifiers, scope.find(lookups), strict=True):

@@ -7,6 +7,7 @@ import numpy as np
 
 from search.columns import Floats, Ints
 from search.engines import Lookup, Match
+from search.querying.layout import NEIGHBOUR_DIVISOR
 from search.querying.query import Query
 from search.querying.scope import SearchScope
 from search.querying.typos import corrections
@@ -14,7 +15,6 @@ from search.terms import MAX_COUNTED, repeated, titled
 
 SATURATION = 1.2  # BM25's k1.
 LENGTH_EFFECT = 0.75  # BM25's b.
-NEIGHBOUR = 0.25  # What a word counts for in the passages next to its own.
 PAIR = 0.4  # The weight of two query words that stand side by side.
 HINT = 0.4  # The weight of one of `Query.hints`.
 GUESS = 0.7  # The weight of a corrected typo, or of a word that only starts alike.
@@ -26,7 +26,7 @@ class Postings(NamedTuple):
     """The passages that hold one term, how often each holds it, and the term's weight in the score."""
 
     passages: Ints
-    counts: Floats
+    counts: Ints
     titled: Ints  # Those with the term in their title or headings.
     weight: float = 1
 
@@ -59,50 +59,63 @@ class Matches:
 
     def terms_held(self) -> Ints:
         """Count, for each passage, how many of the query's terms it has."""
-        held = np.zeros(self._scope.size, np.int8)
+        held = np.zeros(len(self._scope.passages), np.int8)
         for postings in self.terms.values():
             held[postings.passages] += 1
         return held
 
     def passage_scores(self) -> Floats:
         """Score each passage. An answer often spans two, so a neighbour's words count a little too."""
-        size, layout = self._scope.size, self._scope.layout
-        damping = _damping(layout.lengths + NEIGHBOUR * layout.lengths_around)
-        scores = np.zeros(size, np.float32)
-        spread = np.zeros(size + 1, np.float32)  # The last is where a missing neighbour's share goes.
+        table, mean_span = self._scope.passages, self._scope.layout.mean_span
+        scores = self._scope.zeros()
+
+        def add(passages: Ints, counts: Floats | Ints, worth: float) -> None:
+            np.add.at(scores, passages, worth * _gain(counts, table["span"].take(passages), mean_span))
+
+        # In whole shares, so that it fits the processor's cache. The last place is for missing neighbours.
+        shares = np.zeros(len(table) + 1, np.uint8)
         for passages, counts, _, weight in self._single_words():
-            spread[passages] = counts
-            spread[layout.above[passages]] += NEIGHBOUR * counts
-            spread[layout.below[passages]] += NEIGHBOUR * counts
-            reached = np.flatnonzero(spread[:size] > 0) if len(passages) < size / 8 else slice(size)
-            scores[reached] += weight * self._rarity_of(passages) * _gain(spread[reached], damping[reached])
-            spread[reached] = 0
+            shares[passages] = NEIGHBOUR_DIVISOR * counts
+            for side in ("above", "below"):
+                np.add.at(shares, table[side].take(passages), counts)
+            reached = np.flatnonzero(shares[:-1] > 0)
+            add(
+                reached,
+                shares.take(reached) / np.float32(NEIGHBOUR_DIVISOR),
+                weight * self._rarity_of(passages),
+            )
+            shares.fill(0)
         for passages, counts, _, weight in self._pairs:
-            scores[passages] += weight * self._rarity_of(passages) * _gain(counts, damping[passages])
+            add(passages, counts, weight * self._rarity_of(passages))
         return scores
 
     def source_scores(self) -> Floats:
-        """Score each document, entry or session as one whole text."""
-        count = self._scope.source_count
-        damping = _damping(self._scope.layout.source_lengths)
-        scores = np.zeros(count, np.float32)
+        """Score each document, entry or session as one whole text, and give each item its source's score."""
+        layout = self._scope.layout
+        scores = np.zeros_like(layout.source_lengths)
         for passages, counts, _, weight in self._single_words():
-            totals = np.bincount(self._scope.source_of[passages], counts, count).astype(np.float32)
-            scores += weight * _rarity(int(np.count_nonzero(totals > 0)), count) * _gain(totals, damping)
-        return scores
+            totals = np.zeros_like(scores)
+            np.add.at(totals, self._scope.sources_of(passages), counts.astype(np.float32))
+            holders = np.flatnonzero(totals > 0)
+            gains = _gain(
+                totals.take(holders), layout.source_lengths.take(holders), layout.mean_source_length
+            )
+            np.add.at(scores, holders, weight * _rarity(len(holders), layout.source_count) * gains)
+        return scores.take(layout.source_of_item)
 
     def _rarity_of(self, passages: Ints) -> float:
-        layout = self._scope.layout
-        holds = np.zeros(layout.witness_count, bool)
-        holds[layout.witness_of[passages]] = True
-        return _rarity(int(np.count_nonzero(holds)), len(holds))
+        layout, holders = self._scope.layout, len(passages)
+        if layout.session_count:
+            in_each = np.bincount(self._scope.items["session"][self._scope.item_of[passages]], minlength=1)
+            holders = int(in_each[0] + np.count_nonzero(in_each[1:]))  # Session 0 is none.
+        return _rarity(holders, layout.witness_count)
 
     def _single_words(self) -> list[Postings]:
         return [postings for postings in (*self.terms.values(), *self._hints) if len(postings.passages)]
 
     def title_shares(self) -> Floats:
         """Measure, from 0 to 1, how much of the query each passage's title and headings hold."""
-        shares = np.zeros(self._scope.size, np.float32)
+        shares = self._scope.zeros()
         whole = sum(map(self.rarity, self.terms))
         for term, postings in self.terms.items():
             shares[postings.titled] += self.rarity(term) / whole
@@ -113,13 +126,13 @@ def _counted(scope: SearchScope, terms: list[str]) -> dict[str, Postings]:
     asked = [each for term in terms for each in (term, titled(term), *(repeated(term, n) for n in _COUNTS))]
     answers = iter(scope.find([Lookup(Match.ANY, [term]) for term in asked]))
     counted = {}
-    frequency = np.empty(scope.size, np.float32)
+    frequency = np.empty(len(scope.passages), np.uint8)
     for term in terms:
         passages, in_title = next(answers), next(answers)
         frequency[passages] = 1
         for count in _COUNTS:
             frequency[next(answers)] = count
-        counted[term] = Postings(passages, frequency[passages], in_title)
+        counted[term] = Postings(passages, frequency.take(passages), in_title)
     return counted
 
 
@@ -140,18 +153,15 @@ def _corrected(scope: SearchScope, query: Query, counted: dict[str, Postings]) -
 
 
 def _once(passages: Ints, weight: float = 1) -> Postings:
-    return Postings(passages, np.ones(len(passages), np.float32), passages[:0], weight)
+    return Postings(passages, np.ones(len(passages), np.uint8), passages[:0], weight)
 
 
 def _rarity(holders: float, among: int) -> float:
     return math.log(1 + (among - holders + 0.5) / (holders + 0.5))
 
 
-def _damping(lengths: Floats) -> Floats:
-    return SATURATION * (1 - LENGTH_EFFECT) + lengths * (
-        SATURATION * LENGTH_EFFECT / max(float(lengths.mean()), 1)
-    )
-
-
-def _gain(counts: Floats, damping: Floats) -> Floats:
-    return counts * (SATURATION + 1) / (counts + damping)
+def _gain(counts: Floats | Ints, lengths: Floats, mean_length: float) -> Floats:
+    """Compute BM25's factor for how often texts of these lengths hold a word."""
+    damping = SATURATION * (1 - LENGTH_EFFECT) + lengths * (SATURATION * LENGTH_EFFECT / max(mean_length, 1))
+    gains: Floats = counts * np.float32(SATURATION + 1) / (counts + damping)
+    return gains

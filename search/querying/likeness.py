@@ -8,7 +8,8 @@ from search.models import Passage, Shelf
 from search.stop_words import content_terms
 
 ALIKE = 0.65  # From here up, two documents say nearly the same.
-OPENINGS = Passage.objects.filter(item__shelf=int(Shelf.DOCUMENTS), position__lt=16)
+ANY_OPENINGS = Passage.objects.filter(position__lt=16)
+OPENINGS = ANY_OPENINGS.filter(item__shelf=int(Shelf.DOCUMENTS))
 
 # Front matter and embedded files, which notes made from one template share whatever they say.
 _NOT_SAID = re.compile(r"\A\ufeff?---[ \t\r]*\n.*?^(?:---|\.\.\.)[ \t\r]*$|!\[\[[^\[\]\n]*\]\]", re.S | re.M)

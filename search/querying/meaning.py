@@ -1,16 +1,24 @@
 """Scores passages by how near they are to a query in meaning, which is the similarity of their vectors."""
 
 import math
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from typing import NamedTuple
 
-from search.columns import Floats
+import numpy as np
+
+from search.columns import Floats, roughly_top
 from search.embedding.embedder import EncodedQuery
 from search.querying.keywords import Matches
 from search.querying.query import Query
 from search.querying.scope import SearchScope
 from search.terms import analyse
 
+COMPARED_IN_FULL = 10_000  # In a scope with more passages, only a shortlist is compared exactly.
+SHORTLIST = 2000
+_WITHOUT_WORDS = 5  # Where no words help to choose, the shortlist is this many times as long.
+_UNCHECKED = 0.7  # The share that counts of an estimate, which may be too high by chance.
 _QUERY_CHARACTERS = 1000
 _ENCODERS = ThreadPoolExecutor(4, "query")
 
@@ -43,9 +51,16 @@ def start_encoding(scope: SearchScope, query: Query) -> Future[EncodedQuery] | N
 
 
 def meaning_of(
-    scope: SearchScope, query: Query, matches: Matches, encoding: Future[EncodedQuery] | None
+    scope: SearchScope,
+    query: Query,
+    matches: Matches,
+    encoding: Future[EncodedQuery] | None,
+    score: Callable[[float, Floats], Floats] | None,
 ) -> Meaning | None:
-    """Wait for the encoded query, and compare it with each passage. Raises `EmbeddingError`."""
+    """Wait for the encoded query, and compare it with the passages. Raises `EmbeddingError`.
+
+    `score` says how the passages would rank with a fluency and some similarities, if words count too.
+    """
     if not (scope.embedder and encoding):
         return None
 
@@ -54,4 +69,35 @@ def meaning_of(
 
     fluency = scope.embedder.fluency(query.text[:_QUERY_CHARACTERS])
     floor = 0.16 + 0.04 * math.log10(scope.size) + 0.3 * (1 - fluency) ** 2
-    return Meaning(scope.similarities(encoding.result().vector(weigh)), fluency, floor)
+    vector = encoding.result().vector(weigh)
+    return Meaning(similarities(scope, vector, score and partial(score, fluency)), fluency, floor)
+
+
+def similarities(
+    scope: SearchScope, vector: Floats, score: Callable[[Floats], Floats] | None = None
+) -> Floats:
+    """Compare the passages with a vector, scaled so that unrelated texts get about 0 with any model.
+
+    In a large scope, all are estimated first. Only the nearest, and those that would `score` best with their
+    estimates, are then compared exactly.
+    """
+    if not (scope.matrix and scope.embedder):
+        return scope.zeros()
+    chance = scope.embedder.chance
+
+    def above_chance(cosines: Floats) -> Floats:
+        cosines -= chance
+        cosines /= 1 - chance
+        return cosines.clip(0, None, out=cosines)
+
+    if scope.size <= COMPARED_IN_FULL:
+        found, chosen = scope.zeros(), scope.visible
+    else:
+        found = above_chance(scope.matrix.estimates(scope.visible, vector))
+        chosen = roughly_top(found, SHORTLIST if score else _WITHOUT_WORDS * SHORTLIST)
+        if score:
+            chosen |= roughly_top(score(found), SHORTLIST)
+        found *= _UNCHECKED
+    compared = np.flatnonzero(chosen)
+    found[compared] = above_chance(scope.matrix.cosines(compared, vector))
+    return found

@@ -45,45 +45,55 @@ def rank(scope: SearchScope, query: Query, *, by_words: bool = True) -> Ranking:
     encoding = start_encoding(scope, query)
     matches = Matches(scope, query)
     held = matches.terms_held()
-    scores = np.full(scope.size, 0.01, np.float32)
-    if by_words:
-        scores += _word_scores(scope, matches, held)
-    meaning = meaning_of(scope, query, matches, encoding)
-    if meaning:
-        scores += MEANING * (0.2 + 0.8 * meaning.fluency) * meaning.similarities
-    answers = _near(meaning) if meaning and not by_words else _answers(scope, query, matches, held, meaning)
+    scores = _word_scores(scope, matches, held) if by_words else scope.zeros()
     if query.periods:
-        timely = _timeliness(scope, query.periods)[scope.item_of]
+        timely = _timeliness(scope, query.periods).take(scope.item_of)
         scores += DATE * timely
-        if len(query.terms) <= 1 and not answers.any():  # "What happened yesterday?"
-            answers = timely > 0.6
-    scores *= (scope.layout.passage_counts**-LENGTH_HANDICAP)[scope.item_of]
-    scores *= _session_weights(scope)[scope.item_of]
-    if scope.project:
-        own = scope.own_items()[scope.item_of]
-        if query.is_about_project:
-            answers |= _lift_to_the_top(scores, own, answers, meaning)
-        scores[own] *= 1 + OWN_PROJECT
+    weights = _item_weights(scope).take(scope.item_of)
+    allowed = scope.visible
+    if query.phrases or query.exclusions:
+        allowed = allowed & _permitted(scope, query).take(scope.item_of)
+
+    def with_meaning(fluency: float, similarities: Floats) -> Floats:
+        return scores + MEANING * (0.2 + 0.8 * fluency) * similarities
+
+    def rough_scores(fluency: float, estimates: Floats) -> Floats:
+        return with_meaning(fluency, estimates) * weights * allowed
+
+    meaning = meaning_of(scope, query, matches, encoding, rough_scores if by_words else None)
+    if meaning:
+        scores = with_meaning(meaning.fluency, meaning.similarities)
+    answers = _near(meaning) if meaning and not by_words else _answers(scope, query, matches, held, meaning)
+    if query.periods and len(query.terms) <= 1 and not answers.any():  # "What happened yesterday?"
+        answers = (timely > 0.6) & scope.visible
+    scores += 0.01
+    scores *= weights
+    if query.is_about_project:
+        answers |= _lift_to_the_top(scores, scope.own_items().take(scope.item_of), answers, meaning)
     if query.identifiers and by_words:
         literal = literal_scores(scope, query, matches, scores)
         scores += LITERAL * literal
         answers |= literal > 0
-    if query.phrases or query.exclusions:
-        answers &= _permitted(scope, query)[scope.item_of]
-    return Ranking(scores * answers, matches, meaning)
+    scores *= answers & allowed
+    return Ranking(scores, matches, meaning)
 
 
 def _word_scores(scope: SearchScope, matches: Matches, held: Ints) -> Floats:
-    scores = scaled(matches.passage_scores()) + WHOLE_ITEM * scaled(matches.source_scores())[scope.source_of]
+    scores = scaled(matches.passage_scores())
+    scores += (WHOLE_ITEM * scaled(matches.source_scores())).take(scope.item_of)
     scores += TITLE * matches.title_shares()
-    scores += np.float32(EVERY_WORD) * (held == max(len(matches.terms), 1))
+    scores[held == max(len(matches.terms), 1)] += EVERY_WORD
     return scores
 
 
-def _session_weights(scope: SearchScope) -> Floats:
-    return np.where(
-        scope.of_items("session"), np.where(scope.of_items("by_agent"), AGENT_TURN, PERSON_TURN), 1
-    )
+def _item_weights(scope: SearchScope) -> Floats:
+    items = scope.items
+    weights: Floats = np.maximum(items["passages"], 1).astype(np.float32) ** -LENGTH_HANDICAP
+    turns = np.flatnonzero(items["session"] > 0)
+    weights[turns] *= np.where(items["by_agent"][turns], AGENT_TURN, PERSON_TURN)
+    if scope.project:
+        weights[scope.own_items()] *= 1 + OWN_PROJECT
+    return weights
 
 
 def _answers(
@@ -106,7 +116,7 @@ def _answers(
 
 
 def _lift_to_the_top(scores: Floats, own: Flags, answers: Flags, meaning: Meaning | None) -> Flags:
-    """Raise a project's scores until its best answer equals the best of all, and flag its answers.
+    """Raise a project's scores until its best answer wins over the best general one, and flag its answers.
 
     A general note that echoes the question must not hide the project's, which may share no word with it.
     """
@@ -116,7 +126,8 @@ def _lift_to_the_top(scores: Floats, own: Flags, answers: Flags, meaning: Meanin
             meaning._replace(similarities=meaning.similarities * own, floor=0.6 * meaning.floor)
         )
     if own_answers.any():
-        scores[own] *= scores[answers | own_answers].max() / scores[own_answers].max()
+        best_general = scores[answers & ~own].max(initial=0)
+        scores[own] *= max((1 + OWN_PROJECT) * best_general / scores[own_answers].max(), 1)
     return own_answers
 
 
@@ -126,22 +137,22 @@ def _near(meaning: Meaning) -> Flags:
 
 def _timeliness(scope: SearchScope, periods: list[Period]) -> Floats:
     """Give 1 to each item dated in a period, and some to the week after, when events are often noted."""
-    written, dated = scope.of_items("updated"), scope.of_items("dated")
-    timeliness = np.zeros(scope.item_count)
+    written, dated = scope.items["updated"], scope.items["dated"]
+    timeliness = np.zeros(len(scope.items))
     for moments, worth in ((dated, 1), (written, np.where(np.isfinite(dated), 0.7, 1))):
-        distance = np.full(scope.item_count, np.inf)
+        distance = np.full(len(scope.items), np.inf)
         for start, end in periods:
             early, late = (start.timestamp() - moments) / _DAY, (moments + 1 - end.timestamp()) / (7 * _DAY)
             distance = np.minimum(distance, np.maximum(early, late))
         timeliness = np.maximum(
             timeliness, worth * np.where(distance > 0, 0.6 * np.exp(-np.abs(distance)), 1)
         )
-    return timeliness
+    return timeliness.astype(np.float32)
 
 
 def _permitted(scope: SearchScope, query: Query) -> Flags:
     """Flag the items that hold the query's phrases and none of its exclusions."""
-    permitted = np.ones(scope.item_count, bool)
+    permitted = np.ones(len(scope.items), bool)
     for lookups in query.phrases:
         passages = reduce(np.intersect1d, scope.find(lookups))
         if len(passages) or not query.is_prose:

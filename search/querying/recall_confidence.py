@@ -88,7 +88,7 @@ def _evidence(found: Ranked, ranking: Ranking, passage: int) -> _Evidence:
         sum(1 + matches.rarity(term) for term in asked) or 1
     )
     matrix, nearness = found.scope.matrix, None
-    if meaning and meaning.fluency > _FLUENT and matrix and matrix.has[found.scope.rows[passage]]:
+    if meaning and meaning.fluency > _FLUENT and matrix and matrix.has[passage]:
         nearness = float(meaning.similarities[passage])
     return _Evidence(nearness, len(shared), len(asked), share)
 

@@ -11,6 +11,7 @@ from search.querying.filters import Filters
 from search.querying.finding import best_passages, hits_at
 from search.querying.hits import Hit
 from search.querying.keywords import Matches
+from search.querying.meaning import similarities
 from search.querying.query import Query
 from search.querying.scope import SearchScope
 from search.stop_words import content_terms
@@ -32,17 +33,12 @@ def related_items(access: Access, ref: int, *, project: str, limit: int) -> list
         item__shelf=Shelf.DOCUMENTS, item__ref=ref, position__lt=_OPENING_PASSAGES
     ).order_by("position")
     texts = {pk: f"{context}\n{text}" for pk, context, text in opening.values_list("pk", "context", "text")}
-    own = scope.layout.numbers_of(np.array(list(texts), int))
-    if not len(own):
+    own = scope.passages.rows_of(np.array(list(texts), int))
+    if not len(own := own[scope.visible[own]]):
         return []
     text = "\n".join(texts.values())
-    if (
-        scope.matrix
-        and scope.embedder
-        and scope.matrix.has[scope.rows[own]].all()
-        and scope.embedder.fluency(text) > 0.5
-    ):
-        scores = scope.similarities(scope.matrix.centre(scope.rows[own]))
+    if scope.matrix and scope.embedder and scope.matrix.has[own].all() and scope.embedder.fluency(text) > 0.5:
+        scores = similarities(scope, scope.matrix.centre(own))
         scores *= scores >= _NEAR
     else:
         scores = _shared_words(scope, text)

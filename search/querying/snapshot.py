@@ -2,21 +2,25 @@
 
 import math
 import threading
+import zlib
 from collections import OrderedDict, deque
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from copy import copy
 from dataclasses import replace
 from datetime import datetime
+from itertools import chain
 
 import numpy as np
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 
 from base.batches import batches
 from search import changes
 from search.columns import Columns, Flags, Ints, OutOfOrder
 from search.embedding.vectors import StoredVectors, VectorMatrix, VectorModel, open_vectors
+from search.engines import Lookup
 from search.models import AGENT, SESSION, Item, Passage
-from search.querying.layout import Layout
+from search.querying.layout import NEIGHBOUR_DIVISOR, Layout
+from search.querying.postings import RememberedPostings
 from search.supersessions import Successions, load_edges
 from spaces.access import Access
 
@@ -24,6 +28,8 @@ TURN = "turn"
 NOBODY = 0
 _SPACES_KEPT = 64
 _RESULTS_KEPT = 3
+_MOST_TESTED_AGAIN = 500
+_PAGE = 20_000
 
 
 class Snapshot:
@@ -40,7 +46,6 @@ class Snapshot:
         self._kinds: dict[str, int] = {}
         self._sessions: dict[str, int] = {}
         self.items = Columns(
-            turn=bool,
             session=np.int32,  # A number that the turns of one session share, or 0.
             by_agent=bool,
             kind=np.int8,
@@ -49,14 +54,25 @@ class Snapshot:
             expires=float,
             updated=float,
             dated=float,
+            labels=np.uint32,  # A checksum of the path and tags, which are indexed with the first passage.
+            passages=np.int32,
+            length=np.float32,  # This and `span` are the sums of its passages'.
+            span=np.float32,
         )
-        # `item` is a row of the items, and `before` the row of the passage above, or -1.
         self.passages = Columns(
-            item=np.int32, position=np.int32, length=np.float32, before=np.int32, live=bool
+            item=np.intp,  # A row of the items.
+            position=np.int32,
+            above=np.int32,  # The rows of its neighbours in the item, or -1.
+            below=np.int32,
+            span=np.float32,  # Its length, with a share of theirs.
+            labels=np.uint32,
+            live=bool,
         )
+        self._postings = RememberedPostings(space_id)
+        self._relabelled: tuple[int, ...] = ()
         self.matrix: VectorMatrix | StoredVectors | None = None
         self._layouts: deque[Layout] = deque(maxlen=_RESULTS_KEPT)
-        self._selections: deque[tuple[str, Flags]] = deque(maxlen=_RESULTS_KEPT)
+        self._selections: deque[tuple[str, Flags, set[int]]] = deque(maxlen=_RESULTS_KEPT)
         self.edges = load_edges(space_id)
         self._successions: deque[tuple[object, Successions]] = deque(maxlen=_RESULTS_KEPT)
         self._load([(Q(space=space_id), Q(space=space_id))])
@@ -92,6 +108,10 @@ class Snapshot:
         flags: Flags = self.items["project"] == self._projects.get(project, -1)
         return flags
 
+    def of_kinds(self, kinds: Iterable[str]) -> Flags:
+        flags: Flags = np.any([self.items["kind"] == self._kinds.get(kind, -1) for kind in kinds], axis=0)
+        return flags
+
     def in_session(self, path: str) -> Flags:
         flags: Flags = self.items["session"] == self._sessions.get(path, -1)
         return flags
@@ -100,14 +120,27 @@ class Snapshot:
         for layout in list(self._layouts):
             if np.array_equal(layout.passing, passing):
                 return layout
-        self._layouts.append(layout := Layout(self.passages, passing, self.items["session"]))
+        self._layouts.append(layout := Layout(self.items, self.passages, passing))
         return layout
 
-    def remembered(self, name: str, select: Callable[[], Flags]) -> Flags:
-        """Cache a selection of items under a name, for as long as no item changes."""
-        if (selection := dict(list(self._selections)).get(name)) is None:
-            self._selections.append((name, selection := select()))
-        return selection
+    def find(self, lookups: Sequence[Lookup]) -> list[Ints]:
+        """Find the rows of the passages that match each lookup, whether or not they are live."""
+        return self._postings.find(lookups, self.passages, self._relabelled)
+
+    def selection(self, name: str, select: Callable[[], QuerySet[Item]]) -> Flags:
+        """Flag the items that a query selects. Under the same name, only changed items are tested again."""
+        kept = {name: (flags, changed) for name, flags, changed in list(self._selections)}
+        earlier, changed = kept.get(name, (None, set[int]()))
+        if earlier is not None and not changed:
+            return earlier
+        flags, selected = np.zeros(len(self.items), bool), select().values_list("pk", flat=True)
+        if earlier is not None:
+            flags[: len(earlier)] = earlier
+            flags[self.items.rows_of(np.fromiter(changed, np.int64))] = False
+            selected = selected.filter(pk__in=changed)
+        flags[self.items.rows_of(np.sort(np.fromiter(selected, np.int64)))] = True
+        self._selections.append((name, flags, set()))
+        return flags
 
     def successions(self, access: Access, project: str) -> Successions:
         """Say what supersedes what for a caller in a project. No other project's document counts there."""
@@ -117,37 +150,42 @@ class Snapshot:
             self._successions.append((view, found))
         return found
 
-    def _reload(self, item_ids: Collection[int]) -> None:
-        self._layouts, self._selections = deque(maxlen=_RESULTS_KEPT), deque(maxlen=_RESULTS_KEPT)
+    def _reload(self, item_ids: set[int]) -> None:
+        selections = {name: (name, flags, old | item_ids) for name, flags, old in list(self._selections)}
+        self._selections = deque(
+            (one for one in selections.values() if len(one[2]) <= _MOST_TESTED_AGAIN), _RESULTS_KEPT
+        )
+        self._layouts = deque(maxlen=_RESULTS_KEPT)
         self.edges, self._successions = load_edges(self.space_id), deque(maxlen=_RESULTS_KEPT)
-        changed = np.zeros(len(self.items), bool)
-        changed[self.items.rows_of(np.array(list(item_ids)))] = True
         # A search that is under way must not see an item without its passages, or with half of them.
-        self.passages.detach("live", "before")
-        self.passages["live"][changed[self.passages["item"]]] = False
-        self._load([(Q(pk__in=batch), Q(item__in=batch)) for batch in batches(item_ids)])
+        if len(known := self.items.rows_of(np.fromiter(item_ids, np.int64))):
+            self.passages.detach("live", "above", "below")
+            self.items.detach("passages", "length", "span")
+            changed = np.zeros(len(self.items), bool)
+            changed[known] = True
+            self.passages["live"][changed.take(self.passages["item"])] = False
+            for total in ("passages", "length", "span"):
+                self.items[total][known] = 0
+        self._load([(Q(pk__in=batch), Q(item__in=batch)) for batch in batches(sorted(item_ids))])
 
     def _load(self, selections: list[tuple[Q, Q]]) -> None:
         # Passages first: then each one's item is among those read next, unless it has been dropped.
-        rows = [
-            row
-            for _, passages in selections
-            for row in Passage.objects.filter(passages).values_list("pk", "item", "position", "length")
-        ]
+        table = np.concatenate([page for _, passages in selections for page in _pages_of(passages)])
         self._load_items(items for items, _ in selections)
-        table = np.array(rows, np.int64).reshape(-1, 4)
-        self._load_passages(table[np.isin(table[:, 1], self.items["id"])])
+        self._load_passages(table[self.items.locate(table[:, 1])[1]])
 
     def _load_items(self, selections: Iterable[Q]) -> None:
         fields = ("pk", "kind", "user_id", "project", "expires_at", "updated_at", "dated_at", "role", "path")
-        rows = [
-            row for selection in selections for row in Item.objects.filter(selection).values_list(*fields)
-        ]
-        if rows:
-            ids, kinds, users, projects, expires, updated, dated, roles, paths = zip(*rows, strict=True)
+        found = chain.from_iterable(
+            Item.objects.filter(selection).order_by("pk").values_list(*fields, "facets_digest").iterator()
+            for selection in selections
+        )
+        for rows in batches(found, 5000):
+            ids, kinds, users, projects, expires, updated, dated, roles, paths, facets = zip(
+                *rows, strict=True
+            )
             self.items.put(
                 np.array(ids),
-                turn=[kind == TURN for kind in kinds],
                 session=[
                     self._sessions.setdefault(path, len(self._sessions) + 1) if kind == SESSION else 0
                     for kind, path in zip(kinds, paths, strict=True)
@@ -159,14 +197,25 @@ class Snapshot:
                 expires=_seconds(expires),
                 updated=_seconds(updated),
                 dated=_seconds(dated),
+                labels=[zlib.crc32("".join(labels).encode()) for labels in zip(paths, facets, strict=True)],
             )
 
     def _load_passages(self, table: Ints) -> None:
         ids, item_ids, positions, lengths = table[np.lexsort((table[:, 2], table[:, 1]))].T
-        rows = self.passages.put(
-            ids, item=self.items.rows_of(item_ids), position=positions, length=lengths, live=True
+        owners, is_first = self.items.rows_of(item_ids), np.diff(item_ids, prepend=0) != 0
+        is_last = np.roll(is_first, -1)
+        spans = (
+            lengths + (np.roll(lengths, 1) * ~is_first + np.roll(lengths, -1) * ~is_last) / NEIGHBOUR_DIVISOR
         )
-        self.passages["before"][rows] = np.where(positions > 0, np.roll(rows, 1), -1)
+        labels = self.items["labels"][owners] * (positions == 0)
+        earlier, known = self.passages.locate(ids)
+        if len(relabelled := earlier[known][self.passages["labels"][earlier[known]] != labels[known]]):
+            self._relabelled += (int(relabelled.min()),)
+        rows = self.passages.put(ids, item=owners, position=positions, span=spans, labels=labels, live=True)
+        self.passages["above"][rows] = np.where(is_first, -1, np.roll(rows, 1))
+        self.passages["below"][rows] = np.where(is_last, -1, np.roll(rows, -1))
+        for total, values in (("passages", np.ones_like(ids)), ("length", lengths), ("span", spans)):
+            np.add.at(self.items[total], owners, values.astype(self.items[total].dtype))
 
 
 class _CacheEntry:
@@ -194,6 +243,18 @@ def current(space_id: int, model: VectorModel | None) -> Snapshot:
             snapshot.matrix = open_vectors(space_id, model, snapshot.passages)
         cached.snapshot = snapshot
         return snapshot.frozen()
+
+
+def _pages_of(selection: Q) -> Iterator[Ints]:
+    """Read passages a page at a time, because a process keeps much of the RAM that one large answer takes."""
+    fields = ("pk", "item", "position", "length")
+    passages = rest = Passage.objects.filter(selection).order_by("pk").values_list(*fields)
+    while True:
+        page = np.array(list(rest[:_PAGE]), np.int64).reshape(-1, len(fields))
+        yield page
+        if len(page) < _PAGE:
+            return
+        rest = passages.filter(pk__gt=int(page[-1, 0]))
 
 
 def _seconds(moments: Iterable[datetime | None]) -> list[float]:

@@ -30,7 +30,7 @@ def put_successors_first(
     if not scope.successions.by_target:
         return {}
     scores, passages = ranking.scores, _Passages(scope)
-    outdated = np.zeros(scope.size, bool)
+    outdated = np.zeros(len(scores), bool)
     matches = []
     for edge, numbers in passages.superseded():
         outdated[numbers] = True
@@ -65,9 +65,9 @@ class _Passages:
             for path, pk in _ENTRY_ITEMS.rows(space=scope.snapshot.space_id, paths=batch):
                 self._entry_items.setdefault(path, []).append(pk)
         wanted = {pk for edge in self._edges for pk in (edge.item, *self._items_of(edge))}
-        ids = scope.of_items("id")
-        numbers = np.flatnonzero(np.isin(ids, list(wanted))[scope.item_of])
-        self._positions = scope.snapshot.passages["position"][scope.rows]
+        ids = scope.items["id"]
+        numbers = np.flatnonzero(np.isin(ids, list(wanted)).take(scope.item_of) & scope.visible)
+        self._positions = scope.passages["position"]
         self._of_item: dict[int, list[int]] = {}
         for number, item in zip(numbers.tolist(), ids[scope.item_of[numbers]].tolist(), strict=True):
             self._of_item.setdefault(item, []).append(number)

@@ -6,9 +6,11 @@ from django.test.utils import CaptureQueriesContext
 from hypothesis import given
 from hypothesis import strategies as st
 
+from base.sql import run_sql
 from search import changes
 from search.embedding.queue import pending_count
 from search.embedding.worker import embed_pending
+from search.engines import engine
 from search.indexing.passages import MAX_CHARACTERS, split_into_passages
 from search.indexing.records import IndexRecord, Section
 from search.models import Change, Passage
@@ -67,7 +69,6 @@ def test_an_edit_keeps_the_vectors_of_the_passages_that_it_leaves_alone(owner, s
     assert owner.found("penguins") == owner.found("elsewhere") == ["/elsewhere"]
 
 
-@pytest.mark.engine("sqlite", "libsql")
 def test_a_search_after_a_write_reads_only_the_new_vectors(owner, notes, service):
     notes(owner, {f"/n{number}": f"Note {number}" for number in range(50)})
     embed_pending()
@@ -80,6 +81,16 @@ def test_a_search_after_a_write_reads_only_the_new_vectors(owner, notes, service
     with connection.cursor() as cursor:
         cursor.execute(read)
         assert len(cursor.fetchall()) == 1
+
+
+@pytest.mark.engine("postgresql")
+def test_the_planner_knows_a_new_database_as_soon_as_it_is_filled(
+    transactional_db, owner, notes, monkeypatch
+):
+    owner.write("/first", "Cache")
+    monkeypatch.setattr(engine(), "_SAMPLED_AT", [Passage.objects.get().pk + 5])
+    notes(owner, {f"/n{number}": "Cache" for number in range(30)})
+    assert run_sql("SELECT reltuples FROM pg_class WHERE relname = 'search_item'") == [(31,)]
 
 
 def test_an_updated_picture_ranks_as_a_fresh_one(owner, service):
