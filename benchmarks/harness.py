@@ -105,8 +105,10 @@ def workplace(keep: Path | None, name: str) -> Iterator[Path]:
             yield Path(folder)
 
 
-def install(folder: Path, *, embeddings: bool = True, program: list[str] = MEMORY) -> Installation:
-    settings = {"MEMORY_RATE_LIMIT": "1000000", "MEMORY_UI_PASSWORD": PASSWORD}
+def install(
+    folder: Path, *, embeddings: bool = True, program: list[str] = MEMORY, **settings: str
+) -> Installation:
+    settings |= {"MEMORY_RATE_LIMIT": "1000000", "MEMORY_UI_PASSWORD": PASSWORD}
     installation = Installation(
         folder, program=program, **settings, **{} if embeddings else {"MEMORY_EMBEDDING_MODEL": "off"}
     )
