@@ -33,7 +33,7 @@ def sessions_in_project(access: Access, project: str) -> list[str]:
     """List the sessions that have a turn in a project, or had one there when it went to the trash."""
     replaced = access.without_folder_limit().query(Entry).filter(LIVE, key=OuterRef("key"))
     sessions = _turns(access).filter(project=project).values_list("session", flat=True).distinct()
-    return sorted({*sessions.filter(LIVE), *sessions.filter(~LIVE, ~Exists(replaced))})
+    return sorted(sessions.filter(LIVE).union(sessions.filter(~LIVE, ~Exists(replaced))))
 
 
 def mark_forgotten(access: Access, sessions: Iterable[str]) -> None:

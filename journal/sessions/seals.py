@@ -10,18 +10,20 @@ from base.errors import Changed
 from journal.models import LIVE, Entry, EntryKind
 from spaces.access import Access
 
-# For each session: whether rows are live, how many there are, and the newest. A turn that grows adds a row.
-States = dict[str, list[tuple[bool, int, int]]]
+# For each session, the count and the newest of its live and its removed rows. A turn that grows adds a row.
+States = dict[str, list[int]]
 
 
 def states_of(access: Access, sessions: Iterable[str]) -> States:
     states: States = {}
     for batch in batches(sessions):
         turns = access.query(Entry).filter(kind=EntryKind.TURN, session__in=batch)
-        for is_live in (True, False):  # Each by its own index.
-            groups = turns.filter(LIVE if is_live else ~LIVE).values_list("session")
-            for session, count, newest in groups.annotate(Count("pk"), Max("pk")):
-                states.setdefault(session, []).append((is_live, count, newest))
+        live, removed = (  # Each by its own index.
+            turns.filter(test).values_list("session").annotate(Count("removed_at"), Count("pk"), Max("pk"))
+            for test in (LIVE, ~LIVE)
+        )
+        for session, *state in sorted(live.union(removed, all=True)):
+            states.setdefault(session, []).extend(state)
     return states
 
 

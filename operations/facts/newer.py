@@ -8,12 +8,14 @@ from pydantic import Field
 
 from base.projects import ALL_PROJECTS
 from base.text import shorten
+from documents.models import Document
 from operations.core.replies import Omittable, Part
-from operations.facts.authors import with_author
+from operations.facts.authors import with_authors
 from operations.facts.dismissals import dismissed
 from operations.search_results import speaker_of
 from search.facts.conflicts import related_to_write
 from search.facts.newer import conflicts_in_documents, with_newer
+from search.models import Shelf
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit
 from search.querying.snippets import SNIPPET_CHARACTERS
@@ -43,18 +45,15 @@ def with_current_facts(access: Access, hits: Sequence[Hit], query: str, filters:
     """Give hits their `newer`: at most two, and from different places."""
     hits = with_newer(access, hits, query, filters)
     conflicts = _open(access, filters, [conflict for hit in hits for conflict in hit.newer])
-    return [
-        replace(hit, newer=_chosen(access, [one for one in hit.newer if one in conflicts]))
-        if hit.newer
-        else hit
-        for hit in hits
-    ]
+    chosen = _credited(access, [_chosen([one for one in hit.newer if one in conflicts]) for hit in hits])
+    return [replace(hit, newer=newer) if hit.newer else hit for hit, newer in zip(hits, chosen, strict=True)]
 
 
 def newer_in_documents(access: Access, paths: Sequence[str], filters: Filters) -> dict[str, list[Conflict]]:
     """Give the same for documents that are shown whole, by their paths."""
     conflicts = _open(access, filters, conflicts_in_documents(access, paths, filters))
-    return {path: _chosen(access, [one for one in conflicts if one.earlier.path == path]) for path in paths}
+    chosen = [_chosen([one for one in conflicts if one.earlier.path == path]) for path in paths]
+    return dict(zip(paths, _credited(access, chosen), strict=True))
 
 
 def without_those_in_newer(hits: Sequence[Hit]) -> list[Hit]:
@@ -105,12 +104,18 @@ def _open(access: Access, filters: Filters, conflicts: Sequence[Conflict]) -> li
     ]
 
 
-def _chosen(access: Access, conflicts: Sequence[Conflict]) -> list[Conflict]:
+def _credited(access: Access, groups: list[list[Conflict]]) -> list[list[Conflict]]:
+    """Name the authors of the later statements."""
+    later = [one.later for group in groups for one in group]
+    if not (refs := {hit.ref for hit in later if hit.shelf == Shelf.DOCUMENTS}):
+        return groups
+    credited = iter(with_authors(later, access.query(Document).in_bulk(refs)))
+    return [[one._replace(later=next(credited)) for one in group] for group in groups]
+
+
+def _chosen(conflicts: Sequence[Conflict]) -> list[Conflict]:
     """Keep the surest of each of the two surest sources, and put the newest first."""
     surest: dict[str, Conflict] = {}
     for conflict in conflicts:
         surest.setdefault(conflict.later.path, conflict)
-    chosen = [
-        one._replace(later=with_author(access, one.later)) for one in list(surest.values())[:MOST_NEWER]
-    ]
-    return sorted(chosen, key=lambda one: one.later.written_at, reverse=True)
+    return sorted(list(surest.values())[:MOST_NEWER], key=lambda one: one.later.written_at, reverse=True)

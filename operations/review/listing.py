@@ -1,5 +1,6 @@
 """The review: a list of what is worth tidying."""
 
+from collections.abc import Sequence
 from datetime import datetime
 
 from pydantic import Field
@@ -15,7 +16,7 @@ from operations.core.fields import Count, ProjectName
 from operations.core.operation import operation
 from operations.core.paging import ListLimit, page_slice
 from operations.core.replies import Omittable, Part, Reply
-from operations.facts.authors import with_author
+from operations.facts.authors import with_authors
 from operations.review.differences import differing_lines
 from operations.review.findings import (
     Broken,
@@ -101,15 +102,24 @@ def review(access: Access, arguments: ReviewArguments) -> ReviewReply:
     }
     findings = [one for kind, own in by_kind.items() if arguments.kind in (None, kind) for one in own]
     page = findings[page_slice(arguments)]
-    documents = documents_of(access, page)
     return ReviewReply(
-        items=[item for one in page if (item := shown_item(access, one, documents))],
+        items=shown_items(access, page),
         total=len(findings),
         counts={kind: len(own) for kind, own in by_kind.items()},
     )
 
 
-def shown_item(access: Access, finding: Finding, documents: dict[int, Document]) -> ReviewItem | None:
+def shown_items(access: Access, findings: Sequence[Finding]) -> list[ReviewItem]:
+    documents = documents_of(access, findings)
+    hits = [hit for one in findings if isinstance(one, Conflicting) for hit in (one.earlier, one.later)]
+    sides = iter(with_authors(hits, documents))
+    credited = (
+        Conflicting(next(sides), next(sides)) if isinstance(one, Conflicting) else one for one in findings
+    )
+    return [item for one in credited if (item := _sealed_item(access, one, documents))]
+
+
+def _sealed_item(access: Access, finding: Finding, documents: dict[int, Document]) -> ReviewItem | None:
     """Describe a finding, with a seal over all that it shows and all that settling it would act on."""
     if item := _item(access, finding, documents):
         sides = [] if isinstance(finding, Broken) else [finding.earlier, finding.later]
@@ -156,7 +166,7 @@ def _statement_side(access: Access, documents: dict[int, Document], hit: Hit, ot
     return Side(
         title=hit.title,
         updated_at=hit.written_at,
-        actor=with_author(access, hit).actor,
+        actor=hit.actor,
         heading=hit.heading if hit.heading not in ("", hit.title) else None,
         turn=hit.turn,
         supersedes=plan.target,

@@ -25,7 +25,7 @@ from operations.review.findings import (
     find_conflicting,
     find_duplicates,
 )
-from operations.review.listing import shown_item
+from operations.review.listing import shown_items
 from operations.review.replacing import replace_statement
 from operations.review.superseding import plan_superseding, supersede, supersede_by_new_note
 from search.models import Shelf
@@ -97,10 +97,7 @@ def _find(access: Access, arguments: SettleArguments) -> Finding:
 
 
 def _check_seal(access: Access, finding: Finding, seal: str) -> None:
-    if not seal:
-        return
-    item = shown_item(access, finding, documents_of(access, [finding]))
-    if not item or item.seal != seal:
+    if seal and [item.seal for item in shown_items(access, [finding])] != [seal]:
         raise Changed("Nothing was done, because that item has changed since it was shown. Look again.")
 
 
