@@ -1,6 +1,6 @@
 """Stores and compares vectors. Each number takes one byte, which ranks as well as a four-byte float."""
 
-from collections.abc import Collection
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -49,9 +49,9 @@ class VectorMatrix:
         self._scales = np.zeros(0, np.float32)
         self._sketches = Sketches(np.zeros((1, model.size), np.float32), 0)
         self._sketched_among = 0
-        self.add(passages, passages["id"][passages["live"]].tolist())
+        self.add(passages, map(int, passages["id"][passages["live"]]))
 
-    def add(self, passages: Columns, ids: Collection[int]) -> None:
+    def add(self, passages: Columns, ids: Iterable[int]) -> None:
         self._numbers, self._scales, self.has = (
             with_room(array, len(passages)) for array in (self._numbers, self._scales, self.has)
         )
@@ -108,7 +108,7 @@ class StoredVectors:
         self._database = database
         self.add(passages, [pk for (pk,) in _EMBEDDED.rows(space=space_id, model=model.key)])
 
-    def add(self, passages: Columns, ids: Collection[int]) -> None:
+    def add(self, passages: Columns, ids: Iterable[int]) -> None:
         self._passages = passages.frozen()
         self.has = with_room(self.has, len(passages))
         self.has[passages.rows_of(np.fromiter(ids, np.int64))] = True

@@ -91,6 +91,18 @@ def test_the_newest_uses_of_a_word_are_found_however_old_they_are(owner, notes, 
     assert [sorted(map(int, answer.split(","))) for answer in answers] == [ids[-2:], [ids[8], ids[16]]]
 
 
+@pytest.mark.engine("sqlite", "libsql")
+def test_a_write_with_many_look_alikes_does_not_read_every_item(owner, notes):
+    text = words(Random(0), 30)
+    notes(owner, {f"/n{number}": text for number in range(40)})
+    with CaptureQueriesContext(connection) as queries:
+        assert "much like" in str(owner.write("/new", text)["warnings"])
+    reads = [query["sql"] for query in queries if 'JOIN "search_item"' in query["sql"]]
+    steps = [step for sql in reads for *_, step in run_sql(f"EXPLAIN QUERY PLAN {sql}")]
+    assert steps
+    assert [step for step in steps if step.startswith("SCAN") or step.endswith("(shelf=?)")] == []
+
+
 def _noted(listed, answers, cut):
     if "newest" not in cut:
         listed += [pk for answer in answers if answer for pk in answer.split(",")]
