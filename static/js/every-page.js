@@ -5,7 +5,8 @@ const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
 const isTold = () => document.cookie.split("; ").includes(`memory_zone=${zone}`);
 
 if (!isTold()) {
-  document.cookie = `memory_zone=${zone}; path=/; max-age=31536000; samesite=lax`;
+  const secure = location.protocol === "https:" ? "; secure" : "";
+  document.cookie = `memory_zone=${zone}; path=/; max-age=31536000; samesite=lax${secure}`;
   const shown = document.querySelector("[data-zone]")?.dataset.zone;
   if (shown && shown !== zone && isTold()) location.reload();
 }

@@ -63,5 +63,5 @@ def test_a_citation_is_the_page_at_the_public_url(client, owner, configure):
     urls = {result["id"]: result["url"] for result in client.call("search", query="backups")["results"]}
     assert urls["/C# notes"] == "https://memory.example/s/default/documents/C%23%20notes"
     page = resolve(urls[logged["path"]].removeprefix("https://memory.example"))
-    assert (page.url_name, page.kwargs) == ("entry", {"key": logged["id"]})
+    assert (page.url_name, page.kwargs) == ("entry", {"space": "default", "key": logged["id"]})
     assert "Mend the backups" in client.call("fetch", id=logged["path"])["text"]

@@ -39,7 +39,7 @@ def test_setup_the_editor_login_oauth_and_mcp_all_work(proxy, tab, mcp_client):
     assert {cookie["secure"] for cookie in tab.context.cookies()} == {True}
 
     page.goto(f"http://{HOST}:{proxy.plain_port}/new")
-    assert page.url == f"{proxy.url}/new"
+    assert page.url == f"{proxy.url}/s/default/new"
     page.fill("[name=path]", "/plans/Đà 100%")
     page.fill("[name=content]", "Ship on Friday")
     page.click("#save")

@@ -123,7 +123,7 @@ def test_a_person_may_attach_a_file_past_the_usual_limit_and_no_larger_one(serve
         return owner_session.post("/attach", params={"name": "film.mp4"}, content=bytes(size))
 
     path = attach(MAX_REQUEST_BYTES + 1).json()["path"]
-    assert owner_session.get(f"/files{path}").content == bytes(MAX_REQUEST_BYTES + 1)
+    assert owner_session.get(f"/files{path}", follow_redirects=True).content == bytes(MAX_REQUEST_BYTES + 1)
     assert "50 MiB at most" in attach(MAX_ATTACHMENT_BYTES + 1).json()["error"]["message"]
 
 

@@ -230,7 +230,7 @@ def test_a_token_is_shown_once_and_stops_working_when_revoked(tab, server):
     expect(page.get_by_role("alert")).to_have_count(0)
     row = page.get_by_role("row", name="cursor")
     expect(row).not_to_contain_text("never")
-    row.get_by_role("button", name="Revoke…").click()
+    row.get_by_role("button", name="Revoke cursor").click()
     press(tab, "Revoke")
     expect_notice(tab, "Revoked the token cursor")
     assert cursor.get("/api/index").status_code == 401

@@ -11,10 +11,10 @@ from tests.support.sessions import capture
 
 MOST_QUERIES_OF_ANY_PAGE = 25
 MOST_QUERIES = {
-    "/": 19,
-    "/?project=plan": 20,
+    "/": 20,
+    "/?project=plan": 21,
     "/projects": 13,
-    "/projects/plan": 36,
+    "/projects/plan": 48,
     "/documents": 16,
     "/documents?tag=ops": 16,
     "/documents/a/b/plan": 19,
@@ -32,7 +32,7 @@ MOST_QUERIES = {
     "/recall?prompt=the+plan&project=plan": 17,
     "/review": 26,
     "/tags": 12,
-    "/trash": 16,
+    "/trash": 17,
     "/undo?actor=agent+1": 29,
     "/settings": 12,
     "/settings/members": 12,

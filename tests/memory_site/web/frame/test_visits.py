@@ -66,7 +66,7 @@ def test_no_link_or_form_of_any_page_leaves_the_space(shop, person):
         targets = [one.get(name) for _, one in Elements(answer).found for name in _TARGETS]
         links = {*links_in(answer, address), *filter(None, targets)}
         others = {link for link in links if not link.startswith(("/s/shop", "/admin/"))}
-        assert others <= {"/s/default", "/logout"}, address
+        assert others <= {"/s/default", "/s/default/settings/spaces", "/logout"}, address
 
 
 def test_an_address_without_a_space_leads_to_the_one_that_was_opened_last(shop):
