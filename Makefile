@@ -5,15 +5,18 @@ INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check --co
 # Tests start hundreds of processes, and each would compile the source again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-engines lint format constraints
+.PHONY: run test test-slow test-engines lint format constraints
 
 run: .venv/has-server ## Install and start the server; pass flags as ARGS="--port 9000"
 	$(BIN)/memory serve $(ARGS)
 
-test: .venv/has-test ## Install and run the tests
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+test: .venv/has-test ## Install and run the tests that need no server or browser
+	$(BIN)/pytest --numprocesses auto -m "not slow" $(ARGS)
 
-test-engines: .venv/has-test .venv/has-libsql .venv/has-postgres ## The same on libSQL and PostgreSQL; needs micromamba
+test-slow: .venv/has-test ## Run the others, which start real processes
+	$(BIN)/pytest --numprocesses auto -m slow $(ARGS)
+
+test-engines: .venv/has-test .venv/has-libsql .venv/has-postgres ## Run both on libSQL and PostgreSQL; needs micromamba
 	MEMORY_TEST_ENGINE=libsql $(BIN)/pytest --numprocesses auto $(ARGS)
 	.ci/with-postgres --no-fsync $(BIN)/pytest --numprocesses auto $(ARGS)
 

@@ -17,6 +17,8 @@ from tests.support.server import Server
 
 pytest_plugins = ["tests.support.pages", "tests.support.work_logs"]
 
+SLOW_FIXTURES = {"chromium", "installation", "server"}
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -71,11 +73,17 @@ def mcp_client():
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "engine(*names): run only when MEMORY_TEST_ENGINE is one of these")
+    config.addinivalue_line(
+        "markers", "slow: starts a server, a browser or commands; `make test-slow` runs it"
+    )
 
 
 def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not belongs_to_this_run(item)])
     items[:] = filter(belongs_to_this_run, items)
+    for item in items:
+        if not SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker("slow")
 
 
 def _refuse_skip_in_ci(report):

@@ -10,6 +10,7 @@ from tests.support.installation import REPOSITORY
 IN_A_NAMESPACE = ["unshare", "--user", "--map-root-user", "--mount"]
 
 
+@pytest.mark.slow
 def test_a_full_disk_gets_a_clear_error_damages_nothing_and_needs_no_restart(tmp_path):
     if not shutil.which("unshare") or subprocess.run([*IN_A_NAMESPACE, "true"]).returncode:
         pytest.skip("Making a small disk takes Linux with user namespaces.")
