@@ -17,7 +17,7 @@ LONG_SECONDS = 0.02
 SWITCH_SECONDS = 0.00005
 # Collecting older garbage stops every thread for as long as it takes to visit all objects, and a large call
 # keeps millions. So that happens only after this many collections of the youngest, where the default is 10.
-YOUNG_COLLECTIONS = 5000
+YOUNG_COLLECTIONS = 20_000
 
 _USUAL_SWITCH_SECONDS, _USUAL_THRESHOLDS = sys.getswitchinterval(), gc.get_threshold()
 
