@@ -52,7 +52,7 @@ def current_task(access: Access, project: str = "") -> Task | None:
 def task_in(document: Document) -> Task:
     front = read_front_matter(document.content)
     return replace(
-        task_from(front.values),
+        task_from(front.values | _given_metadata(document)),
         notes=document.content[front.end :].strip().removeprefix(_FIRST_BODY.strip()).strip(),
         updated_at=document.updated_at,
         updated_by=document.updated_by,
@@ -97,13 +97,23 @@ def update_task(access: Access, changes: Mapping[str, Any], project: str = "") -
     front = read_front_matter(content)
     if front.problem:
         raise Conflict(f"Mend or delete {path} first. {front.problem}", path=path)
-    merged = dict.fromkeys(FIELDS) | {"status": "PLANNING"} | front.values | dict(changes)
+    merged = dict.fromkeys(FIELDS) | {"status": "PLANNING"} | front.values
+    # What a person has set in the editor's metadata rows moves into the front matter.
+    given = _given_metadata(document)
+    merged |= {name: given.pop(name) for name in FIELDS if name in given} | dict(changes)
     values = {key: value for key, value in merged.items() if value or key not in FIELDS}
     if values != front.values:
         content = f"---\n{_dump(values)}---\n{content[front.end :]}"
     if read_front_matter(content).problem:
         raise TooLarge(f"The task may take {MAX_METADATA_BYTES // KIB} KiB. Put long text in a note.")
-    return save_change(access, plan_write(document, path=path, content=content))
+    rest = {"metadata": given} if given else {}
+    return save_change(
+        access, plan_write(document, path=path, content=content, given=rest, derive=["metadata"])
+    )
+
+
+def _given_metadata(document: Document | None) -> dict[str, Any]:
+    return dict(document.given.get("metadata", {})) if document and not document.trashed else {}
 
 
 def _text(value: Any) -> str | None:

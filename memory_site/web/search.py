@@ -16,6 +16,8 @@ from operations.search import SearchReply
 PAGE_SIZE = 10
 PALETTE_SIZE = 8
 FILTERS = ("project", "folder", "tags", "type", "kind", "since", "mode")
+KINDS = [kind for kind in get_args(operations.SearchedKind) if kind != "task"]  # Tasks are not indexed.
+_TURNS = {"kind": "turn"}  # The sessions page lists these conversations too, but a search must ask for them.
 AGES = {"1d": "Last day", "7d": "Last week", "30d": "Last month", "365d": "Last year"}
 
 
@@ -27,12 +29,15 @@ def search(visit: Visit) -> HttpResponse:
     if query:
         found, context["problem"] = attempt(_find, visit, query, **pager.arguments, **filters)
         context["reply"], context["matched"] = found or (None, "")
+        if found and (filters["kind"] == "session" or not (filters["kind"] or found[0].total)):
+            context["turns"] = visit.look_up(operations.search, query=found[1], limit=1, **filters | _TURNS)
+            context["turns_url"] = visit.url("search", q=query, **filters | _TURNS)
     if visit.wants_fragment:
         response = visit.render("search/results.html", **context)
         response["HX-Replace-Url"] = visit.url("search", q=query, **filters)
         return response
     ages = AGES | ({} if filters["since"] in ("", *AGES) else {filters["since"]: filters["since"]})
-    return visit.render("search/search.html", kinds=get_args(operations.SearchedKind), ages=ages, **context)
+    return visit.render("search/search.html", kinds=KINDS, ages=ages, **context)
 
 
 @page()

@@ -51,8 +51,12 @@ def _version_at(visit: Visit, path: str, day: str) -> tuple[int, str]:
         moment = parse_time(day, end_of_day=True, zone=timezone.get_current_timezone())
     except ValueError:
         return 0, "Give a day like 2026-03-01. This is the newest version."
-    then, problem = attempt(visit.look_up, read, path=path, at=moment)
-    return (then.version, "") if then else (0, f"{problem} This is the newest version.")
+    then, _ = attempt(visit.look_up, read, path=path, at=moment)
+    return (
+        (then.version, "")
+        if then
+        else (0, f"It has no version from {day} or earlier. This is the newest one.")
+    )
 
 
 def _fields(revision: Revision) -> str:

@@ -290,3 +290,16 @@ def test_an_open_editor_brings_back_no_redacted_text_unasked(owner, person):
     assert "Not saved yet" in person.post("/edit/note", form | {"content": "Old: hunter2hunter2\nEnd\n"}).text
     person.post("/edit/note", form | {"content": form["content"] + "Mine\n"})
     assert owner.read("/note")["content"] == "Key: [redacted]\nEnd\nMine\n"
+
+
+def test_a_task_that_is_corrected_in_its_metadata_rows_is_the_one_that_agents_get(owner, person):
+    owner.call("task", project="van", activeTask="Paint the van", status="IN_PROGRESS")
+    form = opened(person, "/projects/van/current-task")
+    rows = dict(zip(form["key"], form["value"], strict=True)) | {"activeTask": "Stop", "colour": "red"}
+    person.post("/edit/projects/van/current-task", form | {"key": list(rows), "value": list(rows.values())})
+    assert "Task: Stop" in owner.call("context", project="van")["text"]
+
+    assert owner.call("task", project="van", status="BLOCKED")["activeTask"] == "Stop"
+    assert owner.call("task", project="van", activeTask="Paint the van")["activeTask"] == "Paint the van"
+    metadata = owner.read("/projects/van/current-task")["metadata"]
+    assert metadata == {"activeTask": "Paint the van", "status": "BLOCKED", "colour": "red"}

@@ -47,7 +47,7 @@ def test_the_history_page_finds_versions_by_words_and_by_day(owner, person, old)
     owner.edit("/old", "replace_text", find="kestrel", content="heron")
     assert "Removed: kestrel" in text_of(person, "/history/old?q=kestrel")
     assert "No version added or removed" in text_of(person, "/history/old?q=crane")
-    assert "did not exist yet" in text_of(person, "/history/old?at=2001-01-01")
+    assert "no version from 2001-01-01 or earlier" in text_of(person, "/history/old?at=2001-01-01")
     assert "Give a day" in text_of(person, "/history/old?at=soon")
     first = owner.call("history", path="/old")["changes"][-1]["at"]
     assert "Version 1: created" in text_of(person, f"/history/old?at={first}")
