@@ -98,10 +98,10 @@ async def _time_pages(running: Running, stored: int, calls: int) -> dict[str, Ti
     addresses: dict[str, Callable[[], str]] = {
         "REST read": lambda: f"/api/documents{next(picks).path}",
         "REST tree": lambda: "/api/folders",
-        "home page": lambda: "/",
-        "tree": lambda: "/tree",
-        "document page": lambda: f"/documents{next(picks).path}",
-        "search page": lambda: str(httpx2.URL("/search", params={"q": next(picks).question})),
+        "home page": lambda: "/s/default",
+        "tree": lambda: "/s/default/tree",
+        "document page": lambda: f"/s/default/documents{next(picks).path}",
+        "search page": lambda: str(httpx2.URL("/s/default/search", params={"q": next(picks).question})),
     }
     async with running.browser() as browser:
 

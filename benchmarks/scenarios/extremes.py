@@ -48,8 +48,8 @@ async def _use(http: httpx2.AsyncClient, shape: str, pieces: int) -> dict[str, f
         "write": http.build_request("PUT", f"/api/documents{path}", json={"content": content}),
         "edit": http.build_request("PATCH", f"/api/documents{path}", json=edit),
         "search": http.build_request("GET", "/api/search?q=other+text"),
-        "page": http.build_request("GET", f"/documents{path}"),
-        "history page": http.build_request("GET", f"/history{path}"),
+        "page": http.build_request("GET", f"/s/default/documents{path}"),
+        "history page": http.build_request("GET", f"/s/default/history{path}"),
         "delete": http.build_request("DELETE", f"/api/documents{path}"),
     }
     seconds = {}

@@ -39,7 +39,7 @@ async def measure(arguments: Namespace) -> None:
             async with running.mcp("graph") as tools, running.mcp() as own, running.browser() as browser:
 
                 async def open_page(address: str, **query: str) -> None:
-                    (await browser.get(address, params=query, follow_redirects=True)).raise_for_status()
+                    (await browser.get(address, params=query)).raise_for_status()
 
                 kinds = {
                     "open_nodes": lambda: tools.call("open_nodes", names=[name()]),
@@ -49,8 +49,8 @@ async def measure(arguments: Namespace) -> None:
                         "read_graph", offset=chance.randrange(3 * size)
                     ),
                     "memory_graph, any part": lambda: own.call("memory_graph", offset=chance.randrange(size)),
-                    "/graph": lambda: open_page("/graph"),
-                    "/graph/node": lambda: open_page("/graph/node", name=name()),
+                    "/graph": lambda: open_page("/s/default/graph"),
+                    "/graph/node": lambda: open_page("/s/default/graph/node", name=name()),
                     "add_observations": lambda: tools.call(
                         "add_observations",
                         observations=[{"entityName": name(), "contents": [f"Load is {chance.random()}"]}],

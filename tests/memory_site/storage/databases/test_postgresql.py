@@ -77,8 +77,8 @@ def test_a_write_on_one_server_is_found_at_once_on_the_other(clients):
 
 def test_a_login_on_one_server_holds_on_the_other(servers):
     cookies = dict(log_in(servers[0]).cookies)
-    assert servers[1].client().get("/").status_code == 302
-    assert servers[1].client(cookies=cookies).get("/").status_code == 200
+    assert servers[1].client().get("/s/default").status_code == 302
+    assert servers[1].client(cookies=cookies).get("/s/default").status_code == 200
 
 
 def test_a_tokens_rate_limit_counts_the_calls_to_both(servers):
