@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from datetime import datetime
+from itertools import pairwise
 from typing import NamedTuple
 
 from django.utils import timezone
@@ -15,7 +16,7 @@ from search.embedding.loading import loader
 from search.engines import Lookup, Match, engine
 from search.facts.cues import CHANGE
 from search.facts.judging import A_SHORT_REMARK, change_evidence, evidence_in_talk
-from search.facts.statements import Statement, statements_of, stems_of
+from search.facts.statements import Statement, starts_a_sentence, statements_of, stems_of
 from search.models import AGENT, Shelf, Vector
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit, read_passages
@@ -47,16 +48,27 @@ class Said(NamedTuple):
 
 def said_in(hit: Hit) -> list[Said]:
     """List a passage's statements. One that is older than the passage gets a hit with its own time."""
+    if not hit.older_lines:
+        return [Said(hit, statement) for statement in statements_of(hit)]
     lines = hit.text.split("\n")
-    older = {
-        " ".join(word for number in numbers for word in lines[number].split()): replace(
-            hit, written_at=datetime.fromisoformat(time), older_lines=None
+    times = [hit.written_at] * len(lines)
+    for time, numbers in hit.older_lines.items():
+        for number in numbers:
+            times[number] = datetime.fromisoformat(time)
+    # The text as of each time, oldest first, so that a statement is as old as the newest of its lines.
+    older = [
+        (
+            " ".join(" ".join(line for line, own in zip(lines, times, strict=True) if own <= time).split()),
+            replace(hit, written_at=time, older_lines=None),
         )
-        for time, numbers in (hit.older_lines or {}).items()
-    }
+        for time in sorted(set(times) - {hit.written_at})
+    ]
+    parted = lines[:1]
+    for (above, before), (line, time_of_line) in pairwise(zip(lines, times, strict=True)):
+        parted += ["", line] if before != time_of_line and starts_a_sentence(line, above) else [line]
     return [
-        Said(next((dated for text, dated in older.items() if statement.text in text), hit), statement)
-        for statement in statements_of(hit)
+        Said(next((dated for text, dated in older if statement.text in text), hit), statement)
+        for statement in statements_of(replace(hit, text="\n".join(parted)))
     ]
 
 

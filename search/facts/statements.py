@@ -132,6 +132,15 @@ def statements_in(text: str, titles: tuple[str, ...]) -> list[Statement]:
     return [Statement(run, titles, len(whole) <= _SHORT_PARAGRAPH) for whole in plain for run in _runs(whole)]
 
 
+def starts_a_sentence(line: str, above: str) -> bool:
+    """Tell a line that says something of its own from one that goes on with the line above."""
+    if not (line.strip() and (stems := stems_of(above))):
+        return False
+    if above.rstrip().endswith((".", "!", "?")):
+        return True
+    return line.lstrip()[0].isupper() and stems[-1] not in STOP_WORDS and above.rstrip()[-1] not in ",:;"
+
+
 def _runs(paragraph: str) -> Iterator[str]:
     run = ""
     for sentence in _SENTENCE_END.split(paragraph):
