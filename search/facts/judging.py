@@ -42,6 +42,7 @@ class _Signs(NamedTuple):
 def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_note: bool) -> float:
     """Say by how much the signs that `new` changes `old` are more than enough. `asked` is the query."""
     shared = (old.all_terms & new.terms) - SMALL_TALK - CHANGE.stems
+    shared -= _pieces(old, new) & _pieces(new, old)
     # Long statements have a few words in common by chance.
     if not (same_note or len(shared) * _WORDS_FOR_EACH_SHARED >= max(min(len(old.terms), len(new.terms)), 1)):
         return -math.inf
@@ -64,6 +65,12 @@ def change_evidence(old: Statement, new: Statement, *, asked: Set[str], same_not
         + MANY_WORDS * math.log(max(len(old.terms), 8) / 8) * bool(old.titles)
         - ENOUGH
     )
+
+
+def _pieces(this: Statement, that: Statement) -> set[str]:
+    """Pick the terms that `this` has only inside names which `that` lacks: "internal" in "mq.internal"."""
+    whole = (token for token in this.tokens if len(token) == 1 or that.terms.issuperset(token))
+    return set(this.terms).difference(*whole)
 
 
 def evidence_in_talk(old: Statement, new: Statement, *, asked: Set[str], as_good: float) -> float:
@@ -169,8 +176,11 @@ def _is_named(value: str, new: Statement) -> bool:
 
 def _has_another_subject(old: Statement, new: Statement, signs: _Signs, *, same_note: bool) -> bool:
     """Tell a look-alike: a part of the old subject is missing, and the new statement has one of its own."""
+    both_ways = (old, new), (new, old)
     if NAME in signs.named_again & signs.changed:  # It names both the old thing and its successor.
         return False
+    if all(this.changed_thing and this.changed_thing.isdisjoint(that.all_terms) for this, that in both_ways):
+        return True
     subject = signs.subject
     if same_note:
         return _replaces_a_modifier(old, new, subject)

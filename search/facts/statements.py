@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice, pairwise, takewhile
 
 from base.sessions import TOOL_CALL, TOOL_FAILURE
 from search.facts.cues import CHANGE, PRESENT, UNDECIDED, words_of
@@ -48,6 +48,11 @@ class Statement:
     def neighbours(self) -> list[tuple[str, str]]:
         """The pairs of stems that stand side by side, with no punctuation between them."""
         return [pair for clause in _CLAUSE_END.split(self.prose) for pair in pairwise(stems_of(clause))]
+
+    @cached_property
+    def tokens(self) -> list[tuple[str, ...]]:
+        """The stems of each run of text between spaces. A host's name has several."""
+        return [token.words for token in tokens_of(self.prose)]
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -99,6 +104,15 @@ class Statement:
             for words in map(words_of, _SENTENCE_END.split(self.prose))
             if (place := CHANGE.place_in(words)) is not None
         )
+
+    @cached_property
+    def changed_thing(self) -> frozenset[str]:
+        """The terms of what it says was changed, as in "We moved the billing queue to …", if it does."""
+        place = CHANGE.place_in(self.words)
+        after = [] if place is None else self.words[place + 1 :]
+        if not (after and after[0] in ("the", "our", "my")):
+            return frozenset()
+        return frozenset(takewhile(lambda term: term not in STOP_WORDS, stems_of(" ".join(after[1:]))))
 
     @cached_property
     def stresses_the_present(self) -> bool:

@@ -35,3 +35,29 @@ def test_a_wrapped_sentence_stays_whole_and_is_as_old_as_its_newest_line(owner, 
     assert [item["snippets"] for item in items(owner)] == [[wrapped.replace("\n", " "), MOVED]]
     owner.write("/k/cache", wrapped.replace("-old", "-new"))
     assert ["/k/cache", "/k/mv"] not in listed(owner, kind="conflict")
+
+
+@pytest.mark.parametrize("path", ["/k/other", "/k/new", "/k/mv"])
+@pytest.mark.parametrize("ending", [".", " last week."])
+@pytest.mark.parametrize(("thing", "host"), [("billing queue", "mq"), ("staging database", "db")])
+def test_moves_of_different_things_do_not_conflict(owner, thing, host, ending, path):
+    owner.write("/k/mv", MOVED[:-1] + ending)
+    other = f"We moved the {thing} from {host}-old.internal to {host}-new.internal{ending}"
+    assert "related" not in owner.write(path, other, mergeStrategy="append")
+    assert (listed(owner, kind="conflict"), newer(owner, "session cache")) == ([], {})
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "conflicts"),
+    [
+        (CACHE, "We moved the billing queue from mq-old.internal to mq-new.internal.", 0),
+        (CACHE, "Billing has moved to redis-eu.internal.", 0),
+        (CACHE, "We moved everything from redis-old.internal to kv.internal.", 1),
+        (MOVED, "We moved the session cache from redis-new.internal to kv.internal.", 1),
+        ("The max_retry_count is 3.", "We raised the max retry count to 5.", 1),
+    ],
+)
+def test_pieces_of_different_names_are_no_shared_words(owner, old, new, conflicts):
+    owner.write("/k/first", old)
+    owner.write("/k/second", new)
+    assert len(listed(owner, kind="conflict")) == conflicts
