@@ -11,7 +11,6 @@ from search.facts.pairing import (
     is_visible,
     may_bear_on,
     passages_sharing,
-    read_suspects,
     said_in,
 )
 from search.facts.statements import Statement, statements_in
@@ -87,10 +86,9 @@ def _pairs(
     access: Access, filters: Filters, news: Sequence[Said], *, also: Sequence[Hit]
 ) -> Iterator[tuple[Said, Said]]:
     """Pair statements with the earlier ones that share their words, or are in `also` and the same note."""
-    suspects = passages_sharing(access, news, in_titles=True)
-    known = read_suspects(access, filters, suspects, known=also)
-    for new, ids in zip(news, suspects, strict=True):
-        ids += (hit.passage for hit in also if hit.path == new.hit.path)
-        for hit in filter(None, map(known.get, dict.fromkeys(ids))):
+    suspects = passages_sharing(access, filters, news, known=also, in_titles=True)
+    for new, hits in zip(news, suspects, strict=True):
+        hits += (hit for hit in also if hit.path == new.hit.path)
+        for hit in {hit.passage: hit for hit in hits}.values():
             earlier = (old for old in said_in(hit) if old.hit.written_at < new.hit.written_at)
             yield from ((old, new) for old in earlier if hit.role != AGENT and may_bear_on(old.hit, new.hit))

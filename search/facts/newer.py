@@ -2,12 +2,21 @@
 
 from collections.abc import Sequence, Set
 from dataclasses import replace
+from itertools import chain
 
 from django.db.models import F
 
 from base.paths import path_key
 from base.prepared import Prepared, Slot
-from search.facts.pairing import Said, conflicts_among, may_bear_on, passages_sharing, read_suspects, said_in
+from search.facts.pairing import (
+    Said,
+    conflicts_among,
+    may_bear_on,
+    passages_sharing,
+    projects_meet,
+    read_suspects,
+    said_in,
+)
 from search.models import Passage, Shelf
 from search.querying.filters import Filters
 from search.querying.hits import Conflict, Hit, read_passages
@@ -73,12 +82,13 @@ def _conflicts(
     asked: Set[str],
     looked_up: int,
 ) -> list[Conflict]:
-    suspects = passages_sharing(access, checked[:looked_up]) + [[] for _ in checked[looked_up:]]
+    sharing = passages_sharing(access, filters, checked[:looked_up], known=rivals)
+    suspects = [[hit.passage for hit in hits] for hits in sharing] + [[] for _ in checked[looked_up:]]
     for said, ids in zip(checked, suspects, strict=True):
         if said.hit.written_at < said.hit.updated_at:
             ids += (pk for (pk,) in _ADDED_LATER.rows(passage=said.hit.passage))
-        ids += (hit.passage for hit in rivals[:_RIVALS])
-    known = read_suspects(access, filters, suspects, known=rivals)
+        ids += [hit.passage for hit in rivals if projects_meet(said.hit, hit)][:_RIVALS]
+    known = read_suspects(access, filters, suspects, known=chain(rivals, *sharing))
     pairs = [
         (old, new)
         for old, ids in zip(checked, suspects, strict=True)

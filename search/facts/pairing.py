@@ -29,6 +29,7 @@ NEAR, NEARNESS, LOWEST, HIGHEST = 0.25, 10, -3, 2
 SAID_BY_AN_AGENT = -3
 
 _TERMS, _POSTINGS, _CANDIDATES = 8, 40, 4
+_READ_UP_TO = (0, _CANDIDATES, 24, 100)  # Further passages are read only while too few may be paired.
 _VECTORS = Prepared(
     Vector.objects.filter(passage__in=Slot("ids"), model=Slot("model"), claimed_until=None).values_list(
         "passage", "data"
@@ -72,27 +73,59 @@ def said_in(hit: Hit) -> list[Said]:
     ]
 
 
-def passages_sharing(access: Access, wanted: Sequence[Said], *, in_titles: bool = False) -> list[list[int]]:
-    """For each statement, find the other passages that share the most of its rarest words.
+def passages_sharing(
+    access: Access, filters: Filters, wanted: Sequence[Said], *, known: Sequence[Hit], in_titles: bool = False
+) -> list[list[Hit]]:
+    """For each statement, find a few passages that share its rarest words and may be paired with it.
 
-    Of a common word only the newest uses are seen, so this takes as long in a large space as in a small one.
     With `in_titles`, a word counts again where it is in a title, as the subject of an earlier statement is.
     """
+    ranked = _ranked(access, filters, wanted, in_titles=in_titles)
+    hits = {hit.passage: hit for hit in known}
+    found: list[list[Hit]] = [[] for _ in wanted]
+    for start, stop in pairwise(_READ_UP_TO):
+        suspects = [
+            ids[start:stop] if len(own) < _CANDIDATES else [] for ids, own in zip(ranked, found, strict=True)
+        ]
+        hits = read_suspects(access, filters, suspects, known=hits.values())
+        for said, ids, own in zip(wanted, suspects, found, strict=True):
+            own += (hits[pk] for pk in ids if pk in hits and projects_meet(said.hit, hits[pk]))
+    return [own[:_CANDIDATES] for own in found]
+
+
+def _ranked(access: Access, filters: Filters, wanted: Sequence[Said], *, in_titles: bool) -> list[list[int]]:
+    """For each statement, list the other passages that share words with it, those with the rarest first.
+
+    Of a common word only the newest uses are seen, so this takes as long in a large space as in a small one.
+    So are the newest beside the project's name, which is indexed with the first passage of each of its notes.
+    """
     chosen = [_telling_terms(one.statement) for one in wanted]
-    if in_titles:
-        chosen = [[*each, *map(titled, each)] for each in chosen]
-    terms = list({term for each in chosen for term in each})
-    lookups = [Lookup(Match.ANY, [term]) for term in terms]
-    answers = engine().find(access.space.pk, lookups, newest=_POSTINGS) if terms else []
-    holders = {term: answer.split(",") for term, answer in zip(terms, answers, strict=True) if answer}
-    found = []
-    for said, each in zip(wanted, chosen, strict=True):
+    asked = [[*each, *map(titled, each)] if in_titles else each for each in chosen]
+    holders = _holders(access, {(term,) for each in asked for term in each})
+    names = [stems_of(one.hit.project or filters.project or access.project or "") for one in wanted]
+    common = {
+        (term, *name)
+        for each, name in zip(chosen, names, strict=True)
+        for term in each
+        if name and len(holders[term,]) == _POSTINGS
+    }
+    in_project = _holders(access, common)
+    ranked = []
+    for said, each, name in zip(wanted, asked, names, strict=True):
         votes: Counter[str] = Counter()
-        for ids in filter(None, map(holders.get, each)):
-            votes.update(dict.fromkeys(ids, 1000 // (len(ids) + 4)))
+        for term in each:
+            ids = holders[term,]
+            votes.update(dict.fromkeys(in_project.get((term, *name), []) + ids, 1000 // (len(ids) + 4)))
         del votes[str(said.hit.passage)]
-        found.append([int(pk) for pk, _ in votes.most_common(_CANDIDATES)])
-    return found
+        ranked.append([int(pk) for pk, _ in votes.most_common(_READ_UP_TO[-1])])
+    return ranked
+
+
+def _holders(access: Access, groups: Set[tuple[str, ...]]) -> dict[tuple[str, ...], list[str]]:
+    """For each group of terms, find the ids of the newest passages that have them all."""
+    lookups = [Lookup(Match.ALL, terms) for terms in groups]
+    answers = engine().find(access.space.pk, lookups, newest=_POSTINGS) if lookups else []
+    return {terms: ids.split(",") if ids else [] for terms, ids in zip(groups, answers, strict=True)}
 
 
 def _telling_terms(statement: Statement) -> list[str]:
@@ -103,7 +136,7 @@ def _telling_terms(statement: Statement) -> list[str]:
 
 
 def read_suspects(
-    access: Access, filters: Filters, suspects: Iterable[list[int]], *, known: Sequence[Hit]
+    access: Access, filters: Filters, suspects: Iterable[list[int]], *, known: Iterable[Hit]
 ) -> dict[int, Hit]:
     """Read the passages that the caller may see and that are not known yet, and return all by id."""
     hits = {hit.passage: hit for hit in known}
@@ -123,9 +156,14 @@ def is_visible(access: Access, filters: Filters, hit: Hit) -> bool:
     )
 
 
+def projects_meet(one: Hit, other: Hit) -> bool:
+    """Say whether two passages are of one project, or one of them is general."""
+    return one.project == other.project or not (one.project and other.project)
+
+
 def may_bear_on(earlier: Hit, later: Hit) -> bool:
     """Say whether one statement's hit is later than another's, and holds wherever that one does."""
-    if later.project not in (earlier.project, "") and earlier.project:
+    if not projects_meet(earlier, later):
         return False
     if earlier.path == later.path:
         return (later.written_at, later.passage) >= (earlier.written_at, earlier.passage)

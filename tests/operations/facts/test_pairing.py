@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.support.agent import Agent
 from tests.support.review import items, listed, settle
 
 CACHE = "The session cache runs on redis-old.internal."
@@ -61,3 +62,30 @@ def test_pieces_of_different_names_are_no_shared_words(owner, old, new, conflict
     owner.write("/k/first", old)
     owner.write("/k/second", new)
     assert len(listed(owner, kind="conflict")) == conflicts
+
+
+BACKUP = "The nightly backup runs at 02:00 on vault-a."
+BACKUP_MOVED = "We moved the nightly backup from vault-a to vault-b."
+
+
+@pytest.mark.parametrize("count", [6, 45])  # The second is more than the uses of a word that are seen.
+def test_other_projects_do_not_crowd_out_a_projects_own_pair(owner, count):
+    pairs = {f"r{n}": [f"/projects/r{n}/backup", f"/projects/r{n}/move"] for n in range(1, count + 1)}
+    for old, _ in pairs.values():
+        owner.write(old, BACKUP)
+    for old, new in pairs.values():
+        assert [one["path"] for one in owner.write(new, BACKUP_MOVED).get("related", [])] == [old]
+    assert sorted(listed(owner, kind="conflict")) == sorted(pairs.values())
+    for project in ("r1", f"r{count}"):
+        old, new = pairs[project]
+        assert listed(owner, kind="conflict", project=project) == [[old, new]]
+        assert newer(owner, "runs at 02:00", project=project) == {old: [new]}
+
+
+def test_nor_do_notes_outside_a_tokens_folder(owner):
+    for folder in "abcdef":
+        owner.write(f"/{folder}/backup", BACKUP)
+        owner.write(f"/{folder}/move", BACKUP_MOVED)
+    guest = Agent(owner.access.space, "guest", folder="/a")
+    assert listed(guest, kind="conflict") == [["/a/backup", "/a/move"]]
+    assert newer(guest, "runs at 02:00") == {"/a/backup": ["/a/move"]}
