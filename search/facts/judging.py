@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from search.facts.cues import CHANGE
 from search.facts.statements import Statement, stems_of
-from search.facts.values import NAME, NUMBER
+from search.facts.values import COUNT_OF, NAME, NUMBER
 from search.stop_words import SMALL_TALK, STOP_WORDS
 
 ENOUGH = 5.5
@@ -114,8 +114,10 @@ def _is_ruled_out(
         return True
     if not (signs.changed or new.reports_change or (signs.named_again and new.stresses_the_present)):
         return True
-    if same_note:
-        return not (shared or signs.changed or new.opens_with_change)
+    if not is_explicit and signs.changed == {NUMBER} and _counts_something_else(old, new):
+        return True
+    if same_note:  # "Ask Bob" has another name than the line above, and changes nothing.
+        return not (shared or new.opens_with_change or signs.changed - (set() if is_explicit else {NAME}))
     if len(old.words) == 1 and shared <= old.terms:
         return True  # A lone word states something only about its title, which is not named.
     if not (signs.changed or signs.named_again or (old.stands_alone and new.stands_alone)):
@@ -129,6 +131,12 @@ def _is_ruled_out(
     # One word of a question does not say what a note is about, and "not on Friday" allows "on Tuesday".
     is_vague = len(shared) == 1 and shared.isdisjoint(old.title_terms)
     return not is_explicit and (is_vague or bool(old.titles and _DENIAL.search(old.text)))
+
+
+def _counts_something_else(old: Statement, new: Statement) -> bool:
+    """Check whether a longer remark counts only things that `old` does not name: "two skippers"."""
+    counted = {kind.removeprefix(COUNT_OF) for kind in new.values if kind.startswith(COUNT_OF)}
+    return len(new.terms) > A_SHORT_REMARK and bool(counted) and counted.isdisjoint(old.all_terms)
 
 
 def says_the_same(one: Statement, other: Statement, *, is_near: bool = False) -> bool:

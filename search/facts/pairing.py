@@ -101,21 +101,15 @@ def _ranked(access: Access, filters: Filters, wanted: Sequence[Said], *, in_titl
     """
     chosen = [_telling_terms(one.statement) for one in wanted]
     asked = [[*each, *map(titled, each)] if in_titles else each for each in chosen]
-    holders = _holders(access, {(term,) for each in asked for term in each})
     names = [stems_of(one.hit.project or filters.project or access.project or "") for one in wanted]
-    common = {
-        (term, *name)
-        for each, name in zip(chosen, names, strict=True)
-        for term in each
-        if name and len(holders[term,]) == _POSTINGS
-    }
-    in_project = _holders(access, common)
+    in_project = {(term, *name) for each, name in zip(chosen, names, strict=True) for term in each}
+    holders = _holders(access, {(term,) for each in asked for term in each} | in_project)
     ranked = []
     for said, each, name in zip(wanted, asked, names, strict=True):
         votes: Counter[str] = Counter()
         for term in each:
             ids = holders[term,]
-            votes.update(dict.fromkeys(in_project.get((term, *name), []) + ids, 1000 // (len(ids) + 4)))
+            votes.update(dict.fromkeys(holders.get((term, *name), []) + ids, 1000 // (len(ids) + 4)))
         del votes[str(said.hit.passage)]
         ranked.append([int(pk) for pk, _ in votes.most_common(_READ_UP_TO[-1])])
     return ranked

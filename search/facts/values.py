@@ -7,6 +7,7 @@ from search.stop_words import STOP_WORDS
 from search.terms import analyse
 
 NAME, NUMBER = "name", "number"  # The two loosest types.
+COUNT_OF = "number with "  # With a noun after it, the type of the numbers beside that noun.
 
 _SPELLED = [
     "two",
@@ -85,7 +86,7 @@ def values_in(text: str) -> dict[str, set[str]]:
                 noun for word in around if word and (noun := analyse(word[1]).words[0]) not in STOP_WORDS
             ]
             if nouns:
-                values[f"number with {nouns[-1]}"].add(value)
+                values[COUNT_OF + nouns[-1]].add(value)
         if value != "1":  # "One" is mostly a pronoun or an article.
             values[str(found.lastgroup)].add(value)
     return dict(values)
