@@ -51,7 +51,11 @@ class MemberReply(Reply):
     member: MemberSummary
 
 
-@operation("add_member", only_for="manager", example={"name": "editor", "role": "writer"})
+@operation(
+    "add_member",
+    only_for="manager",
+    example={"name": "guest", "role": "reader", "password": "a first password"},
+)
 def add_member(access: Access, arguments: AddMemberArguments) -> MemberReply:
     """Add a user to the space as a reader or a writer. Only a new user needs a password."""
     name, role, password = arguments.name, _checked_role(arguments.role), arguments.password

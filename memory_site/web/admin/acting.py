@@ -30,8 +30,9 @@ def act(kind: Kind, deed: Deed, request: HttpRequest, records: Sequence[Any], *,
         verb = "is" if len(left) == 1 else "are"
         messages.warning(request, f"{first_of(left)} {verb} {deed.why_not}, and stayed unchanged.")
     chosen.sort(key=lambda record: kind.space_of(record).pk)
-    for _, of_one_space in groupby(chosen, kind.space_of):
-        _carry_out(kind, deed, request, list(of_one_space), fates)
+    by_space = [list(records) for _, records in groupby(chosen, kind.space_of)]
+    for of_one_space in by_space:
+        _carry_out(kind, deed, request, of_one_space, fates, names_space=len(by_space) > 1)
     return HttpResponseRedirect(back)
 
 
@@ -68,7 +69,13 @@ def _question(
 
 
 def _carry_out(
-    kind: Kind, deed: Deed, request: HttpRequest, records: list[Any], fates: dict[Any, str]
+    kind: Kind,
+    deed: Deed,
+    request: HttpRequest,
+    records: list[Any],
+    fates: dict[Any, str],
+    *,
+    names_space: bool,
 ) -> None:
     """Do the deed in one space. For what the ledger records, that is one change: all of it or none."""
     visit, done = kind.visit(request, kind.space_of(records[0])), []
@@ -93,4 +100,6 @@ def _carry_out(
         # A notice is stored until it is shown, so it must not quote what has just been destroyed.
         one = f"the {kind.opts.verbose_name}" if deed.warning and kind.is_in_ledger else kind.name_of(done[0])
         said = deed.done.format(many if len(done) > 1 else one)
+        if names_space:
+            said += f" That was in the space {visit.access.space}, which is a change of its own."
         announce(visit, said, reply=calls.outcome, can_undo=not deed.warning)

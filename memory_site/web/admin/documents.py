@@ -20,6 +20,7 @@ from memory_site.web.admin.forms import LinesField, RecordForm, text_area
 from memory_site.web.admin.history import Event, version_event, versions_of
 from memory_site.web.admin.kinds import IN_THE_TRASH, Link
 from memory_site.web.admin.records import RecordAdmin
+from memory_site.web.documents.editor import REPLACES_TRASHED
 from memory_site.web.frame.visits import Visit
 from operations.core.together import Calls
 from operations.documents import writing
@@ -108,6 +109,8 @@ class DocumentAdmin(RecordAdmin):
             if "currentVersion" not in conflict.details:
                 raise
             raise Conflict(f"{path} exists already. Choose another path.") from None
+        if saved.version > 1:
+            calls.outcome.warnings.append(REPLACES_TRASHED)
         return calls.access.query(Document).get(key=path_key(saved.path))
 
     def change(self, calls: Calls, document: Document, changes: dict[str, Any]) -> Document:

@@ -100,7 +100,7 @@ class LinesField(forms.CharField):
     """A list of texts, with one on each line."""
 
     def __init__(self, **options: Any) -> None:
-        widget = forms.Textarea({"rows": 2})
+        widget = forms.Textarea({"rows": 4})
         super().__init__(required=False, widget=widget, help_text="One on each line.", **options)
 
     def prepare_value(self, value: Any) -> Any:

@@ -10,6 +10,7 @@ from django.utils import timezone
 from journal.models import Entry
 from journal.text import title_of
 from ledger.models import ChangeItem, StoreId
+from projects.models import Identity
 from spaces.models import Space
 
 _NOUNS = {"log": "Work log", "memory": "Memory", "turn": "Turn"}
@@ -36,13 +37,17 @@ def events_of(items: Iterable[ChangeItem]) -> list[Event]:
     items = list(items)
     rows = Entry.objects.filter(pk__in=[item.after for item in items if item.store == StoreId.ENTRIES])
     shown = rows.exclude(expires_at__lte=timezone.now()).only("kind", "name", "content")
-    titles = {row.pk: f"{_NOUNS[row.kind]}: {title_of(row)}" for row in shown}
+    titles = {(StoreId.ENTRIES.value, row.pk): f"{_NOUNS[row.kind]}: {title_of(row)}" for row in shown}
+    for one in Identity.objects.filter(
+        pk__in=[item.after for item in items if item.store == StoreId.IDENTITIES]
+    ):
+        titles[StoreId.IDENTITIES, one.pk] = f"{one}, which leads to the project {one.project}"
     return [
         Event(
             item.change.at,
             item.change.actor.name,
             item.action if item.reverts is None else f"{item.action} by an undo",
-            titles.get(item.after, item.path) if item.store == StoreId.ENTRIES else item.path,
+            titles.get((item.store, item.after), item.path),
             item.space,
             item.change_id,
         )

@@ -173,7 +173,12 @@ class ProjectAdmin(RecordAdmin):
         return _projects_in(calls.access)[name]
 
     def change(self, calls: Calls, project: Project, changes: dict[str, Any]) -> Project:
+        existing = _projects_in(calls.access)
         name = calls.run(merge, old=project.name, new=changes["name"]).name
+        if name in existing:
+            calls.outcome.warnings.insert(
+                0, f"The project {name} existed, so {project.name} was merged into it."
+            )
         return _projects_in(calls.access)[name]
 
     def history(self, project: Project) -> QuerySet[Any]:

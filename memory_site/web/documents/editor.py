@@ -20,6 +20,8 @@ from operations.documents import listing
 from operations.documents.drafts import DraftReply, save_draft
 from operations.documents.navigation import locate
 
+REPLACES_TRASHED = "It replaces the document that was in the trash at this path, which is in its history."
+
 
 @page(methods=GET_AND_POST, writes=True)
 def new(visit: Visit) -> HttpResponse:
@@ -98,9 +100,7 @@ def _notice(saved: DraftReply) -> str:
     if meanwhile.deleted_by:
         sentences.append(f"{meanwhile.deleted_by} had deleted it, so it is back from the trash.")
     if saved.action == "created" and saved.version > 1:
-        sentences.append(
-            "It replaces the document that was in the trash at this path, which is in its history."
-        )
+        sentences.append(REPLACES_TRASHED)
     if meanwhile.is_purged:
         sentences.append("The document that you opened had been destroyed, with its history.")
     return " ".join(sentences)

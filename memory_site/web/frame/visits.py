@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import wraps
 from typing import Any, TypeVar, cast
-from urllib.parse import urlencode
+from urllib.parse import urlencode, urlsplit, urlunsplit
 
 from django.conf import settings
 from django.contrib.auth.models import User
@@ -19,7 +19,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_http_methods
 from django_htmx.http import HttpResponseClientRedirect
 
-from base.addresses import in_space
+from base.addresses import in_space, without_space
 from base.database_errors import database_errors
 from base.errors import Forbidden, NotFound, Refusal, Unauthorized
 from base.sessions import SESSION_PREFIX
@@ -137,8 +137,8 @@ def page(
                     if writes:
                         visit.access.require_write()
                     response = view(visit, **parts)
-                    if space and request.method in GET and not is_htmx(request):
-                        remember_space(response, visit.access.space.pk)
+                    if space:
+                        _keep_track(visit, response, named=space)
                     return response
             except PastTheEnd as end:
                 return HttpResponseRedirect(end.last_page)
@@ -168,6 +168,17 @@ def remember_space(response: HttpResponseBase, space_id: int) -> None:
         httponly=True,
         samesite="Lax",
     )
+
+
+def _keep_track(visit: Visit, response: HttpResponseBase, *, named: str) -> None:
+    """Remember the space of a page that is opened, and correct an open page's address after a rename."""
+    request, space = visit.request, visit.access.space
+    if not is_htmx(request) and request.method in GET:
+        remember_space(response, space.pk)
+    elif is_htmx(request) and named != space.name:  # A reload could lead to the name's next holder.
+        shown = urlsplit(request.headers.get("HX-Current-URL", "/"))
+        address = in_space(space.name, without_space(shown.path))
+        response.headers.setdefault("HX-Replace-Url", urlunsplit(("", "", address, shown.query, "")))
 
 
 def _begin_visit(request: HttpRequest, named: str | None) -> Visit | None:

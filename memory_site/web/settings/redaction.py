@@ -20,12 +20,18 @@ def redaction(visit: Visit) -> HttpResponse:
     if visit.request.method != "POST":
         return visit.render("settings/redaction.html")
     text = visit.request.POST.get("text", "")
-    # The button confirms one text in one space. If the form has been changed since, it previews again.
-    seal = salted_hmac("redaction", f"{visit.access.space.pk} {text}", algorithm="sha256").hexdigest()
-    confirmed = visit.request.POST.get("confirmed") == seal
-    reply, problem = attempt(visit.run, redact, text=text, dry_run=not confirmed)
-    if reply and confirmed:
+    preview, problem = attempt(visit.run, redact, text=text, dry_run=True)
+    # The button confirms one text in the places that were shown. If either has changed, it previews again.
+    shown = f"{visit.access.space.pk} {text} {preview and preview.paths}"
+    seal, confirmed = (
+        salted_hmac("redaction", shown, algorithm="sha256").hexdigest(),
+        visit.request.POST.get("confirmed"),
+    )
+    if preview and confirmed == seal:
+        reply = visit.run(redact, text=text)
         announce(visit, f"Redacted {counted(reply.occurrences, 'occurrence')}.", reply=reply)
         return visit.redirect("redaction")
+    if preview and confirmed:
+        problem = "The text or the places that hold it have changed, so nothing was done. Look again."
     template = "settings/redaction_preview.html" if visit.wants_fragment else "settings/redaction.html"
-    return visit.render(template, preview=reply, problem=problem, seal=seal, shown=f":{SHOWN_PATHS}")
+    return visit.render(template, preview=preview, problem=problem, seal=seal, shown=f":{SHOWN_PATHS}")

@@ -143,7 +143,7 @@ def test_the_owner_adds_promotes_and_removes_a_member(owner, person, client):
     note, promotion = {"path": "/plan", "content": "Ship"}, {"name": "ada", "role": "writer"}
     assert client.post("/new", note).status_code == 403
 
-    assert "Ada is a reader of default already" in person.post("/settings/members", promotion).text
+    assert "ada is a reader of default already" in person.post("/settings/members", promotion).text
     person.post("/settings/members/role", promotion)
     client.post("/new", note)
     assert owner.read("/plan")["updatedBy"] == "user:ada"

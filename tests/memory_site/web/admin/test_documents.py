@@ -149,7 +149,10 @@ def test_an_action_is_one_change_in_each_space(owner, outsider, admin, plan):
     for agent, path in ((outsider, "/plan"), (owner, "/second")):
         agent.write(path, "Ship on Friday")
     deleted = admin(LIST).act_on_all("delete_selected")
-    assert deleted.notices == ["Moved 2 documents to the trash.", "Moved /plan to the trash."]
+    assert deleted.notices == [
+        "Moved 2 documents to the trash. That was in the space default, which is a change of its own.",
+        "Moved /plan to the trash. That was in the space elsewhere, which is a change of its own.",
+    ]
     deleted.press("Undo")
     assert (owner.listed(), outsider.listed()) == (["/plan", "/second"], [])
     admin(LIST).act_on_all("restore")

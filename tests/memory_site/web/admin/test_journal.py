@@ -169,3 +169,11 @@ def test_a_session_in_the_trash_keeps_the_title_of_its_corrected_turn(owner, adm
     admin("journal/turn/").follow("wrong words").press("Save", content="right words")
     owner.call("clear_session", id="s")
     assert admin("journal/session/").rows == ["right words"]
+
+
+def test_a_merge_of_projects_is_named_as_one_in_its_notice_and_the_history(owner, admin):
+    for path in ("/projects/old/a", "/projects/shop/b"):
+        owner.write(path, "Text")
+    merged = admin("projects/project/").follow("old").press("Save", name="shop")
+    assert "The project shop existed, so old was merged into it." in merged.notices
+    assert "old, which leads to the project shop" in merged.follow("shop").follow("History").text

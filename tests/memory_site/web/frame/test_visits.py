@@ -89,6 +89,12 @@ def test_an_open_form_stays_with_its_space_when_another_takes_the_name(owner, sh
 
     assert (answer["Location"], shop.read("/till")["content"]) == ("/s/store/documents/till", "New")
     assert newcomer.call("list")["total"] == 0
+    headers = {
+        "HX-Request": "true",
+        "X-Space": form["in_space"],
+        "HX-Current-URL": "http://localhost/s/shop?a=1",
+    }
+    assert person.get("/s/shop", headers=headers)["HX-Replace-Url"] == "/s/store?a=1"
 
 
 @pytest.mark.parametrize("name", ["shop", "nowhere", "(demo)", "%00"])
