@@ -55,6 +55,8 @@ def list_trash(access: Access, arguments: TrashArguments) -> TrashReply:
     relations of a deleted entity come back with it, and are not listed."""
     access = access.narrowed_to(arguments.project)
     items, turns = _trashed(access, arguments.user_id), _cleared_turns(access, arguments.user_id)
+    # Rows that a correction or a merge has replaced are not live either, but nobody has deleted them.
+    turns = turns.filter(pk__in=items.filter(store=StoreId.ENTRIES).values("after"))
     # A session's last turn stands for all of its turns.
     last_turns = turns.values("session").annotate(last=Max("pk")).values("last")
     items = items.exclude(store=StoreId.ENTRIES, after__in=turns.exclude(pk__in=last_turns).values("pk"))

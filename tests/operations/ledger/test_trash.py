@@ -2,6 +2,7 @@ import pytest
 
 from tests.support.agent import Agent
 from tests.support.graphs import entity, pairs_in, relation, update
+from tests.support.sessions import capture
 
 DELETED = {"relation:a -[uses]-> b": "relation", "session:chat": "session", "entry:tea": "memory"}
 DELETED |= {"entry:work": "log", "/note": "note"}
@@ -110,3 +111,11 @@ def test_restoring_what_the_trash_does_not_list_says_so_and_speaks_of_no_documen
     refusal = owner.refused("restore", path=path)
     assert refusal.code == "NOT_FOUND"
     assert refusal.message.startswith(f"The trash does not list {path}.")
+
+
+def test_a_session_whose_turns_were_replaced_and_brought_back_is_listed_with_its_true_count(owner):
+    capture(owner, "chat", "Which port?", "It is 80.", project="shop")
+    merged = owner.call("merge_projects", old="shop", new="store")
+    owner.call("undo", changeIds=[merged["changeId"]])
+    owner.call("clear_session", id="chat")
+    assert [item["title"] for item in trash(owner).values()] == ["Which port? (2 turns)"]
