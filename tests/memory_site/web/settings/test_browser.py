@@ -35,7 +35,7 @@ def test_a_space_is_renamed_and_deleted_on_a_phone_with_long_names(tab):
         check()
 
     page.get_by_role("button", name="Delete…").click()
-    expect(page.locator("dialog[open]")).to_contain_text("It held 2 tokens")
+    expect(page.locator("dialog[open]")).to_contain_text("It holds 2 tokens")
     submit("Delete for good", f"Type {LONG} to confirm", "another name")
     expect(page.locator("dialog[open]")).to_contain_text("Nothing was deleted.")
     check()
