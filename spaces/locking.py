@@ -6,7 +6,10 @@ from contextlib import contextmanager
 from django.db import IntegrityError, connection, transaction
 
 from base.errors import NotFound
+from base.prepared import Prepared, Slot
 from spaces.models import Space
+
+_SPACE = Prepared(Space.objects.filter(pk=Slot("id")))
 
 
 @contextmanager
@@ -25,6 +28,6 @@ def writing(space: Space) -> Iterator[None]:
 
 def reload_space(space: Space) -> Space:
     """Read a space again, with the name that it has now, or refuse if it has been deleted."""
-    if current := Space.objects.filter(pk=space.pk).first():
+    if current := _SPACE.first(id=space.pk):
         return current
     raise NotFound(f"The space {space.name} has been deleted.")
