@@ -6,6 +6,7 @@ from datetime import timedelta
 from django.db.models import Exists, OuterRef, Subquery
 from django.utils import timezone
 
+from base.prepared import Prepared
 from search.changes import announce
 from search.embedding.loading import loader
 from search.embedding.wording import embedded_text
@@ -13,6 +14,9 @@ from search.models import AGENT, Passage, Vector
 from spaces.access import Access
 from spaces.locking import writing
 from spaces.models import Space
+
+_LAST_OF_A_SPACE = Passage.objects.filter(space=OuterRef("pk")).order_by("-pk").values("pk")[:1]
+_NEWEST = Prepared(Space.objects.annotate(newest=Subquery(_LAST_OF_A_SPACE)).values_list("pk", "newest"))
 
 
 def pending_count(access: Access) -> int:
@@ -27,9 +31,7 @@ def pending_count(access: Access) -> int:
 
 def newest_passages() -> dict[int, int]:
     """Map the id of each space that has passages to its highest passage id."""
-    newest = Passage.objects.filter(space=OuterRef("pk")).order_by("-pk").values("pk")[:1]
-    found = Space.objects.annotate(newest=Subquery(newest)).values_list("pk", "newest")
-    return {space_id: passage_id for space_id, passage_id in found if passage_id}
+    return {space_id: passage_id for space_id, passage_id in _NEWEST.rows() if passage_id}
 
 
 def unembedded(space_id: int, model: str, *, after: int, up_to: int) -> tuple[list[int], list[int]]:

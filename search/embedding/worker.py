@@ -6,10 +6,10 @@ import math
 import os
 import sys
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from time import monotonic
 from typing import TYPE_CHECKING
 
 from django.db import connection
@@ -71,12 +71,28 @@ class Backlog:
         return False
 
 
+class Burst:
+    """Writes in quick succession, by any process. A batch would cost them two commits and a core."""
+
+    def __init__(self, pause: Callable[[float], object], *, longest: float = _LONGEST_BURST_SECONDS) -> None:
+        self._pause, self._longest = pause, longest
+        self._newest: dict[int, int] = {}
+
+    def let_pass(self) -> None:
+        """Pause until no new passage has come during a pause, or for `longest` seconds."""
+        deadline = monotonic() + self._longest
+        while (newest := queue.newest_passages()) != self._newest and monotonic() < deadline:
+            self._newest = newest
+            self._pause(_GATHER_SECONDS)
+
+
 class Worker(threading.Thread):
     def __init__(self, source: Loader, after: float) -> None:
         super().__init__(name="embedding", daemon=True)
         self._source, self._after = source, after
         self._backlog = Backlog("")
         self._stopping = threading.Event()
+        self._burst = Burst(self._stopping.wait)
 
     def run(self) -> None:
         self._stopping.wait(self._after)
@@ -103,14 +119,8 @@ class Worker(threading.Thread):
             self._backlog = Backlog(embedder.key)
         if not self._backlog.work(embedder):
             _wake.wait(POLL_SECONDS)
-        self._let_writes_pass()
-
-    def _let_writes_pass(self) -> None:
-        """Wait for a burst of writes to end, because a batch would cost them two commits and a core."""
-        deadline = time.monotonic() + _LONGEST_BURST_SECONDS
-        while _wake.is_set() and time.monotonic() < deadline:
-            _wake.clear()
-            self._stopping.wait(_GATHER_SECONDS)
+        _wake.clear()
+        self._burst.let_pass()
 
     def _note(self, error: Exception) -> float:
         if isinstance(error, EmbeddingError):
@@ -150,8 +160,8 @@ def embed_pending(*, seconds: float = math.inf, report: Callable[[int], None] = 
         return ""
     try:
         if embedder := source.load() if seconds == math.inf else source.at_hand():
-            backlog, deadline = Backlog(embedder.key), time.monotonic() + seconds
-            while backlog.work(embedder) and time.monotonic() < deadline:
+            backlog, deadline = Backlog(embedder.key), monotonic() + seconds
+            while backlog.work(embedder) and monotonic() < deadline:
                 report(len(backlog))
     except EmbeddingError as error:
         source.fail(error)
